@@ -1,0 +1,1 @@
+"""The numeric engine. It takes arrays, and knows nothing of NLTK, strings or files."""

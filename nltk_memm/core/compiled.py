@@ -1,0 +1,62 @@
+"""How functions become Numba kernels.
+
+Kernels release the GIL, check no bounds and allocate nothing: callers validate indices and pass
+buffers. Index arrays are unsigned, which spares the test for negative indices and lets loops
+vectorise.
+"""
+
+import sys
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {
+    "_nrt": False,  # no reference counts: their atomic updates cost more than the arithmetic
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},  # not "ninf": NLTK's weights may be -inf
+    "no_cfunc_wrapper": True,
+}
+_SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` when it is first called, and keep the result on disk if possible."""
+    # Numba's cache misses changes to a callee in another file, so its key covers them all.
+    function.__qualname__ += f"_{_SOURCES:08x}"
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # no writable cache folder
+        compiled.enable_caching()
+    return compiled
+
+
+def inline(function: Function) -> Function:
+    """Make `function` a part of the kernels that call it."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause of the first run, once, on a terminal."""
+
+    pending = True
+
+    def on_start(self, compilation: Any) -> None:
+        if self.pending and compilation.data["dispatcher"].__module__.startswith(__package__):
+            self.pending = False
+            if sys.stderr and sys.stderr.isatty():
+                print("nltk_memm: compiling kernels for first use...", file=sys.stderr)
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
