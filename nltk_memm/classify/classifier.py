@@ -1,0 +1,263 @@
+"""`MaxentClassifier`: NLTK's interface to a trained model."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+from nltk.classify.maxent import MaxentClassifier as NltkMaxentClassifier
+from nltk.classify.naivebayes import NaiveBayesClassifier
+
+from ..core.compiled import Array
+from ..core.fit import Training
+from ..core.softmax import rank
+from . import modelfile, state
+from .distribution import Distribution
+from .encodings import JointModel, TableEncoding, as_model, check_encoding
+from .featuresets import Featureset, brief
+from .modelfile import FilePath, State
+from .naive_bayes import table_of_naive_bayes
+from .options import ALGORITHMS, parse_options
+from .table import Table, WeightedFeature
+from .training import train_encoding, train_table
+
+Self = TypeVar("Self", bound="MaxentClassifier")
+_BATCH = 1024
+_OWN_ATTRIBUTES = {"_model", "_encoding", "_given", "_logarithmic", "_preference", "training"}
+
+
+class MaxentClassifier(NltkMaxentClassifier):
+    """A maximum entropy classifier of feature dicts, in place of `nltk.MaxentClassifier`.
+
+    >>> examples = [({"last": "a"}, "female"), ({"last": "k"}, "male"), ({"last": "a"}, "female")]
+    >>> classifier = MaxentClassifier.train(examples, trace=0)
+    >>> classifier.classify({"last": "k"})
+    'male'
+    >>> classifier.top_features(1, label="female")[0][:2]
+    ('last', 'a')
+    """
+
+    ALGORITHMS = ALGORITHMS
+
+    training: Training | None = None
+    """The algorithm, prior, steps, objective and reason for stopping, if this package trained it."""
+
+    def __init__(self, encoding: Any, weights: Iterable[float], logarithmic: bool = True) -> None:
+        """Wrap an NLTK encoding and its weights: base-2 logarithms, or else factors."""
+        check_encoding(encoding)
+        self._encoding, self._logarithmic = encoding, logarithmic
+        self.set_weights(weights)
+
+    @classmethod
+    def train(
+        cls: type[Self],
+        train_toks: Iterable[Any],
+        algorithm: str | None = None,
+        trace: int = 3,
+        encoding: Any = None,
+        labels: Iterable[Hashable] | None = None,
+        gaussian_prior_sigma: float | Literal["auto"] | None = None,
+        *,
+        initial: Any = None,
+        **options: Any,
+    ) -> Self:
+        """Train on (featureset, label) pairs, read once. Ctrl-C returns the best model so far.
+
+        :param algorithm: "lbfgs" (the default), "cg" or "adagrad"; or "IIS", "GIS", "megam" or
+            "TADM" for the model that NLTK fits under that name.
+        :param trace: on a terminal, 1 and 2 print a summary and 3 adds a progress bar.
+        :param encoding: an NLTK encoding, to train in place of the features of the examples.
+        :param labels: all labels, in order, if some may be missing from the examples.
+        :param gaussian_prior_sigma: the prior's width in natural-log units; 0 for a faint prior,
+            `math.inf` for none, or "auto" to choose it on held-out examples.
+        :param initial: a model to continue from, with any new features and labels.
+        :param options: `max_iter`, `tolerance`, `count_cutoff`, `numeric`, `l1`, `dropout`,
+            `example_weights` and `class_weights`, as docs/classifier.md describes.
+        """
+        options.update(
+            algorithm=algorithm,
+            trace=trace,
+            labels=labels,
+            gaussian_prior_sigma=gaussian_prior_sigma,
+        )
+        settings = parse_options(options, others=("encoding", "initial"))
+        if encoding is None:
+            start = None if initial is None else MaxentClassifier.from_nltk(initial)._model
+            if isinstance(start, JointModel):
+                raise ValueError("cannot continue from a model whose encoding is not binary or GIS")
+            return cls._of_table(*train_table(train_toks, settings, start))
+        if initial is not None:
+            raise ValueError(
+                "an encoding has no room for new features: give it or initial, not both"
+            )
+        check_encoding(encoding)
+        weights, training = train_encoding(train_toks, encoding, settings)
+        classifier = cls(encoding, weights)
+        classifier.training = training
+        return classifier
+
+    @classmethod
+    def from_nltk(cls: type[Self], model: Any) -> Self:
+        """Convert a trained `MaxentClassifier` or `NaiveBayesClassifier`; probabilities stay."""
+        if isinstance(model, NaiveBayesClassifier):
+            return cls._of_table(table_of_naive_bayes(model), None)
+        if not isinstance(model, NltkMaxentClassifier):
+            raise TypeError(
+                f"expected a MaxentClassifier or NaiveBayesClassifier, got {brief(model)}"
+            )
+        return cls(model._encoding, model.weights(), model._logarithmic)
+
+    def labels(self) -> list[Any]:
+        """The labels that the classifier can give."""
+        return list(self._model.labels)
+
+    def classify(self, featureset: Featureset) -> Any:
+        """The likeliest label."""
+        if self._overrides("prob_classify"):
+            return self.prob_classify(featureset).max()
+        return self._model.labels[self._predict((featureset,), _the_featureset)[1][0]]
+
+    def prob_classify(self, featureset: Featureset) -> Distribution:
+        """The probability of each label."""
+        logprobs, best = self._predict((featureset,), _the_featureset)
+        return Distribution(self._model.labels, logprobs[0], best[0])
+
+    def classify_many(self, featuresets: Iterable[Featureset]) -> list[Any]:
+        """The likeliest label of each featureset."""
+        if self._overrides("classify") or self._overrides("prob_classify"):
+            return super().classify_many(featuresets)
+        labels = self._model.labels
+        return [labels[number] for _, best in self._batches(featuresets) for number in best]
+
+    def prob_classify_many(self, featuresets: Iterable[Featureset]) -> list[Distribution]:
+        """The probability of each label, for each featureset."""
+        if self._overrides("prob_classify"):
+            return super().prob_classify_many(featuresets)
+        labels, batches = self._model.labels, self._batches(featuresets)
+        return [Distribution(labels, *example) for batch in batches for example in zip(*batch)]
+
+    def weights(self) -> Array:
+        """The weights in base 2, by feature id. After changing them, call `set_weights`."""
+        return self._given
+
+    def set_weights(self, new_weights: Iterable[float]) -> None:
+        """Replace the weights."""
+        encoding = self._encoding
+        given = np.array(new_weights, float)
+        if given.shape != (encoding.length(),):
+            raise ValueError(f"expected {encoding.length()} weights, got an array of {given.shape}")
+        with np.errstate(divide="ignore", invalid="ignore"):
+            weights = given if self._logarithmic else np.log2(given)
+        for f_id in np.flatnonzero(np.isnan(weights)):
+            raise ValueError(f"weight {f_id} cannot be {given[f_id]}")
+        self._model, self._given = as_model(encoding, weights), given
+        order = list(range(len(self._model.labels)))
+        with suppress(TypeError):  # NLTK gives a tie to the greatest label, if it can tell
+            order = sorted(order, key=self._model.labels.__getitem__, reverse=True)
+        self._preference = np.array(order, np.uint32)
+
+    _weights = property(weights, set_weights)
+
+    def most_informative_features(self, n: int | None = 10) -> list[int]:
+        """The ids of the `n` weights that are largest in size."""
+        return np.argsort(-np.abs(self._given), kind="stable")[:n].tolist()
+
+    def top_features(self, n: int | None = 10, label: Hashable = None) -> list[WeightedFeature]:
+        """The `n` weights largest in size, or else those most in favour of `label`.
+
+        Each is a (name, value, label, weight) record. The bias is left out.
+        """
+        if label is not None and label not in self._model.labels:
+            raise ValueError(f"{label!r} is not one of the labels {self._model.labels}")
+        weights = self._model.weights
+        if label is None:
+            ids = self._model.ids_for(None)
+            merit = np.abs(weights[ids])
+        else:
+            ids = self._model.ids_for(self._model.labels.index(label))
+            merit = weights[ids]
+        return self._model.describe(ids[np.argsort(-merit, kind="stable")[:n]])
+
+    def save(self, path: FilePath) -> None:
+        """Write a model file. If that fails, an older file at `path` stays whole."""
+        modelfile.write(path, self._to_state())
+
+    @classmethod
+    def load(cls: type[Self], path: FilePath, encoding: Any = None) -> Self:
+        """Read a model file. A model with an encoding of your own needs that `encoding` again."""
+        classifier = cls.__new__(cls)
+        classifier._restore(modelfile.read(path, "classifier"), encoding, path)
+        return classifier
+
+    def __getstate__(self) -> State:
+        saved = self._to_state()
+        code = self._encoding if saved["encoding"] is None else None
+        return modelfile.for_pickle(saved, code, self, _OWN_ATTRIBUTES)
+
+    def __setstate__(self, pickled: State) -> None:
+        if "_encoding" not in pickled:
+            self._restore(*modelfile.from_pickle(pickled, self), "the pickle")
+            return
+        theirs = {"_logarithmic": True, **pickled}  # NLTK's, opened after patch_nltk()
+        MaxentClassifier.__init__(self, *map(theirs.pop, ("_encoding", "_weights", "_logarithmic")))
+        vars(self).update(theirs)
+
+    def __repr__(self) -> str:
+        return f"<MaxentClassifier: {len(self._model.labels)} labels, {len(self._given)} features>"
+
+    @classmethod
+    def _of_table(cls: type[Self], table: Table, training: Training | None) -> Self:
+        classifier = cls(TableEncoding(table), table.weights)
+        classifier.training = training
+        return classifier
+
+    def _predict(
+        self, featuresets: Iterable[Featureset], place: Callable[[int], str]
+    ) -> tuple[Array, list[int]]:
+        """Base-2 log probabilities, and the numbers of the best labels."""
+        scores = self._model.scores(featuresets, place)
+        best = np.empty(len(scores), np.uint32)
+        rank(scores, self._preference, best)
+        return scores, best.tolist()
+
+    def _batches(self, featuresets: Iterable[Featureset]) -> Iterator[tuple[Array, list[int]]]:
+        if isinstance(featuresets, (str, Mapping)):
+            raise TypeError(f"expected a list of featuresets, got {brief(featuresets)}")
+        remaining, done = iter(featuresets), 0
+
+        def place(number: int) -> str:
+            return f"featureset {done + number}"
+
+        while (batch := self._predict(islice(remaining, _BATCH), place))[1]:
+            yield batch
+            done += _BATCH
+
+    def _overrides(self, method: str) -> bool:
+        return getattr(type(self), method) is not getattr(MaxentClassifier, method)
+
+    def _to_state(self) -> State:
+        return {
+            "kind": "classifier",
+            "encoding": state.encoding_to_state(self._encoding),
+            "weights": state.weights_to_state(self._given),
+            "logarithmic": bool(self._logarithmic),
+            "training": self.training and list(self.training),
+        }
+
+    def _restore(self, saved: State, encoding: Any, source: object) -> None:
+        with modelfile.checking(source):
+            weights, logarithmic = state.weights_in(saved), saved["logarithmic"]
+            self.training = state.training_in(saved)
+            if saved["encoding"] is not None:
+                MaxentClassifier.__init__(
+                    self, state.encoding_from_state(saved["encoding"]), weights, logarithmic
+                )
+                return
+        if encoding is None:
+            raise ValueError(f"{source} was trained with your own encoding: pass it as encoding=")
+        MaxentClassifier.__init__(self, encoding, weights, logarithmic)
+
+
+def _the_featureset(number: int) -> str:
+    return "featureset"

@@ -1,0 +1,167 @@
+"""NLTK's encodings, which number (feature, label) pairs, to and from our tables."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from nltk.classify.maxent import BinaryMaxentFeatureEncoding, GISEncoding
+
+from ..core.compiled import Array
+from ..core.sparse import Layout, Rows, offsets
+from .featuresets import BAD_INPUT, MAGNITUDE, UNSEEN, Featureset, brief, check_featureset
+from .table import Table, WeightedFeature
+
+
+class TableEncoding(BinaryMaxentFeatureEncoding):
+    """A table as NLTK sees it. Feature ids are places in the table's weights."""
+
+    _unseen = None
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._labels, self._length = table.labels, len(table.weights)
+        self._alwayson = dict(zip(table.labels, range(table.n_pairs, self._length))) or None
+
+    @cached_property
+    def _mapping(self) -> dict[tuple[Hashable, ...], int]:
+        pairs = self.table.describe(np.arange(self.table.n_pairs))
+        return {pair[:3]: place for place, pair in enumerate(pairs)}
+
+    def encode(self, featureset: Featureset, label: Hashable) -> list[tuple[int, float]]:
+        index = self.table.index
+        row = index.encode([featureset], lambda _: "featureset")
+        vector = []
+        for column, amount in zip(row.columns.tolist(), row.explicit_values().tolist()):
+            name, value = index.features[column]
+            if (place := self._mapping.get((name, value, label))) is not None:
+                vector.append((place, amount if value is MAGNITUDE else 1))
+        if self._alwayson and label in self._alwayson:
+            vector.append((self._alwayson[label], 1))
+        return vector
+
+    def describe(self, f_id: int) -> str:
+        if not 0 <= f_id < self._length:
+            raise ValueError(f"bad feature id {f_id}")
+        if f_id >= self.table.n_pairs:
+            return f"label is {self._labels[f_id - self.table.n_pairs]!r}"
+        name, value, label, _ = self.table.describe(np.array([f_id]))[0]
+        return f"{name}=={value!r} and label is {label!r}"
+
+
+def check_encoding(encoding: Any) -> None:
+    if not all(hasattr(encoding, method) for method in ("encode", "labels", "length")):
+        raise TypeError(f"expected a MaxentFeatureEncodingI, got {brief(encoding)}")
+    if not len(list(encoding.labels())):
+        raise ValueError("the encoding has no labels")
+
+
+def as_table(encoding: Any) -> tuple[Table, Array] | None:
+    """A table of the encoding's shape and each of its weights' ids, if the encoding is known."""
+    if isinstance(encoding, TableEncoding):
+        return encoding.table, np.arange(encoding.length())
+    if type(encoding) not in (BinaryMaxentFeatureEncoding, GISEncoding):
+        return None  # a subclass may encode in any way
+    labels = list(encoding.labels())
+    numbers = {label: number for number, label in enumerate(labels)}
+    ids = {
+        ((name, value), numbers[label]): f_id
+        for (name, value, label), f_id in encoding._mapping.items()
+        if label in numbers
+    }
+    for name, f_id in (encoding._unseen or {}).items():
+        ids.update({((name, UNSEEN), number): f_id for number in numbers.values()})
+    bias = [encoding._alwayson[label] for label in labels] if encoding._alwayson else []
+    table, places = Table.of_pairs(labels, ids, has_bias=bool(bias))
+    return table, np.array([*ids.values(), *bias], np.intp)[np.argsort(places)]
+
+
+def as_model(encoding: Any, weights: Array) -> "Table | JointModel":
+    """The fastest way to score by an encoding and its base-2 weights."""
+    if isinstance(encoding, TableEncoding):
+        return replace(encoding.table, weights=weights)
+    if not (known := as_table(encoding)):
+        return JointModel(list(encoding.labels()), encoding, weights)
+    table, ids = known
+    # GIS's correction feature is a constant less one for each feature that fires.
+    correction = weights[-1] if type(encoding) is GISEncoding else 0
+    return replace(table, weights=weights[ids] - correction)
+
+
+@dataclass(frozen=True)
+class JointModel:
+    """Scores by calling an encoding of any kind, once for each label."""
+
+    labels: list[Any]
+    encoding: Any
+    weights: Array  # base 2
+
+    def scores(self, featuresets: Iterable[Featureset], place: Callable[[int], str]) -> Array:
+        rows, layout, ids = joint_rows(self.encoding, featuresets, place)
+        cells = rows.examples() * len(self.labels) + layout.labels[rows.columns]
+        amounts = self.weights[ids[rows.columns]] * rows.values
+        scores = np.bincount(cells, amounts, rows.size * len(self.labels)).astype(float)
+        return scores.reshape(rows.size, len(self.labels))
+
+    def ids_for(self, label: int | None) -> Array:
+        """The ids of a label's weights, or of all, without the bias."""
+        if label is None:
+            return np.array(list(self._keys) or range(len(self.weights)), np.intp)
+        if not self._keys:
+            raise ValueError("this encoding does not say which label a feature is for")
+        wanted = self.labels[label]
+        return np.array([f_id for f_id, key in self._keys.items() if key[2] == wanted], np.intp)
+
+    def describe(self, ids: Array) -> list[WeightedFeature]:
+        """An encoding without NLTK's mapping gives its description as the name, and no more."""
+        keys = (self._keys.get(i) or (self.encoding.describe(i), None, None) for i in ids.tolist())
+        return [
+            WeightedFeature._make((*key, w)) for key, w in zip(keys, self.weights[ids].tolist())
+        ]
+
+    @cached_property
+    def _keys(self) -> dict[int, tuple[Hashable, ...]]:
+        mapping = getattr(self.encoding, "_mapping", {})
+        return {i: key for key, i in mapping.items() if isinstance(key, tuple) and len(key) == 3}
+
+
+def joint_rows(
+    encoding: Any, featuresets: Iterable[Featureset], place: Callable[[int], str]
+) -> tuple[Rows, Layout, Array]:
+    """Rows with a column for each (id, label) that fires, their layout, and each column's id."""
+    labels, length = list(encoding.labels()), encoding.length()
+    cells: list[int] = []
+    values: list[float] = []
+    sizes: list[int] = []
+    for featureset in featuresets:
+        row: dict[int, float] = {}
+        try:
+            for number, label in enumerate(labels):
+                for f_id, value in encoding.encode(featureset, label):
+                    if not (
+                        (type(f_id) is int or isinstance(f_id, Integral)) and 0 <= f_id < length
+                    ):
+                        problem = (
+                            f"the encoding has {length} features, but gave the id {brief(f_id)}"
+                        )
+                        raise ValueError(f"{place(len(sizes))}: {problem}")
+                    if not -np.inf < value < np.inf:
+                        raise ValueError(
+                            f"{place(len(sizes))}: the encoding gave the value {value}"
+                        )
+                    if value:
+                        cell = int(f_id) * len(labels) + number
+                        row[cell] = row.get(cell, 0) + value
+        except BAD_INPUT as error:
+            if hasattr(featureset, "items") or isinstance(error, AttributeError):
+                check_featureset(featureset, place(len(sizes)))
+            raise
+        cells += row
+        values += row.values()
+        sizes.append(len(row))
+    distinct, columns = np.unique(np.array(cells, np.int64), return_inverse=True)
+    ids, label_numbers = np.divmod(distinct, len(labels))
+    rows = Rows(offsets(np.array(sizes, int)), columns.astype(np.uint32), np.array(values, float))
+    return rows, Layout.of_pairs(np.arange(len(ids)), label_numbers, len(ids)), ids

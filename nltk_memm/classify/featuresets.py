@@ -1,0 +1,81 @@
+"""What a feature is, and what a feature dict may hold.
+
+A feature is a (name, value) pair. Tables map each to its column packed as four bytes, so that a
+whole dict becomes a sparse row in one `join`, with no loop in Python.
+"""
+
+import math
+import reprlib
+from collections.abc import Container, Hashable, Mapping, Sequence
+from enum import Enum
+from numbers import Real
+from struct import Struct
+from typing import Any
+
+import numpy as np
+
+from ..core.sparse import Rows, offsets
+
+Featureset = Mapping[Any, Any]
+Feature = tuple[Hashable, Hashable]
+
+FLOATS = (float, np.floating)
+NUMBERS = (Real, np.bool_)
+BAD_INPUT = (AttributeError, OverflowError, TypeError, ValueError)  # what a bad dict makes us raise
+
+pack = Struct("=I").pack
+join = bytearray().join  # arrays over a bytearray are writable, as the kernels expect
+
+
+class Marker(Enum):
+    """Stands in a feature for its value."""
+
+    MAGNITUDE = "magnitude"  # any number, which multiplies the weight
+    UNSEEN = "unseen"  # any value that has no feature of its own
+
+    def __repr__(self) -> str:
+        return f"<{self.value}>"
+
+    __hash__ = object.__hash__  # Enum's is written in Python, and slow
+
+
+MAGNITUDE, UNSEEN = Marker.MAGNITUDE, Marker.UNSEEN
+
+
+def join_rows(packed: Sequence[bytearray]) -> Rows:
+    sizes = np.fromiter(map(len, packed), np.uint64, len(packed))
+    return Rows(offsets(sizes // 4), np.frombuffer(join(packed), np.uint32))
+
+
+def is_non_finite(value: object) -> bool:
+    return isinstance(value, FLOATS) and not math.isfinite(value)
+
+
+def brief(value: object) -> str:
+    """A value and its type, short enough for an error message."""
+    return f"{type(value).__name__} {reprlib.repr(value)}"
+
+
+def check_featureset(featureset: Any, place: str, magnitudes: Container[Hashable] = ()) -> None:
+    """Raise an error that names what is wrong with `featureset`, if anything is."""
+    if not hasattr(featureset, "items"):
+        hint = ""
+        if isinstance(featureset, (tuple, list)) and featureset:
+            is_pair = len(featureset) == 2 and not hasattr(featureset[1], "items")
+            hint = "; leave out the label" if is_pair else "; for a list, use classify_many"
+        expected = "expected a dict of feature names and values"
+        raise TypeError(f"{place}: {expected}, got {brief(featureset)}{hint}") from None
+    for name, value in featureset.items():
+        check_value(name, value, place, name in magnitudes)
+
+
+def check_value(name: Hashable, value: Any, place: str, is_magnitude: bool) -> None:
+    where = f"{place}, feature {reprlib.repr(name)}"
+    try:
+        hash(value)
+    except TypeError:
+        raise TypeError(f"{where}: a value must be hashable, got {brief(value)}") from None
+    if is_magnitude and not isinstance(value, NUMBERS):
+        raise TypeError(f"{where}: its values are magnitudes, but got {brief(value)}") from None
+    if is_non_finite(value) or (is_magnitude and isinstance(value, int) and abs(value) > 1e308):
+        raise ValueError(f"{where}: a number must be finite, got {brief(value)}") from None

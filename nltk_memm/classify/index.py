@@ -1,0 +1,88 @@
+"""Finding a trained model's features in dicts."""
+
+import math
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+
+from ..core.sparse import Rows
+from .featuresets import (
+    BAD_INPUT,
+    FLOATS,
+    MAGNITUDE,
+    UNSEEN,
+    Feature,
+    Featureset,
+    check_featureset,
+    join,
+    join_rows,
+    pack,
+)
+
+
+class FeatureIndex:
+    """A model's features, in the order of their columns."""
+
+    def __init__(self, list_features: Callable[[], list[Feature]]) -> None:
+        self._list_features = list_features  # a tagger's list is costly, and seldom wanted
+
+    @cached_property
+    def features(self) -> list[Feature]:
+        return self._list_features()
+
+    @cached_property
+    def magnitudes(self) -> dict[Hashable, bytes]:
+        return self._marked(MAGNITUDE)
+
+    @cached_property
+    def _column_of(self) -> Callable[[Feature], bytes]:
+        columns = _Columns(zip(self.features, map(pack, count())))
+        columns.unseen = self._marked(UNSEEN)
+        return columns.__getitem__
+
+    def encode(self, featuresets: Iterable[Featureset], place: Callable[[int], str]) -> Rows:
+        """Rows of the features that the model knows. `place` names a dict by its number."""
+        rows: list[bytearray] = []
+        values: list[float] = []
+        column_of, magnitudes = self._column_of, self.magnitudes
+        for featureset in featuresets:
+            try:
+                if magnitudes:
+                    rows.append(self._encode_mixed(featureset, values))
+                else:
+                    rows.append(join(map(column_of, featureset.items())))
+            except BAD_INPUT:
+                check_featureset(featureset, place(len(rows)), magnitudes)
+                raise
+        starts, columns, ones = join_rows(rows)
+        return Rows(starts, columns, np.array(values, float) if values else ones)
+
+    def _encode_mixed(self, featureset: Featureset, values: list[float]) -> bytearray:
+        row = bytearray()
+        magnitude, column_of = self.magnitudes.get, self._column_of
+        for name, value in featureset.items():
+            if column := magnitude(name):
+                if not math.isfinite(value):
+                    raise ValueError(name)
+            else:
+                column, value = column_of((name, value)), 1.0
+            if column and value:  # a zero is left out, since its weight may be -inf
+                row += column
+                values.append(value)
+        return row
+
+    def _marked(self, marker: Hashable) -> dict[Hashable, bytes]:
+        features = enumerate(self.features)
+        return {name: pack(column) for column, (name, value) in features if value is marker}
+
+
+class _Columns(dict[Feature, bytes]):
+    unseen: dict[Hashable, bytes]
+
+    def __missing__(self, feature: Feature) -> bytes:
+        name, value = feature
+        if type(value) is not str and isinstance(value, FLOATS) and not math.isfinite(value):
+            raise ValueError(name)
+        return self.unseen.get(name, b"")

@@ -1,0 +1,122 @@
+"""Tables and encodings as plain values and arrays, for files and pickles alike.
+
+Kernels check no bounds, so nothing is rebuilt from a state without being validated.
+"""
+
+from typing import Any
+
+import numpy as np
+from nltk.classify import maxent
+
+from ..core.compiled import Array
+from ..core.fit import Training
+from ..core.sparse import Layout, offsets
+from .encodings import TableEncoding
+from .featuresets import Feature
+from .index import FeatureIndex
+from .modelfile import State, require
+from .table import Table
+
+_STOCK_ENCODINGS = {
+    "binary": maxent.BinaryMaxentFeatureEncoding,
+    "gis": maxent.GISEncoding,
+    "typed": maxent.TypedMaxentFeatureEncoding,
+}
+
+
+def array_in(state: State, key: str, dtype: type) -> Array:
+    array = state[key]
+    require(isinstance(array, np.ndarray) and array.dtype == dtype, f"{key} has the wrong type")
+    return array.ravel().copy()  # joblib may hand over read-only views
+
+
+def distinct_in(state: State, key: str) -> list[Any]:
+    items = state[key]
+    require(isinstance(items, list) and len(set(items)) == len(items), f"{key} has repeats")
+    return items
+
+
+def weights_to_state(weights: Array) -> Array:
+    """Single precision, where that loses nothing."""
+    with np.errstate(over="ignore"):
+        single = weights.astype(np.float32)
+    return single if np.array_equal(single, weights) else weights
+
+
+def weights_in(state: State) -> Array:
+    weights = state["weights"]
+    require(weights.dtype.kind == "f" and not np.isnan(weights).any(), "a weight is not a number")
+    return weights.ravel().astype(float)
+
+
+def features_to_state(features: list[Feature]) -> State:
+    return {"names": [name for name, _ in features], "values": [value for _, value in features]}
+
+
+def features_from_state(state: State) -> list[Feature]:
+    features = list(zip(state["names"], state["values"], strict=True))
+    require(len(set(features)) == len(features), "a feature is repeated")
+    return features
+
+
+def training_in(state: State) -> Training | None:
+    return None if state["training"] is None else Training(*state["training"])
+
+
+def shape_to_state(table: Table) -> State:
+    """A table without its features and weights."""
+    return {
+        "labels": table.labels,
+        "lengths": np.diff(table.layout.starts),
+        "weight_labels": table.layout.labels,
+        "bias": table.has_bias,
+    }
+
+
+def shape_from_state(state: State, index: FeatureIndex, n_features: int) -> Table:
+    """A table of zeros."""
+    labels, has_bias = distinct_in(state, "labels"), bool(state["bias"])
+    lengths, numbers = (array_in(state, key, np.uint32) for key in ("lengths", "weight_labels"))
+    starts = offsets(lengths)
+    require(labels and len(lengths) == n_features + has_bias, "its features do not add up")
+    require(starts[-1] == len(numbers), "its weights do not add up")
+    require(not has_bias or lengths[-1] == len(labels), "its bias is incomplete")
+    rising = np.diff(numbers.astype(np.int64), prepend=-1) > 0
+    rising[starts[:-1][lengths > 0]] = True
+    require(rising.all() and (numbers < len(labels)).all(), "a weight's label is wrong")
+    return Table(
+        labels, index, Layout(starts.astype(np.uint32), numbers), np.zeros(len(numbers)), has_bias
+    )
+
+
+def encoding_to_state(encoding: Any) -> State | None:
+    """None for an encoding that is code as well as data."""
+    if isinstance(encoding, TableEncoding):
+        table = encoding.table
+        return {"kind": "table", **features_to_state(table.index.features), **shape_to_state(table)}
+    for kind, stock in _STOCK_ENCODINGS.items():
+        if type(encoding) is stock:
+            mapping, unseen = encoding._mapping, encoding._unseen or {}
+            keys = sorted(mapping, key=mapping.get)
+            return {
+                "kind": kind,
+                "labels": list(encoding._labels),
+                "mapping": [[key[part] for key in keys] for part in range(3)],
+                "alwayson": bool(encoding._alwayson),
+                "unseen": sorted(unseen, key=unseen.__getitem__),
+                "C": getattr(encoding, "C", None),
+            }
+    return None
+
+
+def encoding_from_state(state: State) -> Any:
+    if state["kind"] == "table":
+        features = features_from_state(state)
+        return TableEncoding(shape_from_state(state, FeatureIndex(features.copy), len(features)))
+    mapping = {key: f_id for f_id, key in enumerate(zip(*state["mapping"], strict=True))}
+    unseen, constant = distinct_in(state, "unseen"), [] if state["C"] is None else [state["C"]]
+    arguments = distinct_in(state, "labels"), mapping, bool(unseen), state["alwayson"], *constant
+    encoding = _STOCK_ENCODINGS[state["kind"]](*arguments)
+    if unseen:  # NLTK numbers these in the order of a set
+        encoding._unseen = dict(zip(unseen, sorted(encoding._unseen.values()), strict=True))
+    return encoding
