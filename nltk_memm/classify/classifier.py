@@ -41,7 +41,7 @@ class MaxentClassifier(NltkMaxentClassifier):
     ALGORITHMS = ALGORITHMS
 
     training: Training | None = None
-    """The algorithm, prior, steps, objective and reason for stopping, if this package trained it."""
+    """The algorithm, prior, steps, objective and reason for stopping; None if trained elsewhere."""
 
     def __init__(self, encoding: Any, weights: Iterable[float], logarithmic: bool = True) -> None:
         """Wrap an NLTK encoding and its weights: base-2 logarithms, or else factors."""
@@ -75,12 +75,8 @@ class MaxentClassifier(NltkMaxentClassifier):
         :param options: `max_iter`, `tolerance`, `count_cutoff`, `numeric`, `l1`, `dropout`,
             `example_weights` and `class_weights`, as docs/classifier.md describes.
         """
-        options.update(
-            algorithm=algorithm,
-            trace=trace,
-            labels=labels,
-            gaussian_prior_sigma=gaussian_prior_sigma,
-        )
+        options.update(algorithm=algorithm, gaussian_prior_sigma=gaussian_prior_sigma)
+        options.update(trace=trace, labels=labels)
         settings = parse_options(options, others=("encoding", "initial"))
         if encoding is None:
             start = None if initial is None else MaxentClassifier.from_nltk(initial)._model
@@ -88,9 +84,7 @@ class MaxentClassifier(NltkMaxentClassifier):
                 raise ValueError("cannot continue from a model whose encoding is not binary or GIS")
             return cls._of_table(*train_table(train_toks, settings, start))
         if initial is not None:
-            raise ValueError(
-                "an encoding has no room for new features: give it or initial, not both"
-            )
+            raise ValueError("give encoding or initial, not both: an encoding cannot grow")
         check_encoding(encoding)
         weights, training = train_encoding(train_toks, encoding, settings)
         classifier = cls(encoding, weights)
@@ -103,9 +97,7 @@ class MaxentClassifier(NltkMaxentClassifier):
         if isinstance(model, NaiveBayesClassifier):
             return cls._of_table(table_of_naive_bayes(model), None)
         if not isinstance(model, NltkMaxentClassifier):
-            raise TypeError(
-                f"expected a MaxentClassifier or NaiveBayesClassifier, got {brief(model)}"
-            )
+            raise TypeError(f"expected a MaxEnt or naive Bayes classifier, got {brief(model)}")
         return cls(model._encoding, model.weights(), model._logarithmic)
 
     def labels(self) -> list[Any]:
@@ -201,7 +193,7 @@ class MaxentClassifier(NltkMaxentClassifier):
             return
         theirs = {"_logarithmic": True, **pickled}  # NLTK's, opened after patch_nltk()
         MaxentClassifier.__init__(self, *map(theirs.pop, ("_encoding", "_weights", "_logarithmic")))
-        vars(self).update(theirs)
+        self.__dict__.update(theirs)
 
     def __repr__(self) -> str:
         return f"<MaxentClassifier: {len(self._model.labels)} labels, {len(self._given)} features>"
@@ -250,9 +242,8 @@ class MaxentClassifier(NltkMaxentClassifier):
             weights, logarithmic = state.weights_in(saved), saved["logarithmic"]
             self.training = state.training_in(saved)
             if saved["encoding"] is not None:
-                MaxentClassifier.__init__(
-                    self, state.encoding_from_state(saved["encoding"]), weights, logarithmic
-                )
+                encoding = state.encoding_from_state(saved["encoding"])
+                MaxentClassifier.__init__(self, encoding, weights, logarithmic)
                 return
         if encoding is None:
             raise ValueError(f"{source} was trained with your own encoding: pass it as encoding=")

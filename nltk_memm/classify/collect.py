@@ -165,14 +165,12 @@ class Collector:
         if not (self._floats or self._for_all or any(self._is_numeric.values())):
             return features, rows
         names = {name for name, value in features if self._marks_magnitude(name, value)}
-        columns = {
-            name: column for column, (name, value) in enumerate(features) if value is MAGNITUDE
-        }
+        columns = {name: at for at, (name, value) in enumerate(features) if value is MAGNITUDE}
         target, amount = np.arange(len(features), dtype=np.uint32), np.ones(len(features))
         amount[list(columns.values())] = np.nan
         for column, (name, value) in enumerate(features[:]):
             if name in names and value is not MAGNITUDE:
-                if not (isinstance(value, NUMBERS) and abs(value) <= 1e308):  # type: ignore[operator]
+                if not (isinstance(value, NUMBERS) and abs(value) <= 1e308):
                     example = rows.examples()[np.argmax(rows.columns == column)]
                     check_value(name, value, self._place(int(example)), is_magnitude=True)
                 if name not in columns:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -117,9 +116,8 @@ class JointModel:
     def describe(self, ids: Array) -> list[WeightedFeature]:
         """An encoding without NLTK's mapping gives its description as the name, and no more."""
         keys = (self._keys.get(i) or (self.encoding.describe(i), None, None) for i in ids.tolist())
-        return [
-            WeightedFeature._make((*key, w)) for key, w in zip(keys, self.weights[ids].tolist())
-        ]
+        weights = self.weights[ids].tolist()
+        return [WeightedFeature._make((*key, weight)) for key, weight in zip(keys, weights)]
 
     @cached_property
     def _keys(self) -> dict[int, tuple[Hashable, ...]]:
@@ -140,17 +138,11 @@ def joint_rows(
         try:
             for number, label in enumerate(labels):
                 for f_id, value in encoding.encode(featureset, label):
-                    if not (
-                        (type(f_id) is int or isinstance(f_id, Integral)) and 0 <= f_id < length
-                    ):
-                        problem = (
-                            f"the encoding has {length} features, but gave the id {brief(f_id)}"
-                        )
+                    is_id = isinstance(f_id, (int, np.integer)) and 0 <= f_id < length
+                    if not (is_id and -np.inf < value < np.inf):
+                        wanted = f"an id below {length} and a finite value"
+                        problem = f"the encoding must give {wanted}, but gave {f_id, value}"
                         raise ValueError(f"{place(len(sizes))}: {problem}")
-                    if not -np.inf < value < np.inf:
-                        raise ValueError(
-                            f"{place(len(sizes))}: the encoding gave the value {value}"
-                        )
                     if value:
                         cell = int(f_id) * len(labels) + number
                         row[cell] = row.get(cell, 0) + value

@@ -17,7 +17,7 @@ import numpy as np
 from ..core.sparse import Rows, offsets
 
 Featureset = Mapping[Any, Any]
-Feature = tuple[Hashable, Hashable]
+Feature = tuple[Any, Any]
 
 FLOATS = (float, np.floating)
 NUMBERS = (Real, np.bool_)

@@ -16,7 +16,7 @@ def patch_nltk() -> None:
     """Make every spelling of `nltk.MaxentClassifier`, and of its trainers, use this package."""
     unpatch_nltk()
     maxent = import_module("nltk.classify.maxent")
-    swaps = [
+    swaps: list[tuple[object, object]] = [
         (NltkMaxentClassifier, MaxentClassifier),
         (maxent.train_maxent_classifier_with_gis, _trainer("GIS")),
         (maxent.train_maxent_classifier_with_iis, _trainer("IIS")),
@@ -43,10 +43,9 @@ def _rebind(replacements: dict[int, object]) -> None:
     """Swap objects, found by their ids, in every module of NLTK that is loaded."""
     for module_name, module in list(sys.modules.items()):
         if module_name.partition(".")[0] == "nltk" and module is not None:
-            names = vars(module)
-            names.update(
-                {n: replacements[id(v)] for n, v in names.items() if id(v) in replacements}
-            )
+            for name, value in list(vars(module).items()):
+                if id(value) in replacements:
+                    setattr(module, name, replacements[id(value)])
 
 
 def _replace(owner: type, name: str, value: object) -> None:

@@ -84,9 +84,8 @@ def shape_from_state(state: State, index: FeatureIndex, n_features: int) -> Tabl
     rising = np.diff(numbers.astype(np.int64), prepend=-1) > 0
     rising[starts[:-1][lengths > 0]] = True
     require(rising.all() and (numbers < len(labels)).all(), "a weight's label is wrong")
-    return Table(
-        labels, index, Layout(starts.astype(np.uint32), numbers), np.zeros(len(numbers)), has_bias
-    )
+    layout = Layout(starts.astype(np.uint32), numbers)
+    return Table(labels, index, layout, np.zeros(len(numbers)), has_bias)
 
 
 def encoding_to_state(encoding: Any) -> State | None:

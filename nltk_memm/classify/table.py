@@ -75,11 +75,10 @@ class Table:
     def describe(self, places: Array) -> list[WeightedFeature]:
         """The weights at these places, none of which is in the bias."""
         columns = np.searchsorted(self.layout.starts, places, side="right") - 1
-        cells = zip(
-            columns.tolist(), self.layout.labels[places].tolist(), self.weights[places].tolist()
-        )
-        features = self.index.features
-        return [WeightedFeature(*features[f], self.labels[k], weight) for f, k, weight in cells]
+        features = map(self.index.features.__getitem__, columns.tolist())
+        labels = map(self.labels.__getitem__, self.layout.labels[places].tolist())
+        cells = zip(features, labels, self.weights[places].tolist())
+        return [WeightedFeature(name, value, label, w) for (name, value), label, w in cells]
 
     def only(self, keep: Array) -> tuple["Table", Array]:
         """The table with the bias and the weights in the mask, and which features remain."""

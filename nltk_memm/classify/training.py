@@ -59,20 +59,13 @@ def train_encoding(
         magnitudes = np.bincount(rows.columns, rows.values != 1, len(ids)) > 0
         magnitudes = np.isin(ids, ids[magnitudes])
     targets = number_labels(seen, labels, example_place)
+    importance = _importance(targets, labels, options)
+    task = Task(rows, targets, len(labels), layout, has_bias, importance, magnitudes)
     distinct, ties = np.unique(ids, return_inverse=True)
-    task = Task(
-        rows,
-        targets,
-        len(labels),
-        layout,
-        has_bias,
-        _importance(targets, labels, options),
-        magnitudes,
-    )
+    if len(distinct) < len(ids):
+        task = replace(task, ties=ties)
     weights = np.zeros(encoding.length())
-    weights[ids], training = run(
-        replace(task, ties=ties if len(distinct) < len(ids) else None), options
-    )
+    weights[ids], training = run(task, options)
     return weights, training
 
 
@@ -126,9 +119,8 @@ def _continuing(task: Task, initial: Table) -> Task:
     new_cells = task.layout.columns() * n_labels + task.layout.labels
     cells = np.unique(np.concatenate([old_cells, new_cells, bias_cells]))
     start = np.zeros(len(cells))
-    start[np.searchsorted(cells, old_cells)] = np.nan_to_num(
-        initial.weights * LN2, posinf=30, neginf=-30
-    )
+    old_weights = np.nan_to_num(initial.weights * LN2, posinf=30, neginf=-30)
+    start[np.searchsorted(cells, old_cells)] = old_weights
     layout = Layout.of_pairs(*np.divmod(cells, n_labels), n_columns + has_bias)
     return replace(task, layout=layout, has_bias=has_bias, initial=start)
 
@@ -139,20 +131,16 @@ def _importance(targets: Array, labels: Sequence[Hashable], options: Options) ->
     if options.example_weights is not None:
         importance = _amounts(options.example_weights, "example_weights")
         if len(importance) != len(targets):
-            raise ValueError(
-                f"example_weights has {len(importance)} weights for {len(targets)} examples"
-            )
+            raise ValueError(f"{len(importance)} example_weights for {len(targets)} examples")
     if isinstance(by_label := options.class_weights, Mapping):
         for label in by_label.keys() - labels:
             raise ValueError(f"class_weights names {label!r}, which is not a label")
-        importance *= _amounts([by_label.get(label, 1) for label in labels], "class_weights")[
-            targets
-        ]
+        factors = _amounts([by_label.get(label, 1) for label in labels], "class_weights")
+        importance *= factors[targets]
     elif isinstance(by_label, str) and by_label == "balanced":
         totals = np.bincount(targets, importance)
-        importance *= (
-            totals.sum() / max(np.count_nonzero(totals), 1) / np.where(totals, totals, 1)
-        )[targets]
+        share = totals.sum() / max(np.count_nonzero(totals), 1)
+        importance *= share / np.where(totals, totals, 1)[targets]
     elif by_label is not None:
         raise TypeError(f"class_weights must be a dict or 'balanced', got {brief(by_label)}")
     if not importance.any():
@@ -166,7 +154,6 @@ def _amounts(given: Iterable[float], keyword: str) -> Array:
     except (TypeError, ValueError) as error:
         raise TypeError(f"{keyword} must hold numbers: {error}") from None
     for number in np.flatnonzero(~(np.isfinite(amounts) & (amounts >= 0))):
-        raise ValueError(
-            f"{keyword} must be finite and not negative; weight {number} is {amounts[number]}"
-        )
+        problem = f"weight {number} is {amounts[number]}"
+        raise ValueError(f"{keyword} must be finite and not negative, but {problem}")
     return amounts
