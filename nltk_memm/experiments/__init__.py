@@ -1,0 +1,1 @@
+"""Word-sense features, and experiments on NLTK's corpora."""
