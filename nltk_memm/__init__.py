@@ -2,5 +2,15 @@
 
 from .classify.classifier import MaxentClassifier
 from .classify.patch import patch_nltk, unpatch_nltk
+from .tag.chunker import MEMMChunker
+from .tag.constraints import Constraints
+from .tag.tagger import MEMMTagger
 
-__all__ = ["MaxentClassifier", "patch_nltk", "unpatch_nltk"]
+__all__ = [
+    "Constraints",
+    "MEMMChunker",
+    "MEMMTagger",
+    "MaxentClassifier",
+    "patch_nltk",
+    "unpatch_nltk",
+]

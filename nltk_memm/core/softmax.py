@@ -43,8 +43,8 @@ def softmax(scores: Array, target: int) -> float:
 
 
 @inline
-def normalise(scores: Array) -> None:
-    """Turn base-2 scores into base-2 log probabilities."""
+def normalise(scores: Array) -> float:
+    """Turn base-2 scores into base-2 log probabilities, and return the largest."""
     top = largest(scores)
     if math.isinf(top):  # the labels that reach it share all the probability
         for label in range(len(scores)):
@@ -57,6 +57,7 @@ def normalise(scores: Array) -> None:
     excess = math.log2(total)
     for label in range(len(scores)):
         scores[label] -= excess
+    return -excess
 
 
 @kernel

@@ -33,6 +33,9 @@ class Rows(NamedTuple):
         return Rows(offsets(entries)[self.starts], self.columns[entries], values)
 
 
+NO_ROWS = Rows(np.zeros(1, np.uint64), np.empty(0, np.uint32))
+
+
 class Layout(NamedTuple):
     """Feature f owns `weights[starts[f]:starts[f + 1]]`, for those `labels`, in rising order.
 
@@ -52,6 +55,12 @@ class Layout(NamedTuple):
     def columns(self) -> Array:
         """The feature that each weight belongs to."""
         return owners(self.starts)
+
+    def only(self, keep: Array) -> tuple["Layout", Array]:
+        """The layout of the weights in the mask, and which features still have one."""
+        lengths = np.diff(offsets(keep)[self.starts])
+        remains = lengths > 0
+        return Layout(offsets(lengths[remains]).astype(np.uint32), self.labels[keep]), remains
 
 
 def offsets(lengths: Array) -> Array:

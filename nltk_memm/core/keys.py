@@ -1,0 +1,173 @@
+"""Features as integer keys, so that a text is encoded and scored with no dict and no string.
+
+A text is a matrix of ids, by position and attribute. A template reads a few cells around a
+position, and its key is their ids taken as the digits of one number.
+"""
+
+from collections.abc import Sequence
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from .compiled import Array, inline, kernel
+from .lattice import BEST, NO_TAG, TAG, Lattice, Search, advance, end_sentence, first_row, has_room
+from .sparse import Layout, Rows, add_example, add_feature, copy
+
+HISTORY = 0  # the attribute that holds the tags
+NO_ID, BOUNDARY_ID, FIRST_ID = range(3)  # a template that reads NO_ID does not fire
+_MAX_CELLS = 3
+_BASE, _LENGTH, _CELLS = range(3)  # a compiled template; each cell is (distance, multiplier)
+_KEY, _COLUMN = range(2)
+
+Cell = tuple[int, int]  # attribute, offset
+
+
+class KeyTable(NamedTuple):
+    templates: Array
+    n_static: int  # the templates that read no tag come first
+    slots: Array  # [slot, _KEY.._COLUMN], by open addressing
+
+    @classmethod
+    def of(cls, templates: Sequence[Sequence[Cell]], n_ids: Sequence[int]) -> "KeyTable":
+        """A table with no keys yet, for attributes with this many ids each."""
+        compiled = np.zeros((len(templates), _CELLS + 2 * _MAX_CELLS), np.int64)
+        base = 1
+        for row, cells in zip(compiled, templates):
+            sizes = [n_ids[attribute] for attribute, _ in cells]
+            row[_BASE], row[_LENGTH] = base, len(cells)
+            for place, (attribute, offset) in enumerate(cells):
+                row[_CELLS + 2 * place] = offset * len(n_ids) + attribute
+                row[_CELLS + 2 * place + 1] = prod(sizes[place + 1 :])
+            base += prod(sizes)
+        if base >= 1 << 63:
+            raise ValueError("the text has too many distinct words and tags")
+        n_static = sum(all(attribute != HISTORY for attribute, _ in cells) for cells in templates)
+        return cls(compiled, n_static, np.zeros((1, 2), np.int64))
+
+    def holding(self, keys: Array, first_column: int) -> "KeyTable":
+        """The table in which these distinct keys have consecutive columns."""
+        slots = np.zeros((2 << len(keys).bit_length(), 2), np.int64)
+        _insert(keys, first_column, slots)
+        return self._replace(slots=slots)
+
+    def keys_in(self, text: Array, positions: Array, least: Sequence[int]) -> tuple[Array, int]:
+        """The sorted keys that occur as often as their template needs, and their total count."""
+        found, total, keys = [np.empty(0, np.int64)], 0, np.empty(len(positions), np.int64)
+        for template, needed in zip(self.templates, least):
+            _list_keys(template, text, positions, keys)
+            keys.sort()
+            firsts = np.flatnonzero(np.diff(keys, prepend=0))
+            counts = np.diff(firsts, append=len(keys))
+            found.append(keys[firsts[counts >= needed]])
+            total += int(counts[counts >= needed].sum())
+        return np.concatenate(found), total
+
+    def encode(self, text: Array, positions: Array, n_entries: int) -> Rows:
+        rows = Rows(np.zeros(len(positions) + 1, np.uint64), np.empty(n_entries + 1, np.uint32))
+        _encode(self, text, positions, rows)
+        return rows._replace(columns=rows.columns[:-1])
+
+    def decode(self, keys: Array, template: int) -> list[list[int]]:
+        """The ids in each cell of a template, for those of the sorted `keys` that are its own."""
+        row = self.templates[template]
+        bounds = [*np.searchsorted(keys, self.templates[:, _BASE]), len(keys)]
+        rest, digits = keys[bounds[template] : bounds[template + 1]] - row[_BASE], []
+        for multiplier in row[_CELLS + 1 :: 2][: row[_LENGTH]]:
+            digit, rest = np.divmod(rest, multiplier)
+            digits.append(digit.tolist())
+        return digits
+
+
+@inline
+def _key(template: Array, text: Array, position: int) -> int:
+    """Zero if the template does not fire."""
+    key, cells, here = template[_BASE], text.flat, position * text.shape[1]
+    for place in range(_CELLS, _CELLS + 2 * template[_LENGTH], 2):
+        digit = cells[here + template[place]]
+        key = key + digit * template[place + 1] if digit != NO_ID and key else 0
+    return key
+
+
+@inline
+def _slot(slots: Array, key: int) -> int:
+    """Where the key is, or else where it would go."""
+    mask = np.uint64(len(slots) - 1)
+    slot = (np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & mask
+    while slots[slot, _KEY] != key and slots[slot, _KEY] != 0:
+        slot = (slot + np.uint64(1)) & mask
+    return slot  # type: ignore[return-value]
+
+
+@inline
+def _find(table: KeyTable, first: int, stop: int, text: Array, position: int, found: Array) -> int:
+    """List the columns that a range of templates gives at a position, and count them."""
+    n_found = 0
+    for template in range(first, stop):
+        key = _key(table.templates[template], text, position)
+        if key:
+            slot = _slot(table.slots, key)
+            found[n_found] = table.slots[slot, _COLUMN]
+            n_found += table.slots[slot, _KEY] != 0
+    return n_found
+
+
+@kernel
+def _insert(keys: Array, first_column: int, slots: Array) -> None:
+    for number in range(len(keys)):
+        slot = _slot(slots, keys[number])
+        slots[slot, _KEY], slots[slot, _COLUMN] = keys[number], first_column + number
+
+
+@kernel
+def _list_keys(template: Array, text: Array, positions: Array, keys: Array) -> None:
+    for number in range(len(positions)):
+        keys[number] = _key(template, text, positions[number])
+
+
+@kernel
+def _encode(table: KeyTable, text: Array, positions: Array, rows: Rows) -> None:
+    used = 0
+    for number in range(len(positions)):
+        used += _find(table, 0, len(table.templates), text, positions[number], rows.columns[used:])
+        rows.starts[number + 1] = used
+
+
+@kernel
+def extend(
+    table: KeyTable,
+    text: Array,
+    given: Rows,
+    layout: Layout,
+    weights: Array,
+    bias: Array,
+    search: Search,
+    found: Array,
+    shared: Array,
+    lattice: Lattice,
+    start: int,
+) -> int:
+    """Score and search a text from `start`. `given` has more features for each position, if any."""
+    nodes = lattice.nodes
+    for position in range(start, len(text)):
+        if not has_room(lattice, search, position):
+            return position
+        if text[position, HISTORY] == BOUNDARY_ID:
+            end_sentence(lattice, position)
+            continue
+        copy(bias, shared)
+        if len(given.columns):
+            add_example(given, position, layout, weights, shared)
+        for column in found[: _find(table, 0, table.n_static, text, position, found)]:
+            add_feature(layout, weights, column, 1.0, shared)
+        rows, first = lattice.logprobs[first_row(lattice, position) :], lattice.starts[position - 1]
+        for number in range(lattice.starts[position] - first):
+            node, row = nodes[first + number], rows[number]
+            text[position - 1, HISTORY] = node[TAG] - NO_TAG + BOUNDARY_ID
+            text[position - 2, HISTORY] = nodes[node[BEST], TAG] - NO_TAG + BOUNDARY_ID
+            copy(shared, row)
+            n_found = _find(table, table.n_static, len(table.templates), text, position, found)
+            for column in found[:n_found]:
+                add_feature(layout, weights, column, 1.0, row)
+        advance(lattice, search, position)
+    return len(text)

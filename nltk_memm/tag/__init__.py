@@ -1,0 +1,1 @@
+"""The MEMM tagger and chunker, their features, and tagged text in files."""

@@ -1,0 +1,79 @@
+"""A tagger's features and weights as plain values and arrays, validated when they come back."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..classify import state
+from ..classify.index import FeatureIndex
+from ..classify.modelfile import State, require
+from ..classify.table import Table
+from .builtin import BuiltinFeatures
+from .detector import DetectorFeatures
+from .lexicon import Entry
+from .sentences import KINDS
+from .templates import is_template
+from .text import COLUMNS, TextEncoder, Vocabulary
+
+Features = BuiltinFeatures | DetectorFeatures
+
+
+def code_of(features: Features) -> dict[str, Any]:
+    """The user's functions that the features call, by the keyword that passes them."""
+    if isinstance(features, DetectorFeatures):
+        return {"feature_detector": features.featureset}
+    return {"extra_features": features.extra} if features.extra else {}
+
+
+def to_state(features: Features, model: Table) -> State:
+    saved = {
+        "needs": list(code_of(features)),
+        "words": list(features.words),
+        **state.shape_to_state(model),
+        "weights": state.weights_to_state(model.weights),
+    }
+    if isinstance(features, DetectorFeatures):
+        return saved | state.features_to_state(model.index.features)
+    encoder, numbers = features.encoder, dict[Entry, int]()
+    entries = [numbers.setdefault(entry, len(numbers)) for entry in encoder.lexicon.values()]
+    return saved | {
+        **state.features_to_state(features.given.features),
+        "tokens": encoder.kind,
+        "entries": list(map(list, numbers)),
+        "word_entries": np.array(entries, np.uint32),
+        "attributes": {name: ids.listed() for name, ids in zip(COLUMNS, encoder.vocabularies)},
+        "templates": features.templates,
+        "key_steps": np.diff(features.keys, prepend=0),
+    }
+
+
+def from_state(saved: State, code: dict[str, Any]) -> tuple[Features, Table]:
+    features: Features
+    named, words = state.features_from_state(saved), state.distinct_in(saved, "words")
+    if "feature_detector" in saved["needs"]:
+        features = DetectorFeatures(code["feature_detector"], dict.fromkeys(words))
+        index, n_features = FeatureIndex(named.copy), len(named)
+    else:
+        templates, keys = saved["templates"], state.array_in(saved, "key_steps", np.int64).cumsum()
+        require(all(map(is_template, templates)), "it has an unknown template")
+        require((np.diff(keys, prepend=0) > 0).all(), "its keys are out of order")
+        encoder = _encoder(saved, words)
+        features = BuiltinFeatures(templates, encoder, keys, named, code.get("extra_features"))
+        index, n_features = FeatureIndex(features.list_features), len(named) + len(keys)
+    shape, weights = state.shape_from_state(saved, index, n_features), state.weights_in(saved)
+    require(len(weights) == len(shape.weights), "its weights do not add up")
+    return features, replace(shape, weights=weights)
+
+
+def _encoder(saved: State, words: list[str]) -> TextEncoder:
+    entries = [Entry(*entry) for entry in saved["entries"]]
+    numbers = state.array_in(saved, "word_entries", np.uint32).tolist()
+    lexicon = dict(zip(words, map(entries.__getitem__, numbers), strict=True))
+    attributes = saved["attributes"]
+    vocabularies = [Vocabulary(attributes[name]) for name in COLUMNS]
+    for name, vocabulary in zip(COLUMNS, vocabularies):
+        require(len(vocabulary.listed()) == len(attributes[name]), f"{name} has repeats")
+    require(attributes["tag"] == saved["labels"], "its tags do not agree")
+    require(saved["tokens"] in KINDS, "its kind of token is unknown")
+    return TextEncoder(saved["tokens"], lexicon, vocabularies)

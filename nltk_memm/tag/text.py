@@ -1,0 +1,73 @@
+"""From tokens to the matrix of attribute ids that the kernels read."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from operator import getitem
+from struct import Struct
+from typing import Any
+
+import numpy as np
+
+from ..classify.featuresets import join
+from ..core.compiled import Array
+from ..core.keys import BOUNDARY_ID, NO_ID
+from .attributes import ABSENT, ATTRIBUTES, BOUNDARY, describe
+from .lexicon import Lexicon
+from .sentences import GAP, Tokens, kind_of
+
+COLUMNS = ("tag", "pos", *ATTRIBUTES)
+_CACHED = 100_000  # tokens remembered beyond the lexicon's
+_LONGEST_CACHED = 100
+_pack = Struct(f"={len(COLUMNS)}i").pack
+_BOUNDARIES = bytearray(_pack(*[BOUNDARY_ID] * len(COLUMNS)) * GAP)
+_BLANK = _pack(*[NO_ID] * len(COLUMNS))
+
+
+def values_of(token: Any, lexicon: Lexicon) -> tuple[Hashable, ...]:
+    """A word's or a (word, POS) pair's value in each of the `COLUMNS`."""
+    word, pos = (token, ABSENT) if isinstance(token, str) else token
+    return ABSENT, pos, *describe(word, lexicon)
+
+
+class Vocabulary(dict[Hashable, int]):
+    """Numbers one attribute's values. Only while it is `growing` does a new value get an id."""
+
+    def __init__(self, values: Sequence[Hashable] = (), growing: bool = False) -> None:
+        super().__init__(zip([ABSENT, BOUNDARY, *values], range(len(values) + 2)))
+        self.growing = growing
+
+    def listed(self) -> list[Hashable]:
+        """The values that it can be made from again."""
+        return list(self)[2:]
+
+    def __missing__(self, value: Hashable) -> int:
+        return self.setdefault(value, len(self)) if self.growing else NO_ID
+
+
+class TextEncoder(dict[Any, bytes]):
+    """Works out each distinct token's row of ids once."""
+
+    def __init__(self, kind: str, lexicon: Lexicon, vocabularies: list[Vocabulary]) -> None:
+        self.kind, self.lexicon, self.vocabularies = kind, lexicon, vocabularies
+
+    def encode(self, sentences: Sequence[Tokens]) -> Array:
+        """Raises a TypeError, without the place, for a token of another kind."""
+        row_of = _blank_row if self.kind == "dicts" else self.__getitem__
+        rows = [b"", *[join(map(row_of, tokens)) for tokens in sentences], b""]
+        return np.frombuffer(_BOUNDARIES.join(rows), np.int32).reshape(-1, len(COLUMNS))
+
+    def __missing__(self, token: Any) -> bytes:
+        if kind_of(token) != self.kind:
+            raise TypeError(self.kind)
+        values = values_of(token, self.lexicon)
+        row = _pack(*map(getitem, self.vocabularies, values))
+        if len(self) > len(self.lexicon) + _CACHED:
+            self.clear()
+        if len(token if self.kind == "words" else token[0]) <= _LONGEST_CACHED:
+            self[token] = row
+        return row
+
+
+def _blank_row(token: Any) -> bytes:
+    if not isinstance(token, Mapping):
+        raise TypeError("dicts")
+    return _BLANK
