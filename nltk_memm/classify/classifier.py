@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any, Literal, TypeVar
 
 import numpy as np
+from nltk.classify.maxent import FunctionBackedMaxentFeatureEncoding
 from nltk.classify.maxent import MaxentClassifier as NltkMaxentClassifier
 from nltk.classify.naivebayes import NaiveBayesClassifier
 
@@ -151,6 +152,19 @@ class MaxentClassifier(NltkMaxentClassifier):
 
     _weights = property(weights, set_weights)
 
+    def explain(self, featureset: Featureset, columns: int = 4) -> None:
+        """Print what each feature adds to the scores of the `columns` likeliest labels."""
+        self.prob_classify(featureset)  # for its checks
+        encoding = self._encoding
+        # NLTK prints `"%s" % label`, which takes a tuple apart unless it is inside another.
+        boxed = FunctionBackedMaxentFeatureEncoding(
+            lambda features, box: list(encoding.encode(features, *box)),
+            encoding.length(),
+            [(label,) for label in self._model.labels],
+        )
+        boxed.describe = encoding.describe
+        NltkMaxentClassifier(boxed, self._given, self._logarithmic).explain(featureset, columns)
+
     def most_informative_features(self, n: int | None = 10) -> list[int]:
         """The ids of the `n` weights that are largest in size."""
         return np.argsort(-np.abs(self._given), kind="stable")[:n].tolist()
@@ -184,7 +198,7 @@ class MaxentClassifier(NltkMaxentClassifier):
 
     def __getstate__(self) -> State:
         saved = self._to_state()
-        code = self._encoding if saved["encoding"] is None else None
+        code = self._encoding if saved["encoding"]["kind"] == "custom" else None
         return modelfile.for_pickle(saved, code, self, _OWN_ATTRIBUTES)
 
     def __setstate__(self, pickled: State) -> None:
@@ -241,13 +255,16 @@ class MaxentClassifier(NltkMaxentClassifier):
         with modelfile.checking(source):
             weights, logarithmic = state.weights_in(saved), saved["logarithmic"]
             self.training = state.training_in(saved)
-            if saved["encoding"] is not None:
+            if saved["encoding"]["kind"] != "custom":
                 encoding = state.encoding_from_state(saved["encoding"])
                 MaxentClassifier.__init__(self, encoding, weights, logarithmic)
                 return
+            labels = saved["encoding"]["labels"]
         if encoding is None:
             raise ValueError(f"{source} was trained with your own encoding: pass it as encoding=")
         MaxentClassifier.__init__(self, encoding, weights, logarithmic)
+        if self._model.labels != labels:  # NLTK numbers the bias by a set's order, which changes
+            raise ValueError(f"{source} needs an encoding with the labels {labels}, in that order")
 
 
 def _the_featureset(number: int) -> str:

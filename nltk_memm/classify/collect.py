@@ -20,6 +20,7 @@ from .featuresets import (
     Feature,
     Featureset,
     brief,
+    can_be_magnitude,
     check_featureset,
     check_value,
     join,
@@ -65,6 +66,12 @@ def in_stable_order(labels: Iterable[Hashable]) -> list[Any]:
     return sorted(distinct, key=repr) if isinstance(labels, (set, frozenset)) else distinct
 
 
+def in_given_order(labels: Iterable[Hashable]) -> list[Any]:
+    """The distinct labels as they were listed. A set lists nothing, so it is sorted."""
+    is_set = isinstance(labels, (set, frozenset))
+    return in_stable_order(labels) if is_set else list(dict.fromkeys(labels))
+
+
 def number_labels(
     seen: Sequence[Hashable], labels: Sequence[Hashable], place: Callable[[int], str]
 ) -> Array:
@@ -106,6 +113,8 @@ class Collector:
         width = -1
         for featureset in featuresets:
             try:
+                if not isinstance(featureset, dict):  # NLTK asks only for items(), as pandas has
+                    featureset = dict(featureset.items())
                 last_width, width = width, len(featureset)
                 if width == last_width >= _WIDE and (row := self._read_changes(featureset)):
                     packed.append(row)
@@ -165,12 +174,14 @@ class Collector:
         if not (self._floats or self._for_all or any(self._is_numeric.values())):
             return features, rows
         names = {name for name, value in features if self._marks_magnitude(name, value)}
+        if not names:
+            return features, rows
         columns = {name: at for at, (name, value) in enumerate(features) if value is MAGNITUDE}
         target, amount = np.arange(len(features), dtype=np.uint32), np.ones(len(features))
         amount[list(columns.values())] = np.nan
         for column, (name, value) in enumerate(features[:]):
             if name in names and value is not MAGNITUDE:
-                if not (isinstance(value, NUMBERS) and abs(value) <= 1e308):
+                if not can_be_magnitude(value):
                     example = rows.examples()[np.argmax(rows.columns == column)]
                     check_value(name, value, self._place(int(example)), is_magnitude=True)
                 if name not in columns:

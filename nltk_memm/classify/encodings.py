@@ -10,7 +10,8 @@ from nltk.classify.maxent import BinaryMaxentFeatureEncoding, GISEncoding
 
 from ..core.compiled import Array
 from ..core.sparse import Layout, Rows, offsets
-from .featuresets import BAD_INPUT, MAGNITUDE, UNSEEN, Featureset, brief, check_featureset
+from .collect import in_given_order
+from .featuresets import BAD_INPUT, MAGNITUDE, Featureset, brief, check_featureset
 from .table import Table, WeightedFeature
 
 
@@ -58,20 +59,21 @@ def check_encoding(encoding: Any) -> None:
 
 
 def as_table(encoding: Any) -> tuple[Table, Array] | None:
-    """A table of the encoding's shape and each of its weights' ids, if the encoding is known."""
+    """A table of the encoding's shape and each of its weights' ids, if the encoding is known.
+
+    Its features for unseen values are left out: they fire alike for every label, and cancel.
+    """
     if isinstance(encoding, TableEncoding):
         return encoding.table, np.arange(encoding.length())
     if type(encoding) not in (BinaryMaxentFeatureEncoding, GISEncoding):
         return None  # a subclass may encode in any way
-    labels = list(encoding.labels())
+    labels = in_given_order(encoding.labels())
     numbers = {label: number for number, label in enumerate(labels)}
     ids = {
         ((name, value), numbers[label]): f_id
         for (name, value, label), f_id in encoding._mapping.items()
         if label in numbers
     }
-    for name, f_id in (encoding._unseen or {}).items():
-        ids.update({((name, UNSEEN), number): f_id for number in numbers.values()})
     bias = [encoding._alwayson[label] for label in labels] if encoding._alwayson else []
     table, places = Table.of_pairs(labels, ids, has_bias=bool(bias))
     return table, np.array([*ids.values(), *bias], np.intp)[np.argsort(places)]
@@ -82,7 +84,7 @@ def as_model(encoding: Any, weights: Array) -> "Table | JointModel":
     if isinstance(encoding, TableEncoding):
         return replace(encoding.table, weights=weights)
     if not (known := as_table(encoding)):
-        return JointModel(list(encoding.labels()), encoding, weights)
+        return JointModel(in_given_order(encoding.labels()), encoding, weights)
     table, ids = known
     # GIS's correction feature is a constant less one for each feature that fires.
     correction = weights[-1] if type(encoding) is GISEncoding else 0
@@ -129,7 +131,7 @@ def joint_rows(
     encoding: Any, featuresets: Iterable[Featureset], place: Callable[[int], str]
 ) -> tuple[Rows, Layout, Array]:
     """Rows with a column for each (id, label) that fires, their layout, and each column's id."""
-    labels, length = list(encoding.labels()), encoding.length()
+    labels, length = in_given_order(encoding.labels()), encoding.length()
     cells: list[int] = []
     values: list[float] = []
     sizes: list[int] = []

@@ -20,7 +20,7 @@ Featureset = Mapping[Any, Any]
 Feature = tuple[Any, Any]
 
 FLOATS = (float, np.floating)
-NUMBERS = (Real, np.bool_)
+NUMBERS: tuple[type, ...] = (Real, np.bool_)
 BAD_INPUT = (AttributeError, OverflowError, TypeError, ValueError)  # what a bad dict makes us raise
 
 pack = Struct("=I").pack
@@ -47,8 +47,11 @@ def join_rows(packed: Sequence[bytearray]) -> Rows:
     return Rows(offsets(sizes // 4), np.frombuffer(join(packed), np.uint32))
 
 
-def is_non_finite(value: object) -> bool:
-    return isinstance(value, FLOATS) and not math.isfinite(value)
+def can_be_magnitude(value: Any) -> bool:
+    try:
+        return math.isfinite(value) and isinstance(value, NUMBERS)
+    except (OverflowError, TypeError):
+        return False
 
 
 def brief(value: object) -> str:
@@ -60,7 +63,7 @@ def check_featureset(featureset: Any, place: str, magnitudes: Container[Hashable
     """Raise an error that names what is wrong with `featureset`, if anything is."""
     if not hasattr(featureset, "items"):
         hint = ""
-        if isinstance(featureset, (tuple, list)) and featureset:
+        if isinstance(featureset, (tuple, list)) and featureset and hasattr(featureset[0], "items"):
             is_pair = len(featureset) == 2 and not hasattr(featureset[1], "items")
             hint = "; leave out the label" if is_pair else "; for a list, use classify_many"
         expected = "expected a dict of feature names and values"
@@ -77,5 +80,5 @@ def check_value(name: Hashable, value: Any, place: str, is_magnitude: bool) -> N
         raise TypeError(f"{where}: a value must be hashable, got {brief(value)}") from None
     if is_magnitude and not isinstance(value, NUMBERS):
         raise TypeError(f"{where}: its values are magnitudes, but got {brief(value)}") from None
-    if is_non_finite(value) or (is_magnitude and isinstance(value, int) and abs(value) > 1e308):
+    if (is_magnitude or isinstance(value, FLOATS)) and not can_be_magnitude(value):
         raise ValueError(f"{where}: a number must be finite, got {brief(value)}") from None

@@ -23,4 +23,7 @@ def table_of_naive_bayes(model: Any) -> Table:
     ]
     table.bias[:] = [model._label_probdist.logprob(label) for label in labels]
     table.weights[table.weights <= -1e300] = -np.inf  # NLTK's stand-in for log(0)
+    # Only differences between labels count. Centred weights can be ranked, and admit new labels.
+    rows = table.weights.reshape(-1, len(labels))
+    rows -= np.ma.masked_invalid(rows).mean(axis=1, keepdims=True).filled(0)
     return table

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from ..core.fit import Penalty
 from ..core.solve import Solver
-from .collect import Numeric, in_stable_order
+from .collect import Numeric, in_given_order
 from .featuresets import brief
 
 DEFAULT_SIGMA = 1.5
@@ -115,8 +115,7 @@ def _labels(labels: Any) -> list[Hashable] | None:
         return None
     if isinstance(labels, str) or not isinstance(labels, Iterable):
         raise TypeError(f"labels must be a list of labels, got {brief(labels)}")
-    is_set = isinstance(labels, (set, frozenset))
-    return (in_stable_order(labels) if is_set else list(dict.fromkeys(labels))) or None
+    return in_given_order(labels) or None
 
 
 def _numeric(numeric: Any) -> Numeric:

@@ -2,7 +2,7 @@
 
 import copyreg
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from importlib import import_module
 from typing import Any
@@ -16,17 +16,16 @@ def patch_nltk() -> None:
     """Make every spelling of `nltk.MaxentClassifier`, and of its trainers, use this package."""
     unpatch_nltk()
     maxent = import_module("nltk.classify.maxent")
-    swaps: list[tuple[object, object]] = [
-        (NltkMaxentClassifier, MaxentClassifier),
+    functions = [
         (maxent.train_maxent_classifier_with_gis, _trainer("GIS")),
         (maxent.train_maxent_classifier_with_iis, _trainer("IIS")),
         (maxent.train_maxent_classifier_with_megam, _trainer("MEGAM")),
         (import_module("nltk.classify.megam").config_megam, lambda bin=None: None),
         (import_module("nltk.classify.tadm").config_tadm, lambda bin=None: None),
     ]
-    _rebind({id(theirs): ours for theirs, ours in swaps})
-    _undo.callback(_rebind, {id(ours): theirs for theirs, ours in swaps})
-    # Other packages, such as TextBlob, may hold on to NLTK's class itself.
+    _swap(functions, {"nltk", "__main__"})  # a script's imports come before its call to us
+    _swap([(NltkMaxentClassifier, MaxentClassifier)], {"nltk"})
+    # Scripts and other packages, such as TextBlob, may hold on to NLTK's class itself.
     _replace(NltkMaxentClassifier, "train", staticmethod(MaxentClassifier.train))
     _replace(maxent.TadmMaxentClassifier, "train", staticmethod(_train_as_tadm))
     # Pickle finds a class by its name, which no longer leads to NLTK's.
@@ -39,10 +38,15 @@ def unpatch_nltk() -> None:
     _undo.close()
 
 
-def _rebind(replacements: dict[int, object]) -> None:
-    """Swap objects, found by their ids, in every module of NLTK that is loaded."""
+def _swap(pairs: Sequence[tuple[object, object]], packages: set[str]) -> None:
+    _rebind({id(theirs): ours for theirs, ours in pairs}, packages)
+    _undo.callback(_rebind, {id(ours): theirs for theirs, ours in pairs}, packages)
+
+
+def _rebind(replacements: dict[int, object], packages: set[str]) -> None:
+    """Replace objects, found by their ids, in every loaded module of the packages."""
     for module_name, module in list(sys.modules.items()):
-        if module_name.partition(".")[0] == "nltk" and module is not None:
+        if module_name.partition(".")[0] in packages and module is not None:
             for name, value in list(vars(module).items()):
                 if id(value) in replacements:
                     setattr(module, name, replacements[id(value)])

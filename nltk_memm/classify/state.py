@@ -11,6 +11,7 @@ from nltk.classify import maxent
 from ..core.compiled import Array
 from ..core.fit import Training
 from ..core.sparse import Layout, offsets
+from .collect import in_given_order
 from .encodings import TableEncoding
 from .featuresets import Feature
 from .index import FeatureIndex
@@ -60,7 +61,10 @@ def features_from_state(state: State) -> list[Feature]:
 
 
 def training_in(state: State) -> Training | None:
-    return None if state["training"] is None else Training(*state["training"])
+    if state["training"] is None:
+        return None
+    fields = zip(Training.__annotations__.values(), state["training"], strict=True)
+    return Training(*(kind(value) for kind, value in fields))
 
 
 def shape_to_state(table: Table) -> State:
@@ -88,8 +92,8 @@ def shape_from_state(state: State, index: FeatureIndex, n_features: int) -> Tabl
     return Table(labels, index, layout, np.zeros(len(numbers)), has_bias)
 
 
-def encoding_to_state(encoding: Any) -> State | None:
-    """None for an encoding that is code as well as data."""
+def encoding_to_state(encoding: Any) -> State:
+    """Of a "custom" encoding, which is code, only the labels are kept."""
     if isinstance(encoding, TableEncoding):
         table = encoding.table
         return {"kind": "table", **features_to_state(table.index.features), **shape_to_state(table)}
@@ -105,7 +109,7 @@ def encoding_to_state(encoding: Any) -> State | None:
                 "unseen": sorted(unseen, key=unseen.__getitem__),
                 "C": getattr(encoding, "C", None),
             }
-    return None
+    return {"kind": "custom", "labels": in_given_order(encoding.labels())}
 
 
 def encoding_from_state(state: State) -> Any:

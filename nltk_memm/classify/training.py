@@ -1,7 +1,8 @@
 """Setting the engine a task: from dicts, from an encoding, or onward from an existing model."""
 
 import sys
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +14,14 @@ from ..core.design import choose_layout
 from ..core.fit import Task, Training, fit
 from ..core.softmax import LN2
 from ..core.sparse import Layout, Rows
-from .collect import Collector, example_place, featuresets_of, in_stable_order, number_labels
+from .collect import (
+    Collector,
+    example_place,
+    featuresets_of,
+    in_given_order,
+    in_stable_order,
+    number_labels,
+)
 from .encodings import as_table, joint_rows
 from .featuresets import MAGNITUDE, Feature, brief
 from .index import FeatureIndex
@@ -44,7 +52,7 @@ def train_encoding(
     examples: Iterable[Any], encoding: Any, options: Options
 ) -> tuple[Array, Training]:
     """Learn the base-2 weights of one of NLTK's encodings, or the user's own."""
-    labels: list[Hashable] = list(encoding.labels())
+    labels = in_given_order(encoding.labels())
     if options.labels and set(options.labels) != set(labels):
         raise ValueError("labels differs from the encoding's labels; give only one of the two")
     seen: list[Hashable] = []
@@ -87,19 +95,24 @@ def plan(
 
 def run(task: Task, options: Options) -> tuple[Array, Training]:
     """The task's base-2 weights, with progress shown on a terminal."""
-    if not (options.trace > 0 and sys.stderr and sys.stderr.isatty()):
-        weights, training = fit(task, options.penalty, options.solver, lambda objective: None)
-        return weights / LN2, training
-    with tqdm(desc="Training", unit=" steps", leave=False, disable=options.trace < 3) as bar:
+    trace = options.trace if sys.stderr and sys.stderr.isatty() else 0
+    with _progress_bar() if trace >= 3 else nullcontext(lambda objective: None) as progress:
+        weights, training = fit(task, options.penalty, options.solver, progress)
+    if trace > 0 or training.stop == "interrupted":  # a half-trained model must not pass unnoticed
+        summary = "{0.algorithm}: {0.steps} steps, objective {0.objective:.6g} ({0.stop})"
+        print(f"Trained {len(weights):,} weights by {summary.format(training)}", file=sys.stderr)
+    return weights / LN2, training
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[float], None]]:
+    with tqdm(desc="Training", unit=" steps", leave=False) as bar:
 
         def show(objective: float) -> None:
             bar.set_postfix_str(f"objective {objective:.6g}", refresh=False)
             bar.update()
 
-        weights, training = fit(task, options.penalty, options.solver, show)
-    summary = "{0.algorithm}: {0.steps} steps, objective {0.objective:.6g} ({0.stop})"
-    print(f"Trained {len(weights):,} weights by {summary.format(training)}", file=sys.stderr)
-    return weights / LN2, training
+        yield show
 
 
 def _magnitudes(features: Sequence[Feature], n_columns: int) -> Array:
@@ -149,6 +162,8 @@ def _importance(targets: Array, labels: Sequence[Hashable], options: Options) ->
 
 
 def _amounts(given: Iterable[float], keyword: str) -> Array:
+    if isinstance(given, (str, Mapping)):
+        raise TypeError(f"{keyword} must be a list of numbers, got {brief(given)}")
     try:
         amounts = np.fromiter(given, float)
     except (TypeError, ValueError) as error:

@@ -14,6 +14,7 @@ from .solve import Progress, Solution, Solver, solve
 from .sparse import Layout, Rows
 
 _BIAS_SIGMA = 30.0  # only to keep the bias of a label without examples finite
+_FIRMNESS = 3.0  # weights already learnt get a prior this much narrower than new ones
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ def fit(task: Task, penalty: Penalty, solver: Solver, progress: Progress) -> tup
         rows, units = standardise(rows, task.layout, task.has_bias, task.ties)
         start = units.to_standard(start)
         strength = 1 / units.scale.clip(1e-50) if penalty.raw else _room_for_magnitudes(task, rows)
+    if task.initial is not None and not penalty.raw:
+        strength[task.initial != 0] *= _FIRMNESS
     design = Design.of(rows, task.targets, task.n_labels, task.layout, task.has_bias)
     path = _Path(task, design, start, strength, penalty.l1, solver, progress)
     if penalty.sigma == "auto":
@@ -104,16 +107,19 @@ class _Path:
         judge = Objective(self.design, importance * held_out, self._prior(1.0))
         rough = replace(self, solver=replace(self.solver, tolerance=self.solver.tolerance or 3e-3))
         sigma, best = 1.0, rough.solve(1.0, rest, None)
-        best_loss = judge.loss(best.weights)
-        for factor in (2.0, 0.5):
-            while 1 / 64 <= sigma * factor <= 64 and best.stop != "interrupted":
-                trial = rough.solve(sigma * factor, rest, best)
-                loss = judge.loss(trial.weights)
-                if loss >= 0.995 * best_loss and trial.stop != "interrupted":
+        try:
+            best_loss = judge.loss(best.weights)
+            for factor in (2.0, 0.5):
+                while 1 / 64 <= sigma * factor <= 64 and best.stop != "interrupted":
+                    trial = rough.solve(sigma * factor, rest, best)
+                    loss = judge.loss(trial.weights)
+                    if loss >= 0.995 * best_loss and trial.stop != "interrupted":
+                        break
+                    sigma, best, best_loss = sigma * factor, trial, loss
+                if sigma != 1:
                     break
-                sigma, best, best_loss = sigma * factor, trial, loss
-            if sigma != 1:
-                break
+        except KeyboardInterrupt:  # between solves, which catch their own
+            best = best._replace(stop="interrupted")
         return sigma, best if best.stop == "interrupted" else self.solve(sigma, importance, best)
 
     def _prior(self, sigma: float) -> Prior:
@@ -121,6 +127,8 @@ class _Path:
         shares = 1 if task.ties is None else 1 / np.bincount(task.ties)[task.ties]
         precision = (self.strength / sigma) ** 2 * shares
         l1 = self.strength * self.l1 * shares if self.l1 else None
+        if l1 is not None and task.initial is not None:
+            l1[task.initial != 0] = 0  # or all that the new examples do not mention would be lost
         if task.has_bias:
             # A model that continues keeps a firm bias, or labels absent this time would be lost.
             if task.initial is None and sigma < math.inf:
