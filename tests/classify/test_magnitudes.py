@@ -1,0 +1,104 @@
+"""Real-valued features."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nltk_memm import MaxentClassifier
+
+train = MaxentClassifier.train
+LABELS = ["cold", "cold", "hot", "hot"]
+
+
+def weather(values):
+    return [({"t": value}, label) for value, label in zip(values, LABELS)]
+
+
+def magnitudes(classifier):
+    return {
+        name for name, value, *_ in classifier.top_features(None) if repr(value) == "<magnitude>"
+    }
+
+
+@pytest.mark.parametrize("algorithm", [None, *MaxentClassifier.ALGORITHMS])
+@pytest.mark.parametrize(
+    "values",
+    [
+        (1.0, 2.0, 30.0, 31.0),
+        (-31.0, -30.0, -2.0, -1.0),
+        (-5.0, -4.0, 4.0, 5.0),
+        (0.0, 0.0, 1.0, 1.0),
+        (0.001, 0.001, 0.003, 0.003),
+        (1e6, 1.1e6, 3e6, 3.1e6),
+        (1e6 + 1, 1e6 + 2, 1e6 + 30, 1e6 + 31),
+        (1e-200, 1e-200, 3e-200, 3e-200),
+        (-1e300, -1e300, 1e300, 1e300),
+    ],
+    ids=str,
+)
+def test_a_separating_magnitude_is_confident_at_any_scale(algorithm, values):
+    classifier = train(weather(values), algorithm)
+    assert classifier.prob_classify({"t": (values[0] + values[1]) / 2}).prob("cold") > 0.9
+    assert classifier.prob_classify({"t": (values[2] + values[3]) / 2}).prob("hot") > 0.9
+
+
+@given(st.floats(-9, 9), st.sampled_from([-1, 1]), st.floats(-1e4, 1e4))
+def test_unit_and_origin_do_not_matter(examples, probabilities, exponent, sign, origin):
+    def predict(convert):
+        numbers = (float(number % 7 + (y == "x")) for number, (_, y) in enumerate(examples))
+        data = [({**f, "t": convert(t)}, y) for t, (f, y) in zip(numbers, examples)]
+        return probabilities(train(data), [f for f, _ in data])
+
+    converted = predict(lambda t: (t + origin) * sign * 10**exponent)
+    assert converted == pytest.approx(predict(lambda t: t), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [(1, 2, 30, 31.0), (1.0, 2, 30, 31), (True, np.int64(2), np.float32(30), np.float64(31))],
+)
+def test_one_float_makes_a_magnitude_and_then_all_numbers_are_alike(values):
+    classifier = train(weather(values))
+    assert classifier.weights() == pytest.approx(train(weather(map(float, values))).weights())
+    alike = [30, 30.0, np.float64(30), np.float32(30), np.int8(30)]
+    assert len({classifier.prob_classify({"t": value}).prob("hot") for value in alike}) == 1
+
+
+@pytest.mark.parametrize(
+    ("numeric", "expected"),
+    [
+        (None, {"float"}),
+        (False, set()),
+        (True, {"float", "int", "bool"}),
+        (["int"], {"float", "int"}),
+        ({"float": False, "bool": True}, {"bool"}),
+    ],
+)
+def test_numeric_decides_the_kinds(numeric, expected):
+    examples = [({"float": n / 1, "int": n, "bool": n == 1, "word": str(n)}, n) for n in (0, 1)]
+    assert magnitudes(train(examples, numeric=numeric)) == expected
+
+
+def test_a_word_cannot_be_declared_numeric():
+    with pytest.raises(TypeError, match="example 1, feature 't'"):
+        train(weather([1, "two"]), numeric=["t"])
+
+
+def test_a_float_where_training_had_categories_is_a_category():
+    classifier = train(weather([1, 1, 30, 30]))
+    assert classifier.prob_classify({"t": 30.0}).prob("hot") > 0.7
+    assert classifier.prob_classify({"t": 31.0}).prob("hot") == pytest.approx(0.5, abs=1e-3)
+
+
+def test_a_missing_magnitude_counts_as_zero():
+    classifier = train([({}, "cold"), ({"t": 0.0}, "cold"), *weather([1.0, 2.0, 30.0, 31.0])])
+    assert classifier.prob_classify({}).prob("cold") > 0.9
+    assert classifier.prob_classify({}).prob("hot") == classifier.prob_classify({"t": 0}).prob(
+        "hot"
+    )
+
+
+def test_count_cutoff_counts_a_magnitude_by_its_name():
+    examples = [*weather([1, 2.0, 30, 31.0]), ({"rare": 0.5}, "hot")]
+    assert magnitudes(train(examples, count_cutoff=4)) == {"t"}
