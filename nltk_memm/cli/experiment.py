@@ -1,0 +1,146 @@
+"""`nltk-memm experiment`: a command for each function of `nltk_memm.experiments`."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+Option = Callable[[Any], Any]
+
+
+def _list_option(name: str, kind: click.ParamType, help: str) -> Option:
+    def split(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+        return None if text is None else [kind(x.strip(), option, context) for x in text.split(",")]
+
+    metavar = "N,N,..." if kind is click.INT else "NAME,..."
+    return click.option(name, callback=split, metavar=metavar, help=help)
+
+
+_number = partial(click.option, type=int, metavar="N")
+_file = partial(click.option, type=click.Path(dir_okay=False, path_type=Path))
+
+_WORDS = _list_option("--words", click.STRING, "Of hard, serve, line and interest.  [default: all]")
+_MODELS = _list_option(
+    "--models",
+    click.STRING,
+    "Of majority, naive-bayes, maxent and scikit-learn.  [default: all that are installed]",
+)
+_BAG = [
+    _list_option("--sizes", click.INT, "Sizes of vocabulary.  [default: ten, from 0 to 5000]"),
+    click.option(
+        "--by",
+        type=click.Choice(["frequency", "chi-square", "mutual-information"]),
+        help="How the vocabulary is chosen.  [default: frequency]",
+    ),
+]
+_WINDOW = [
+    _list_option("--windows", click.INT, "Places on each side of the word.  [default: 0 to 5]"),
+    click.option("--tags", is_flag=True, help="Add the POS tag at each place."),
+]
+_SPLITS = [
+    _number("--splits", help="Average over N random splits.  [default: 5]"),
+    _number("--test-size", help="Hold out N examples in each split.  [default: 500]"),
+    _number("--folds", help="Cross-validate over N folds instead."),
+    _number("--jobs", "-j", default=-1, help="Run N cells at once.  [default: one for each core]"),
+]
+_COMMON = [
+    _number("--seed", default=0, show_default=True, help="The seed of the shuffles."),
+    click.option(
+        "--format",
+        type=click.Choice(["table", "csv", "json"]),
+        default="table",
+        show_default=True,
+        help="What to print.",
+    ),
+    _file("--output", "-o", help="Also write the results to a .csv, .json, .md or .txt file."),
+    _file("--plot", help="Draw the results in a .png, .pdf or .svg file."),
+]
+
+
+@click.group()
+def experiment() -> None:
+    """Compare models on NLTK's corpora, which are downloaded if they are missing."""
+
+
+def _add(name: str, summary: str, *options: Option) -> None:
+    command: Any = experiment.command(name, help=summary)(lambda **given: _run(name, **given))
+    for option in (*options, *_COMMON):
+        option(command)
+
+
+def _run(name: str, format: str, output: Path | None, plot: Path | None, **given: Any) -> None:
+    from .. import experiments
+
+    _check_files(output, plot)
+    settings = {key: value for key, value in given.items() if value is not None}
+    if name != "optimizers":
+        settings["splits"] = _take_splits(settings, default_folds=5 if name == "rich" else None)
+    results = getattr(experiments, name)(**settings)
+    click.echo(results.text(format), nl=False)
+    if output:
+        results.save(output)
+    if plot:
+        results.plot(plot)
+
+
+def _take_splits(settings: dict[str, Any], default_folds: int | None) -> Any:
+    from ..experiments import Folds, RandomSplits
+
+    names = {"splits": "count", "test_size": "test_size"}
+    random = {names[key]: settings.pop(key) for key in names if key in settings}
+    folds, seed = settings.pop("folds", None if random else default_folds), settings.pop("seed")
+    if folds is None:
+        return RandomSplits(**random, seed=seed)
+    if random:
+        raise click.UsageError("--folds goes with neither --splits nor --test-size")
+    return Folds(folds, seed)
+
+
+def _check_files(output: Path | None, plot: Path | None) -> None:
+    """Refuse what cannot be written before the experiment runs, not after."""
+    from ..experiments.results import FORMATS, PLOT_SUFFIXES, suffix_of
+
+    for path, suffixes in (output, FORMATS), (plot, PLOT_SUFFIXES):
+        if path:
+            suffix_of(path, suffixes)
+            if not path.parent.is_dir():
+                raise FileNotFoundError(f"cannot write {path}: there is no folder {path.parent}")
+    if plot:
+        try:
+            from ..experiments import plots  # noqa: F401
+        except ImportError as error:
+            raise click.ClickException(str(error)) from error
+
+
+_add("bow", "Word senses from a bag of words.", _WORDS, *_BAG, _MODELS, *_SPLITS)
+_add("collocations", "Word senses from the words nearby.", _WORDS, *_WINDOW, _MODELS, *_SPLITS)
+_add(
+    "combined",
+    "Word senses from a bag of words and collocations together.",
+    *(_WORDS, *_BAG, *_WINDOW, _MODELS, *_SPLITS),
+)
+_add(
+    "rich",
+    "Word senses from the most accurate features. This one uses 5 folds by default.",
+    *(_WORDS, _MODELS, *_SPLITS),
+)
+_add(
+    "names",
+    "The gender of first names, as the training data grows.",
+    _list_option("--examples", click.INT, "Training sizes.  [default: seven, from 100 to all]"),
+    *(_MODELS, *_SPLITS),
+)
+_add(
+    "taggers",
+    "The HMM, greedy MaxEnt and the MEMM on treebank.",
+    _number("--sentences", help="Use only the first N sentences."),
+    *_SPLITS,
+)
+_add(
+    "optimizers",
+    "L-BFGS, CG and AdaGrad against NLTK's GIS and IIS.",
+    _number("--examples", help="Train on N names.  [default: 500]"),
+    _list_option("--steps", click.INT, "Where to stop each optimiser.  [default: 1, 2, 4, ... 64]"),
+)

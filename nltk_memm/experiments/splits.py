@@ -1,0 +1,73 @@
+"""Seeded ways to part examples into training and test."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.compiled import Array
+from .checks import whole_number
+
+_MAX_COUNT = 1000
+
+
+class Split(NamedTuple):
+    """The numbers of the examples in each part, in random order."""
+
+    train: Array
+    test: Array
+
+
+@dataclass(frozen=True)
+class RandomSplits:
+    """`count` shuffles, each of which holds out `test_size` examples."""
+
+    count: int = 5
+    test_size: int = 500
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        whole_number("the number of splits", self.count, 1, _MAX_COUNT)
+        whole_number("the test size", self.test_size, 1)
+        whole_number("the seed", self.seed)
+
+    def of(self, n_examples: int) -> list[Split]:
+        """The splits of so many examples."""
+        if self.test_size >= n_examples:
+            raise ValueError(
+                f"a test size of {self.test_size} leaves none of {n_examples} to train"
+            )
+        random = np.random.default_rng(self.seed)
+        orders = (random.permutation(n_examples) for _ in range(self.count))
+        return [Split(order[self.test_size :], order[: self.test_size]) for order in orders]
+
+    def __str__(self) -> str:
+        splits = "1 split" if self.count == 1 else f"{self.count} splits"
+        return f"{splits} with {self.test_size} held out, seed {self.seed}"
+
+
+@dataclass(frozen=True)
+class Folds:
+    """Cross-validation: after one shuffle, each of `count` parts is held out in turn."""
+
+    count: int = 5
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        whole_number("the number of folds", self.count, 2, _MAX_COUNT)
+        whole_number("the seed", self.seed)
+
+    def of(self, n_examples: int) -> list[Split]:
+        """The splits of so many examples."""
+        if self.count > n_examples:
+            raise ValueError(f"cannot make {self.count} folds of {n_examples} examples")
+        order = np.random.default_rng(self.seed).permutation(n_examples)
+        folds = np.arange(n_examples) % self.count
+        return [Split(order[folds != fold], order[folds == fold]) for fold in range(self.count)]
+
+    def __str__(self) -> str:
+        return f"{self.count} folds, seed {self.seed}"
+
+
+Splits = RandomSplits | Folds
+DEFAULT_SPLITS, DEFAULT_FOLDS = RandomSplits(), Folds()
