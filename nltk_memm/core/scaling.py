@@ -49,17 +49,19 @@ def standardise(
         origin[complete] = np.median(table, axis=1, overwrite_input=True)
     values = rows.values - origin[columns]
     groups = np.arange(n_columns) if ties is None else ties
-    scale = _root_mean_squares(values, groups[columns], groups.max() + 1)[groups]
+    scale = _typical_sizes(values, groups[columns], groups.max() + 1)[groups]
     standard = rows._replace(values=values / scale[columns]).select(values != 0)
     owners = layout.columns()
     return standard, Units(origin[owners], scale[owners], layout.labels)
 
 
-def _root_mean_squares(values: Array, groups: Array, n_groups: int) -> Array:
-    """Of each group's nonzero values, or 1 if it has none."""
-    peak = np.zeros(n_groups)
-    np.maximum.at(peak, groups, np.abs(values))
-    peak[peak < 1e-290] = 1  # the weight for anything smaller would overflow
-    squares = np.bincount(groups, (values / peak[groups]) ** 2, n_groups)
-    counts = np.bincount(groups, values != 0, n_groups)
-    return peak * np.sqrt(np.divide(squares, counts, out=np.ones(n_groups), where=squares > 0))
+def _typical_sizes(values: Array, groups: Array, n_groups: int) -> Array:
+    """The root mean square of each group's nonzero values, or 1 if it has none.
+
+    An outlier would make all other values look like 0, so a mean of fourth roots sets a ceiling.
+    """
+    counts = np.bincount(groups, values != 0, n_groups).clip(1)
+    robust = (np.bincount(groups, np.sqrt(np.sqrt(np.abs(values))), n_groups) / counts) ** 4
+    robust[robust < 1e-290] = 1  # the weight for anything smaller would overflow
+    squares = np.bincount(groups, (values / robust[groups]) ** 2, n_groups) / counts
+    return robust * np.sqrt(squares).clip(1, 2)

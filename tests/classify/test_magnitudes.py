@@ -43,6 +43,14 @@ def test_a_separating_magnitude_is_confident_at_any_scale(algorithm, values):
     assert classifier.prob_classify({"t": (values[2] + values[3]) / 2}).prob("hot") > 0.9
 
 
+@pytest.mark.parametrize("algorithm", [None, *MaxentClassifier.ALGORITHMS])
+@pytest.mark.parametrize("outlier", [1e4, 1e6])
+def test_an_outlier_does_not_hide_the_other_values(algorithm, outlier):
+    classifier = train([*weather([1.0, 2.0, 30.0, 31.0]) * 50, ({"t": outlier}, "hot")], algorithm)
+    assert classifier.prob_classify({"t": 1.5}).prob("cold") > 0.9
+    assert classifier.prob_classify({"t": 30.5}).prob("hot") > 0.9
+
+
 @given(st.floats(-9, 9), st.sampled_from([-1, 1]), st.floats(-1e4, 1e4))
 def test_unit_and_origin_do_not_matter(examples, probabilities, exponent, sign, origin):
     def predict(convert):
