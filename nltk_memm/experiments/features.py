@@ -204,7 +204,7 @@ def _at(layer: list[str], place: int) -> str:
 
 
 def _associations(
-    contexts: list[Context], labels: Iterable[Hashable] | None, by: str
+    contexts: list[Any], labels: Iterable[Hashable] | None, by: str
 ) -> dict[str, float]:
     """Each word's score, from its table of contexts by (present or absent, label)."""
     if labels is None and not all(isinstance(item, SensevalInstance) for item in contexts):

@@ -26,12 +26,15 @@ _STYLE = {
     "grid.color": "0.92",
     "legend.frameon": False,
     "lines.markersize": 4,
+    "figure.constrained_layout.h_pad": 0.08,
+    "figure.constrained_layout.w_pad": 0.08,
 }
 _AXIS_LABELS = {
     "size": "words in the vocabulary",
     "window": "places on each side",
     "examples": "training examples",
 }
+_ACCURACY = "accuracy (mean ± sd)"
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"]  # Okabe and Ito's
 _USUAL = {"maxent": 0, "naive-bayes": 1, "scikit-learn": 2}  # the same looks in every plot
 
@@ -50,15 +53,14 @@ def draw(results: Results, path: FilePath | None) -> Figure:
 
 def _curves(figure: Figure, results: Results) -> None:
     """A line for each column, in a band of one standard deviation."""
-    for axes, panel in _arrange(figure, list(results.panels()), 2, 4.4, 3.0):
-        is_geometric = results.axes[-2] != "window"
-        places = np.arange(len(panel.rows)) if is_geometric else np.array(panel.rows)
+    for axes, panel in _arrange(figure, list(results.panels()), 2, 4.8, 3.1):
+        places = range(len(panel.rows))  # evenly spaced, since sizes grow geometrically from 0
         for column, looks in _looks(panel):
             mean, sd = _column(panel, column)
             axes.plot(places, mean, label=column, **looks)
-            axes.fill_between(places, mean - sd, mean + sd, color=looks["color"], alpha=0.13, lw=0)
+            axes.fill_between(places, mean - sd, mean + sd, color=looks["color"], alpha=0.1, lw=0)
         axes.set_xticks(places, map(str, panel.rows))
-        axes.set(xlabel=_AXIS_LABELS[results.axes[-2]], ylabel="accuracy")
+        axes.set(xlabel=_AXIS_LABELS[results.axes[-2]], ylabel=_ACCURACY)
         axes.grid()
     _legend(figure)
 
@@ -76,7 +78,7 @@ def _dots(figure: Figure, results: Results) -> None:
         axes.set_yticks(places, map(str, panel.rows))
         axes.set_yticks(places[1:] - 0.5, minor=True)
         axes.tick_params(axis="y", which="both", length=0)
-        axes.set(xlabel="accuracy", ylim=(len(places) - 0.5, -0.5))
+        axes.set(xlabel=_ACCURACY, ylim=(len(places) - 0.5, -0.5))
         axes.sharex(figure.axes[0])
         axes.grid(axis="x")
         axes.grid(axis="y", which="minor", color="0.75")
@@ -90,7 +92,7 @@ def _heat_map(figure: Figure, results: Results) -> None:
     tables = {p.key: np.array([_column(p, column)[0] for column in p.columns]).T for p in panels}
     baselines = {key[0]: fmean(v) for key, v in results.scores.items() if key[1] == "majority"}
     across = len({panel.key[1] for panel in panels})
-    size = 1.0 + 0.42 * len(panels[0].columns), 1.0 + 0.26 * len(panels[0].rows)
+    size = 1.2 + 0.42 * len(panels[0].columns), 1.1 + 0.24 * len(panels[0].rows)
     for axes, panel in _arrange(figure, panels, across, *size):
         word, table = panel.key[0], tables[panel.key]
         peers = [other for key, other in tables.items() if key[0] == word]
@@ -146,7 +148,10 @@ def _looks(panel: Panel) -> Iterator[tuple[str, dict[str, Any]]]:
         if column == "majority":
             yield column, {"color": "0.45", "linestyle": "--", "marker": ""}
         else:
-            yield column, {"color": _COLOURS[number], "marker": "os^Dv"[number]}
+            yield (
+                column,
+                {"color": _COLOURS[number], "marker": "os^Dv"[number], "zorder": 9 - number},
+            )
 
 
 def _column(panel: Panel, column: Any) -> tuple[Any, Any]:

@@ -99,7 +99,7 @@ class Results:
             return json.dumps({"title": self.title, "results": self.records()}, indent=1) + "\n"
         if format == "csv":
             text = io.StringIO()
-            writer = csv.writer(text, lineterminator="\n")
+            writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
             writer.writerow([*self.axes, "mean", "sd", "splits"])
             for key, scores in self.scores.items():
                 writer.writerow([*map(_inert, key), fmean(scores), _sd(scores), len(scores)])
