@@ -71,7 +71,7 @@ def evaluate(
         sentences[gold_tags == tags] += 1
         for (token, gold_tag), tag in zip(gold, tags):
             (known if knows(token) else unknown)[gold_tag == tag] += 1
-        wanted, found = _spans(gold_tags), _spans(tags)
+        wanted, found = spans_of(gold_tags), spans_of(tags)
         n_gold += len(wanted)
         n_found += len(found)
         n_right += len(wanted & found)
@@ -110,7 +110,7 @@ def _entity_parts(tag: Hashable) -> tuple[str | None, ...]:
     return match.groups() if match else ()
 
 
-def _spans(tags: Sequence[Hashable]) -> set[tuple[int, int, str | None]]:
+def spans_of(tags: Sequence[Hashable]) -> set[tuple[int, int, str | None]]:
     """(first, last, type) of each entity. As in conlleval, a stray I- tag begins one."""
     spans: list[tuple[int, int, str | None]] = []
     is_open = False

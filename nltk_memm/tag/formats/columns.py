@@ -20,7 +20,7 @@ _DOCUMENT_START = "-DOCSTART-"
 _PREAMBLE = re.compile(
     rf"""{_DOCUMENT_START}
     | \#\ [\w .:-]{{1,80}}\ =(\ |$)  # a comment; a "#" alone is a token
-    | (?i: "?(word|token|form)s?"?\s(.*\s)?"?\w*(tag|label|pos|ner|chunk)s?"?(\s|$) )  # a header""",
+    | (?i: "?(word|token|form)s?"?\s(.*\s)?"?\w*(tag|label|pos|ner|chunk)s?"?(\s|$) )  # header""",
     re.VERBOSE,
 )
 _QUOTED = re.compile(r'"[^"]*(""[^"]*)*"')  # by a spreadsheet

@@ -4,7 +4,9 @@ import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
+from io import TextIOWrapper
 from itertools import count
 from typing import Any
 
@@ -32,11 +34,10 @@ class Source:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Each line's number and text, without a byte-order mark or line ending."""
-        piped = self.path == "-"
-        file = sys.stdin.fileno() if piped else self.path
-        with open(
-            file, encoding=self.encoding, errors="surrogateescape", closefd=not piped
-        ) as text:
+        with (
+            nullcontext(sys.stdin.buffer) if self.path == "-" else open(self.path, "rb") as file,
+            TextIOWrapper(file, self.encoding, "surrogateescape") as text,
+        ):
             for number in count(1):
                 try:
                     line = text.readline(CHARACTER_LIMIT + 1)

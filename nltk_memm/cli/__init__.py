@@ -1,0 +1,46 @@
+"""The `nltk-memm` command."""
+
+from typing import Any
+
+import click
+
+from .demo import demo
+from .experiment import experiment
+from .inspection import inspect
+from .run import Script, run
+from .tagging import evaluate, tag, train
+
+
+class _Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().main(*args, **options)
+        except Script as found:
+            script = found
+        script.execute()
+
+    def invoke(self, context: click.Context) -> Any:
+        """Report bad input in one line."""
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:
+            raise  # click then ends quietly
+        except (LookupError, OSError, TypeError, ValueError) as error:
+            message = str(error)
+            if isinstance(error, OSError) and error.filename:
+                message = f"{error.filename}: {error.strerror}"
+            lines = (line.strip() for line in message.splitlines())
+            raise click.ClickException(" ".join(x for x in lines if x.strip("*"))) from error
+
+    def list_commands(self, context: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[demo, train, tag, evaluate, inspect, run, experiment],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="nltk-memm")
+def main() -> None:
+    """A fast MaxEnt classifier and MEMM tagger for NLTK."""

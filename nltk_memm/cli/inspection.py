@@ -1,0 +1,79 @@
+"""`nltk-memm inspect`."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import click
+
+from ..classify import modelfile
+from ..classify.classifier import MaxentClassifier
+from ..classify.table import WeightedFeature
+from ..tag.chunker import MEMMChunker
+from ..tag.tagger import MEMMTagger
+from .printing import print_table
+
+_PREVIOUS = "tag[-1]"
+
+
+@click.command()
+@click.argument("model", type=click.Path())
+@click.option(
+    "--top",
+    type=click.IntRange(0),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="List N features and N transitions.",
+)
+@click.option("--label", metavar="TAG", help="List only what favours this tag or label.")
+def inspect(model: str, top: int, label: str | None) -> None:
+    """Show a model's settings and its strongest weights.
+
+    MODEL holds a classifier, or a tagger or chunker, whose transitions are listed too. Weights are
+    in bits: a weight of 3 multiplies a label's odds by 8.
+    """
+    classifier, settings = _load(model)
+    labels = {str(each): each for each in classifier.labels()}
+    if label is not None and label not in labels:
+        raise ValueError(f"{model} has no label {label!r}; it has {' '.join(labels)}")
+    if training := classifier.training:
+        settings["prior"] = f"sigma {training.sigma:.3g}, l1 {training.l1:g}"
+        steps = f"{training.steps} steps, objective {training.objective:.6g} ({training.stop})"
+        settings["training"] = f"{training.algorithm}: {steps}"
+    print_table(settings.items(), "<<")
+    chosen = None if label is None else labels[label]
+    has_history = settings["kind"] != "classifier" and settings["order"] != 0
+    others = (w for w in _strongest(classifier, chosen) if not has_history or w.name != _PREVIOUS)
+    features = [
+        (f"{w.weight:+.2f}", w.label, f"{w.name} = {w.value!r}") for w in islice(others, top)
+    ]
+    print_table(features, "><<", "Top features")
+    if has_history:
+        liked = (w for w in _strongest(classifier, chosen) if w.name == _PREVIOUS and w.weight > 0)
+        transitions = [(f"{w.weight:+.2f}", w.value, "->", w.label) for w in islice(liked, top)]
+        print_table(transitions, "><<<", "Strongest transitions")
+
+
+def _load(path: str) -> tuple[MaxentClassifier, dict[str, Any]]:
+    saved = modelfile.read(path, "classifier", "tagger", "chunker")
+    if (kind := saved["kind"]) == "classifier":
+        classifier = MaxentClassifier.load(path)
+        sizes = {"labels": len(classifier.labels()), "weights": len(classifier.weights())}
+        return classifier, {"kind": kind, **sizes}
+    with modelfile.checking(path):  # nothing is tagged here, so any function will do for the user's
+        code: dict[str, Any] = {
+            name: dict for name in ("feature_detector", "extra_features") if name in saved["needs"]
+        }
+    tagger = (
+        MEMMTagger.load(path, **code) if kind == "tagger" else MEMMChunker.load(path, **code).tagger
+    )
+    return tagger.classifier(), {"kind": kind, **tagger.settings()}
+
+
+def _strongest(classifier: MaxentClassifier, label: Any) -> Iterator[WeightedFeature]:
+    """All of `top_features`, but lazily: to name every one of millions of weights is slow."""
+    done, n = 0, 10_000
+    while done < len(weights := classifier.top_features(n, label)):
+        yield from weights[done:]
+        done, n = len(weights), n * 10

@@ -1,0 +1,69 @@
+"""`nltk-memm run`: somebody's script, with NLTK patched and all else as Python would have it."""
+
+import builtins
+import os
+import sys
+from importlib.machinery import SourceFileLoader
+from multiprocessing import spawn
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import click
+
+from ..classify.patch import patch_nltk
+
+
+class Script(BaseException):
+    """Carries a script out of click, which would otherwise catch some of its exceptions."""
+
+    def __init__(self, argv: list[str]) -> None:
+        self.argv, self.code = argv, Path(argv[0]).read_bytes()
+
+    def execute(self) -> None:
+        """Become the script, for good: threads and exit handlers may outlive its last line."""
+        patch_nltk()
+        _patch_spawned_processes()
+        path = os.path.join(os.getcwd(), self.argv[0])
+        sys.argv[:] = self.argv
+        if not getattr(sys.flags, "safe_path", sys.flags.isolated):
+            sys.path[0] = os.path.dirname(os.path.realpath(path))
+        module = sys.modules["__main__"] = ModuleType("__main__")
+        loader = SourceFileLoader("__main__", path)
+        vars(module).update(
+            __file__=path, __cached__=None, __loader__=loader, __builtins__=builtins
+        )
+        try:
+            exec(compile(self.code, path, "exec", dont_inherit=True), vars(module))
+        except Exception as error:
+            theirs = error.__traceback__ and error.__traceback__.tb_next
+            sys.excepthook(type(error), error.with_traceback(theirs), theirs)
+            sys.exit(1)
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("script", type=click.Path())
+@click.argument("args", nargs=-1, type=click.UNPROCESSED)
+def run(script: str, args: tuple[str, ...]) -> None:
+    """Run a script with this classifier in place of NLTK's.
+
+    This is `python SCRIPT ARGS`, except that every spelling of nltk.MaxentClassifier leads to
+    this package's.
+    """
+    raise Script([script, *args])
+
+
+class _PatchOnArrival:
+    def __reduce__(self) -> Any:
+        return _arrive, ()
+
+
+def _arrive() -> None:
+    patch_nltk()
+    _patch_spawned_processes()
+
+
+def _patch_spawned_processes() -> None:
+    """A process that is not forked starts afresh, by unpickling this data."""
+    prepare = spawn.get_preparation_data
+    spawn.get_preparation_data = lambda name: {**prepare(name), "nltk_memm": _PatchOnArrival()}
