@@ -5,6 +5,7 @@ position, and its key is their ids taken as the digits of one number.
 """
 
 from collections.abc import Sequence
+from itertools import takewhile
 from math import prod
 from typing import NamedTuple
 
@@ -12,9 +13,9 @@ import numpy as np
 
 from .compiled import Array, inline, kernel
 from .lattice import BEST, NO_TAG, TAG, Lattice, Search, advance, end_sentence, first_row, has_room
-from .sparse import Layout, Rows, add_example, add_feature, copy
+from .sparse import Layout, Rows, add_example, add_feature, copy, gather
 
-HISTORY = 0  # the attribute that holds the tags
+HISTORY, WORD = range(2)  # the attributes that hold the tags, and the words that are known
 NO_ID, BOUNDARY_ID, FIRST_ID = range(3)  # a template that reads NO_ID does not fire
 _MAX_CELLS = 3
 _BASE, _LENGTH, _CELLS = range(3)  # a compiled template; each cell is (distance, multiplier)
@@ -25,7 +26,8 @@ Cell = tuple[int, int]  # attribute, offset
 
 class KeyTable(NamedTuple):
     templates: Array
-    n_static: int  # the templates that read no tag come first
+    n_own: int  # how many templates at the start read only the token itself
+    n_static: int  # how many read no tag
     slots: Array  # [slot, _KEY.._COLUMN], by open addressing
 
     @classmethod
@@ -42,8 +44,9 @@ class KeyTable(NamedTuple):
             base += prod(sizes)
         if base >= 1 << 63:
             raise ValueError("the text has too many distinct words and tags")
-        n_static = sum(all(attribute != HISTORY for attribute, _ in cells) for cells in templates)
-        return cls(compiled, n_static, np.zeros((1, 2), np.int64))
+        own = takewhile(lambda cells: not any(offset for _, offset in cells), templates)
+        static = takewhile(lambda cells: HISTORY not in dict(cells), templates)
+        return cls(compiled, len(list(own)), len(list(static)), np.zeros((1, 2), np.int64))
 
     def holding(self, keys: Array, first_column: int) -> "KeyTable":
         """The table in which these distinct keys have consecutive columns."""
@@ -51,22 +54,31 @@ class KeyTable(NamedTuple):
         _insert(keys, first_column, slots)
         return self._replace(slots=slots)
 
-    def keys_in(self, text: Array, positions: Array, least: Sequence[int]) -> tuple[Array, int]:
-        """The sorted keys that occur as often as their template needs, and their total count."""
+    def keys_in(self, text: Array, positions: Array, least: int) -> tuple[Array, int]:
+        """The sorted keys that occur at least `least` times, and their total count."""
         found, total, keys = [np.empty(0, np.int64)], 0, np.empty(len(positions), np.int64)
-        for template, needed in zip(self.templates, least):
+        for template in self.templates:
             _list_keys(template, text, positions, keys)
             keys.sort()
             firsts = np.flatnonzero(np.diff(keys, prepend=0))
             counts = np.diff(firsts, append=len(keys))
-            found.append(keys[firsts[counts >= needed]])
-            total += int(counts[counts >= needed].sum())
+            found.append(keys[firsts[counts >= least]])
+            total += int(counts[counts >= least].sum())
         return np.concatenate(found), total
 
     def encode(self, text: Array, positions: Array, n_entries: int) -> Rows:
+        """The rows of some positions, which have at most `n_entries` features in all."""
         rows = Rows(np.zeros(len(positions) + 1, np.uint64), np.empty(n_entries + 1, np.uint32))
         _encode(self, text, positions, rows)
-        return rows._replace(columns=rows.columns[:-1])
+        return rows._replace(columns=rows.columns[: rows.starts[-1]])
+
+    def own_scores(self, text: Array, layout: Layout, weights: Array, bias: Array) -> Array:
+        """The part of each position's scores that does not depend on the tokens around it."""
+        own = self._replace(templates=self.templates[: self.n_own])
+        rows = own.encode(text, np.arange(len(text)), len(text) * self.n_own)
+        scores = np.empty((len(text), len(bias)))
+        gather(rows, 0, layout, weights, bias, scores)
+        return scores
 
     def decode(self, keys: Array, template: int) -> list[list[int]]:
         """The ids in each cell of a template, for those of the sorted `keys` that are its own."""
@@ -141,13 +153,17 @@ def extend(
     layout: Layout,
     weights: Array,
     bias: Array,
+    word_scores: Array,
     search: Search,
     found: Array,
     shared: Array,
     lattice: Lattice,
     start: int,
 ) -> int:
-    """Score and search a text from `start`. `given` has more features for each position, if any."""
+    """Score and search a text from `start`.
+
+    `given` may hold more features for each position. `word_scores` are `own_scores` by word id.
+    """
     nodes = lattice.nodes
     for position in range(start, len(text)):
         if not has_room(lattice, search, position):
@@ -155,10 +171,13 @@ def extend(
         if text[position, HISTORY] == BOUNDARY_ID:
             end_sentence(lattice, position)
             continue
-        copy(bias, shared)
+        word = text[position, WORD]
+        is_summed = FIRST_ID <= word < len(word_scores)
+        copy(word_scores[word] if is_summed else bias, shared)
         if len(given.columns):
             add_example(given, position, layout, weights, shared)
-        for column in found[: _find(table, 0, table.n_static, text, position, found)]:
+        n_found = _find(table, table.n_own * is_summed, table.n_static, text, position, found)
+        for column in found[:n_found]:
             add_feature(layout, weights, column, 1.0, shared)
         rows, first = lattice.logprobs[first_row(lattice, position) :], lattice.starts[position - 1]
         for number in range(lattice.starts[position] - first):

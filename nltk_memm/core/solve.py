@@ -44,45 +44,36 @@ def solve(
 ) -> Solution:
     """Descend from `start`. Ctrl-C gives the best weights so far."""
     entries = len(objective.design.rows.columns) + 1
-    tolerance = _default_tolerance(entries) if solver.tolerance is None else solver.tolerance
     can_sample = ties is None and adagrad.applies_to(objective)
-    weights, value, steps, stop = start, None, 0, "converged"
+    if solver.algorithm == "adagrad":
+        if not can_sample:
+            raise ValueError("adagrad cannot train this encoding: use 'lbfgs' or 'cg'")
+        iterates = adagrad.epochs(objective, start, solver.dropout)
+        uncounted, limit = 0, min(max(6, 4_000_000 // entries), 300)
+    else:
+        epochs = _WARM_EPOCHS if warm_start and can_sample else 0
+        iterates = _descent(objective, start, METHODS[solver.algorithm], ties, epochs)
+        # Where AdaGrad cannot run, the method's own first steps are its warm start.
+        uncounted, limit = epochs + (8 if warm_start and not can_sample else 1), 1000
+    limit = limit if solver.max_iter is None else solver.max_iter
+    tolerance = _default_tolerance(entries) if solver.tolerance is None else solver.tolerance
+
+    best, recent = Solution(start, np.inf, 0, "converged"), deque([np.inf], maxlen=3)
     try:
-        if solver.algorithm == "adagrad":
-            if not can_sample:
-                raise ValueError("adagrad cannot train this encoding: use 'lbfgs' or 'cg'")
-            limit = min(max(4, 4_000_000 // entries), 300)
-            iterates = adagrad.epochs(objective, start, solver.dropout)
-            values = deque([np.inf], maxlen=4)
-        else:
-            limit = 1000
-            if warm_start and can_sample:
-                for weights, value in islice(adagrad.epochs(objective, start, 0.0), _WARM_EPOCHS):
-                    progress(value)
-            iterates = _descent(objective, weights, METHODS[solver.algorithm], ties)
-            # Where AdaGrad cannot run, the method's own first steps are its warm start.
-            for weights, value in islice(iterates, 8 if warm_start and not can_sample else 1):
-                progress(value)
-            values = deque([value], maxlen=3)
-        for weights, value in islice(
-            iterates, limit if solver.max_iter is None else solver.max_iter
-        ):
-            steps += 1
+        for step, (weights, value) in enumerate(iterates, 1 - uncounted):
+            best = Solution(weights, value, max(step, 0), "converged")
             progress(value)
-            values.append(value)
-            if len(values) == values.maxlen and max(values) - min(values) <= 2 * tolerance * value:
+            recent.append(value if step >= 0 else np.inf)
+            if max(recent) - min(recent) <= 2 * tolerance * value:
                 break
-        else:
-            stop = (
-                "max_iter"
-                if steps == (limit if solver.max_iter is None else solver.max_iter)
-                else stop
-            )
+            if step >= limit:
+                best = best._replace(stop="max_iter")
+                break
     except KeyboardInterrupt:
-        stop = "interrupted"
-    if value is None or solver.algorithm == "adagrad" or stop == "interrupted":
-        value = objective.value(weights)
-    return Solution(weights, value, steps, stop)
+        best = best._replace(stop="interrupted")
+    if solver.algorithm == "adagrad" or best.stop == "interrupted":  # passes only estimate it
+        best = best._replace(objective=objective.value(best.weights))
+    return best
 
 
 def _default_tolerance(entries: int) -> float:
@@ -91,9 +82,14 @@ def _default_tolerance(entries: int) -> float:
 
 
 def _descent(
-    objective: Objective, start: Array, method: Method, ties: Array | None
+    objective: Objective, weights: Array, method: Method, ties: Array | None, epochs: int
 ) -> Iterator[tuple[Array, float]]:
+    for iterate in islice(adagrad.epochs(objective, weights, 0.0), epochs):
+        yield iterate
+        weights = iterate[0]
     if ties is None:
-        return descend(objective, start, method)
-    tied = TiedObjective(objective, ties)
-    return ((shared[ties], value) for shared, value in descend(tied, tied.mean(start), method))
+        yield from descend(objective, weights, method)
+    else:
+        tied = TiedObjective(objective, ties)
+        for shared, value in descend(tied, tied.mean(weights), method):
+            yield shared[ties], value

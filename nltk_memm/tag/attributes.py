@@ -9,65 +9,42 @@ from .lexicon import UNKNOWN, Lexicon
 
 ABSENT = object()  # a value that gives no feature
 BOUNDARY = "<boundary>"  # every attribute's value beyond the ends of a sentence
-HIDE = False
 composed = partial(unicodedata.normalize, "NFC")
 
-# fmt: off
 ATTRIBUTES = (
-    "word", "lower", "shape", "outline",
-    "suffix1", "suffix2", "suffix3", "suffix4", "suffix5", "prefix1", "prefix2", "prefix3", "prefix4",
-    "class", "usual", "recased_class", "tail_class", "stem1_class", "stem2_class", "stem3_class", "plus_s", "length", "known", "head", "tail", "best_stem", "ending2", "ending3","longer"
+    *("word", "lower", "shape", "outline", "case"),
+    *("suffix1", "suffix2", "suffix3", "suffix4", "suffix5", "prefix1", "prefix2", "prefix3"),
+    *("known", "class", "usual", "recased", "tail", "stem1", "stem2"),
 )
-# fmt: on
 
 
 def describe(word: str, lexicon: Lexicon) -> tuple[Hashable, ...]:
     """The word's value of each of the `ATTRIBUTES`."""
-    word = composed(word)
-    lower, size, find = word.lower(), len(word), lexicon.get
-    entry = find(word, UNKNOWN)
-    head, hyphen, tail = lower.rpartition("-")
-    letters = word.translate(_CHARACTER_KINDS)
-    hide = HIDE and entry is UNKNOWN
-    best = ABSENT
-    for cut in range(1, min(size - 2, 8)):
-        if (stem := find(lower[:-cut], UNKNOWN)) is not UNKNOWN:
-            best = lower[-cut:], stem.usual
-            break
+    word, find = composed(word), lexicon.get
+    lower, letters, entry = word.lower(), word.translate(_CHARACTER_KINDS), find(word, UNKNOWN)
+    known, size = entry is not UNKNOWN, len(lower)
+    recased = lower if lower != word else None if known else word.capitalize()
     return (
-        ABSENT if hide else word,
-        ABSENT if hide and find(lower, UNKNOWN) is UNKNOWN else lower,
+        word if known else ABSENT,
+        lower if known or find(lower, UNKNOWN) is not UNKNOWN else ABSENT,
         _shape(letters),
         letters[:8],
+        letters[:1] + letters[-1:],
         lower[-1:],
-        lower[-2:] if size > 2 else ABSENT,
-        lower[-3:] if size > 3 else ABSENT,
+        lower[-2:],
+        lower[-3:],
         lower[-4:] if size > 4 else ABSENT,
         lower[-5:] if size > 5 else ABSENT,
         lower[:1],
         lower[:2] if size > 2 else ABSENT,
         lower[:3] if size > 3 else ABSENT,
-        lower[:4] if size > 4 else ABSENT,
+        known,
         entry.tags,
         entry.usual,
-        find(lower, UNKNOWN).tags
-        if lower != word
-        else find(word.capitalize(), UNKNOWN).tags
-        if entry is UNKNOWN
-        else ABSENT,
-        find(tail, UNKNOWN).tags if hyphen else ABSENT,
+        find(recased, UNKNOWN).tags if recased else ABSENT,
+        find(lower.rpartition("-")[2], UNKNOWN).tags if "-" in lower else ABSENT,
         (lower[-1:], find(lower[:-1], UNKNOWN).tags) if size > 3 else ABSENT,
         (lower[-2:], find(lower[:-2], UNKNOWN).tags) if size > 4 else ABSENT,
-        (lower[-3:], find(lower[:-3], UNKNOWN).tags) if size > 5 else ABSENT,
-        find(lower + "s", UNKNOWN).tags,
-        min(size, 12),
-        entry is not UNKNOWN,
-        head if hyphen else ABSENT,
-        tail if hyphen else ABSENT,
-        best,
-        lower[-2:],
-        lower[-3:],
-        ABSENT,
     )
 
 

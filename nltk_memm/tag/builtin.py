@@ -11,7 +11,7 @@ from ..classify.featuresets import Feature, Featureset, check_featureset
 from ..classify.index import FeatureIndex
 from ..classify.table import Table
 from ..core.compiled import Array
-from ..core.keys import KeyTable, extend
+from ..core.keys import WORD, KeyTable, extend
 from ..core.lattice import Extend, Search
 from ..core.sparse import NO_ROWS
 from .attributes import ABSENT, BOUNDARY
@@ -20,6 +20,8 @@ from .templates import cells_of
 from .text import COLUMNS, TextEncoder, Vocabulary, values_of
 
 ExtraFeatures = Callable[[Tokens, int], Featureset]
+
+_MOST_SUMMED = 4_000_000  # scores
 
 
 def empty_table(templates: list[str], vocabularies: list[Vocabulary]) -> KeyTable:
@@ -56,8 +58,7 @@ class BuiltinFeatures:
         self.given, self.words = FeatureIndex(given.copy), encoder.lexicon
         self._table = empty_table(templates, encoder.vocabularies).holding(keys, len(given))
         self.summary = f"built in, for {encoder.kind}" + ", and extra_features" * bool(extra)
-        if encoder.kind == "words":
-            encoder.encode([list(encoder.lexicon)])
+        self._summed: tuple[Table | None, Array] = None, np.empty(0)
 
     def featureset(self, tokens: Tokens, index: int, history: Sequence[Hashable]) -> Featureset:
         kind, window = self.encoder.kind, {}
@@ -98,8 +99,19 @@ class BuiltinFeatures:
             featuresets = chain.from_iterable(map(self._given_by_position, sentences))
             given = self.given.encode(featuresets, Places(sentences, GAP, first))
         scratch = np.empty(len(self.templates), np.uint32), np.empty(len(model.labels))
-        weights = model.layout, model.weights, model.bias
+        weights = model.layout, model.weights, model.bias, self._word_scores(model)
         return partial(extend, self._table, text, given, *weights, search, *scratch)
+
+    def _word_scores(self, model: Table) -> Array:
+        """Each known word's own scores, summed once for a model. This also fills the encoder."""
+        summed_for, scores = self._summed
+        if summed_for is not model:
+            words = self.encoder.vocabularies[WORD].listed() if self.encoder.kind == "words" else []
+            # A text starts with two boundaries, and the ids of words start at two.
+            text = self.encoder.encode([words])[: _MOST_SUMMED // len(model.labels)][:-GAP]
+            scores = self._table.own_scores(text, model.layout, model.weights, model.bias)
+            self._summed = model, scores
+        return scores
 
     def _given_by_position(self, tokens: Tokens) -> Iterator[Any]:
         yield from [{}] * GAP

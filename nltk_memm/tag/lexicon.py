@@ -12,7 +12,6 @@ class Entry(NamedTuple):
 
 Lexicon = dict[str, Entry]
 UNKNOWN = Entry((), ())
-RARE = 0.0
 
 
 class WordCounts:
@@ -27,7 +26,7 @@ class WordCounts:
             for (word, tag), count in part.items():
                 counts = self._counts.setdefault(word, {})
                 counts[tag] = counts.get(tag, 0) + count
-        self._single = [Entry((label,), label) for label in labels]
+        self._unambiguous = [Entry((label,), label) for label in labels]
         self.lexicon = {word: self._entry(counts) for word, counts in self._counts.items()}
 
     def held_out(self) -> Iterator[Lexicon]:
@@ -42,7 +41,6 @@ class WordCounts:
 
     def _entry(self, counts: dict[int, int]) -> Entry:
         if len(counts) <= 1:
-            return self._single[next(iter(counts))] if counts else UNKNOWN
+            return self._unambiguous[next(iter(counts))] if counts else UNKNOWN
         usual = max(counts, key=counts.__getitem__)
-        tags = [self._labels[tag] for tag in sorted(counts) if counts[tag] >= RARE * counts[usual]]
-        return Entry(tuple(tags), self._labels[usual])
+        return Entry(tuple(self._labels[tag] for tag in sorted(counts)), self._labels[usual])

@@ -30,6 +30,7 @@ Self = TypeVar("Self", bound="MEMMTagger")
 Limits = Constraints | Masks | None
 
 _OWN_ATTRIBUTES = {"_features", "_classifier", "_order", "_beam", "_search", "_tags"}
+_DROPOUT = 0.1
 _TOKENS = "a list of tokens"
 
 
@@ -51,6 +52,7 @@ class MEMMTagger(SentenceTagger):
         self._features, self._classifier, self._order = features, classifier, order
         self._tags = np.fromiter(classifier.labels(), object)
         self.beam = beam
+        features.scorer([], 0, classifier._model, self._search)  # the first sentence need not wait
 
     @classmethod
     def train(
@@ -73,9 +75,12 @@ class MEMMTagger(SentenceTagger):
             built-in features; a detector is by default free to read them all.
         :param beam: see `MEMMTagger.beam`.
         :param trace: on a terminal, 1 and 2 print a summary and 3 adds a progress bar.
-        :param options: those of `MaxentClassifier.train`, but for `encoding` and `initial`.
+        :param options: those of `MaxentClassifier.train`, but for `encoding` and `initial`. The
+            default algorithm is "adagrad" with dropout, which tags best as well as soonest.
         """
         others = "feature_detector", "extra_features", "order", "beam"
+        if str(options.get("algorithm") or "adagrad").lower() == "adagrad":
+            options = {"dropout": _DROPOUT, **options, "algorithm": "adagrad"}
         settings = parse_options({**options, "trace": trace}, others)
         for name, function in zip(others, (feature_detector, extra_features)):
             if function is not None and not callable(function):

@@ -1,6 +1,7 @@
 """The built-in features, declared once. Their dicts and their compiled form both come from here.
 
 A template joins attributes of nearby tokens, each with its offset. `tag` is the history.
+Those that read only the token itself come first, and those that read tags last.
 """
 
 import re
@@ -8,21 +9,36 @@ from functools import cache
 
 TEMPLATES = {
     "words": """
-        word[0]  lower[0]  shape[0]  suffix1[0]  suffix2[0]  suffix3[0]  suffix4[0]  suffix5[0]
-        prefix1[0]  prefix2[0]  prefix3[0]
-        class[0]  recased_class[0]  tail_class[0]  stem1_class[0] stem2_class[0]
-        lower[-2]  lower[-1]  lower[1]  lower[2]  shape[-1]  shape[1]  ending3[-1]  ending3[1]
-        lower[-1]+lower[0]  lower[0]+lower[1]
+        word[0]  lower[0]  shape[0]  outline[0]  prefix1[0]  prefix2[0]  prefix3[0]
+        suffix1[0]  suffix2[0]  suffix3[0]  suffix4[0]  suffix5[0]  known[0]+suffix3[0]
+        class[0]  usual[0]  class[0]+suffix2[0]  class[0]+shape[0]
+        recased[0]  tail[0]  stem1[0]  stem2[0]
+
+        lower[-2]  lower[-1]  lower[1]  lower[2]  lower[-1]+lower[0]  lower[0]+lower[1]
+        suffix3[-1]  suffix3[1]  shape[-1]  shape[1]
+        shape[-1]+shape[0]+shape[1]  shape[-1]+shape[0]+recased[0]
         class[1]  class[2]  class[0]+class[1]  class[1]+class[2]
-        tag[-1]  tag[-2]+tag[-1]  tag[-1]+lower[0]
+        lower[0]+usual[1]  usual[0]+usual[1]+usual[2]
+
+        tag[-1]  tag[-2]+tag[-1]  tag[-1]+lower[0]  tag[-1]+usual[1]  tag[-1]+usual[0]+usual[1]
     """,
     "pairs": """
-        word[0]  lower[0]  shape[0]  suffix2[0]  suffix3[0]  suffix4[0] prefix3[0]
-        lower[-2]  lower[-1]  lower[1]  lower[2]  shape[-1]  shape[1]
-        lower[-1]+lower[0]  lower[0]+lower[1]
-        pos[-2] pos[-1] pos[0] pos[1] pos[2] pos[-2]+pos[-1] pos[-1]+pos[0] pos[0]+pos[1] pos[1]+pos[2]
-        pos[-2]+pos[-1]+pos[0] pos[-1]+pos[0]+pos[1] pos[0]+pos[1]+pos[2]
-        tag[-1]  tag[-2]+tag[-1]  tag[-1]+lower[0] tag[-1]+pos[0]
+        word[0]  lower[0]  shape[0]  outline[0]  prefix3[0]  suffix2[0]  suffix3[0]  suffix4[0]
+        class[0]  usual[0]  recased[0]
+
+        lower[-2]  lower[-1]  lower[1]  lower[2]  lower[-1]+lower[0]  lower[0]+lower[1]
+        shape[-1]  shape[1]  case[-1]+case[0]+case[1]  case[0]+case[1]+case[2]
+        lower[-1]+case[0]  case[0]+lower[1]+case[2]
+        class[1]  usual[-1]  usual[1]  usual[2]  usual[0]+usual[1]
+
+        pos[-2]  pos[-1]  pos[0]  pos[1]  pos[2]
+        pos[-2]+pos[-1]  pos[-1]+pos[0]  pos[0]+pos[1]  pos[1]+pos[2]
+        pos[-2]+pos[-1]+pos[0]  pos[-1]+pos[0]+pos[1]  pos[0]+pos[1]+pos[2]
+        lower[-1]+pos[0]  pos[-1]+lower[0]  lower[0]+pos[0]  lower[0]+pos[1]
+        pos[0]+lower[1]  lower[1]+pos[2]
+
+        tag[-1]  tag[-2]+tag[-1]  tag[-1]+lower[0]  tag[-1]+pos[0]  tag[-1]+usual[0]
+        tag[-1]+case[0]+case[1]
     """,
     "dicts": "tag[-1]  tag[-2]+tag[-1]",
 }
@@ -39,11 +55,10 @@ def is_template(name: str) -> bool:
     return bool(re.fullmatch(r"(\w+\[-?[0-2]\]\+){1,3}", name + "+"))
 
 
-def depth_of(template: str) -> int:
-    """How many earlier tags a template needs."""
-    return max((-offset for name, offset in cells_of(template) if name == "tag"), default=0)
-
-
 def templates_for(kind: str, order: int) -> list[str]:
-    """The templates for a kind of token, with those that read the history last."""
-    return sorted((t for t in TEMPLATES[kind].split() if depth_of(t) <= order), key=depth_of)
+    """The templates for a kind of token that read at most `order` earlier tags."""
+    return [
+        template
+        for template in TEMPLATES[kind].split()
+        if all(name != "tag" or -offset <= order for name, offset in cells_of(template))
+    ]

@@ -14,7 +14,7 @@ from .attributes import ABSENT, ATTRIBUTES, BOUNDARY, describe
 from .lexicon import Lexicon
 from .sentences import GAP, Tokens, kind_of
 
-COLUMNS = ("tag", "pos", *ATTRIBUTES)
+COLUMNS = ("tag", *ATTRIBUTES, "pos")
 _CACHED = 100_000  # tokens remembered beyond the lexicon's
 _LONGEST_CACHED = 100
 _pack = Struct(f"={len(COLUMNS)}i").pack
@@ -25,7 +25,7 @@ _BLANK = _pack(*[NO_ID] * len(COLUMNS))
 def values_of(token: Any, lexicon: Lexicon) -> tuple[Hashable, ...]:
     """A word's or a (word, POS) pair's value in each of the `COLUMNS`."""
     word, pos = (token, ABSENT) if isinstance(token, str) else token
-    return ABSENT, pos, *describe(word, lexicon)
+    return ABSENT, *describe(word, lexicon), pos
 
 
 class Vocabulary(dict[Hashable, int]):

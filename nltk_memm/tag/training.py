@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import chain, compress
+from itertools import chain, compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,6 @@ from .templates import templates_for
 from .text import COLUMNS, TextEncoder, Vocabulary
 
 _FOLDS = 10
-LEAST = lambda t: 1
 
 
 def train_with_detector(
@@ -70,9 +69,7 @@ def train_builtin(
     for name in (name for name, _ in given if name in templates):
         raise ValueError(f"the feature name {name!r} belongs to a built-in feature; choose another")
     empty = empty_table(templates, encoder.vocabularies)
-    keys, n_entries = empty.keys_in(
-        text, positions, [max(options.count_cutoff, LEAST(t)) for t in templates]
-    )
+    keys, n_entries = empty.keys_in(text, positions, options.count_cutoff)
     rows = side_by_side(
         empty.holding(keys, len(given)).encode(text, positions, n_entries), given_rows
     )
@@ -95,7 +92,7 @@ def _encode_in_folds(
 ) -> tuple[TextEncoder, Array]:
     """Encode each part of the text by the lexicon of the rest, as if it were new text."""
     bounds = [len(sentences) * fold // _FOLDS for fold in range(_FOLDS + 1)]
-    parts = [sentences[start:stop] for start, stop in zip(bounds, bounds[1:])]
+    parts = [sentences[start:stop] for start, stop in pairwise(bounds)]
     tags = iter(targets.tolist())
     counts = WordCounts([Counter(zip(_words(part, kind), tags)) for part in parts], labels)
     vocabularies = [Vocabulary(labels), *(Vocabulary(growing=True) for _ in COLUMNS[1:])]
