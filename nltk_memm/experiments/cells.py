@@ -1,6 +1,9 @@
 """Running the cells of an experiment through joblib."""
 
+import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from joblib import Parallel, delayed
@@ -29,5 +32,30 @@ def run_cells(
             yield {**setting, axis: name}, float(score)
 
 
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Let Ctrl-C through trainers. They would catch it, and a half-trained model be scored."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not (is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler):
+        yield
+        return
+
+    def stop(number: int, frame: object) -> None:
+        raise _Stop
+
+    try:
+        signal.signal(signal.SIGINT, stop)
+        yield
+    except _Stop:
+        raise KeyboardInterrupt from None
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+class _Stop(BaseException):
+    pass
+
+
+@interruptible()
 def _run(cell: Cell) -> tuple[Setting, Mapping[str, float]]:
     return cell.setting, cell.measure()

@@ -13,7 +13,7 @@ from nltk.classify import maxent
 from tqdm import tqdm
 
 from ..classify.classifier import MaxentClassifier
-from .cells import Setting
+from .cells import Setting, interruptible
 from .checks import whole_number, whole_numbers
 from .gender import labelled_names, name_examples
 from .models import Examples
@@ -42,7 +42,7 @@ def optimizers(*, examples: int = 500, steps: Iterable[int] = STEPS, seed: int =
 def _race(examples: Examples, steps: list[int]) -> Iterator[tuple[Setting, float]]:
     trainers = _trainers(examples)
     for train in trainers.values():
-        train(2)  # loading the kernels is no part of the race
+        _timed(partial(train, 1))  # loading the kernels is no part of the race
     runs = list(product(steps, trainers))
     for count, name in tqdm(runs, unit=" runs", leave=False, disable=None):
         model, seconds = _timed(partial(trainers[name], count))
@@ -52,6 +52,7 @@ def _race(examples: Examples, steps: list[int]) -> Iterator[tuple[Setting, float
         yield {"measure": "seconds", **setting}, seconds
 
 
+@interruptible()
 def _timed(train: Callable[[], Any]) -> tuple[Any, float]:
     """A short call is repeated, and its best time taken."""
     times: list[float] = []

@@ -68,13 +68,16 @@ def _curves(figure: Figure, results: Results) -> None:
 def _dots(figure: Figure, results: Results) -> None:
     """A dot for each cell, on a bar of one standard deviation."""
     panels = list(results.panels())
-    for axes, panel in _arrange(figure, panels, 2, 5.0, 1.0 + 0.6 * len(panels[0].rows)):
+    for axes, panel in _arrange(figure, panels, 2, 5.0, 1.0 + 0.7 * len(panels[0].rows)):
         places = np.arange(len(panel.rows))
         shifts = (np.arange(len(panel.columns)) + 0.5) / len(panel.columns) * 0.7 - 0.35
         for (column, looks), shift in zip(_looks(panel), shifts):
             mean, sd = _column(panel, column)
             looks |= {"linestyle": "", "marker": looks["marker"] or "x"}
             axes.errorbar(mean, places + shift, xerr=sd, label=column, **looks)
+            for x, end, y in zip(mean, mean + sd, places + shift):
+                axes.annotate(f"{x:.3f}", (end, y), (5, -2.5), textcoords="offset points", size=7)
+        axes.margins(x=0.1)
         axes.set_yticks(places, map(str, panel.rows))
         axes.set_yticks(places[1:] - 0.5, minor=True)
         axes.tick_params(axis="y", which="both", length=0)
@@ -92,7 +95,7 @@ def _heat_map(figure: Figure, results: Results) -> None:
     tables = {p.key: np.array([_column(p, column)[0] for column in p.columns]).T for p in panels}
     baselines = {key[0]: fmean(v) for key, v in results.scores.items() if key[1] == "majority"}
     across = len({panel.key[1] for panel in panels})
-    size = 1.2 + 0.42 * len(panels[0].columns), 1.1 + 0.24 * len(panels[0].rows)
+    size = 1.2 + 0.42 * max(len(panels[0].columns), 6), 1.1 + 0.24 * max(len(panels[0].rows), 6)
     for axes, panel in _arrange(figure, panels, across, *size):
         word, table = panel.key[0], tables[panel.key]
         peers = [other for key, other in tables.items() if key[0] == word]
