@@ -42,13 +42,13 @@ def _column_option(name: str, content: str, default: str) -> Callable[[Any], Any
 def input_options(has_tags: bool) -> Callable[[Any], Any]:
     """Give a command the arguments that make an `Input`."""
     formats = list(FORMATS)[: 3 if has_tags else None]
-    usual = "tagged" if has_tags else "text"
+    usual = "tagged, or with POS tags conll" if has_tags else "text, or with POS tags tagged"
     options = [
         click.argument("files", nargs=-1, type=click.Path(allow_dash=True)),
         click.option(
             "--format",
             type=click.Choice(formats),
-            help=f"The files' format.  [default: by the suffix of the name, or else {usual}]",
+            help=f"The files' format.  [default: by the suffix; else {usual}]",
         ),
         click.option("--encoding", metavar="NAME", help="The files' encoding.  [default: utf-8]"),
         _column_option("--word-column", "words", "1, or form"),
@@ -92,9 +92,9 @@ class Input:
     part: slice | None
 
     def sentences(
-        self, usual_format: str, pairs: bool, annotator: Annotator | None = None
+        self, pairs: bool, annotator: Annotator | None = None, has_tags: bool = True
     ) -> Iterator[Sentence]:
-        """Its sentences, as training or the annotator needs them, with progress on a terminal."""
+        """Its sentences, as training or the annotator needs them."""
         if self.pos_column and not pairs:
             raise ValueError("--pos-column does not apply: the model takes words alone")
         if self.corpus:
@@ -103,7 +103,8 @@ class Input:
             found = read_corpus(corpora.load(self.corpus), source, self.files, self.tagset)
         else:
             self._refuse("files", "tagset")
-            sources = [self._source(f, usual_format, pairs, annotator) for f in self.files or "-"]
+            usual = ("text", "tagged", "conll")[has_tags + pairs]  # by the layers of tags needed
+            sources = [self._source(f, usual, pairs, annotator) for f in self.files or "-"]
             knows = annotator.tagger.knows if annotator else bool
             found = chain.from_iterable(read(source, knows) for source in sources)
         if self.part:

@@ -13,6 +13,7 @@ from .inputs import Input, counted, input_options
 from .printing import print_evaluation, print_json
 
 _NBEST_LIMIT = 1000
+_TRAINING = "order", "algorithm", "gaussian_prior_sigma", "l1", "max_iter"
 
 _model = click.argument("model", type=click.Path())
 _beam = click.option(
@@ -42,11 +43,17 @@ def _sigma(text: str) -> float | str:
 )
 @click.option("--order", type=click.IntRange(0, 2), help="How many earlier tags the features read.")
 @click.option("--algorithm", type=click.Choice(["lbfgs", "cg", "adagrad"]), help="The optimiser.")
-@click.option("--sigma", type=_sigma, metavar="X|auto", help="The width of the Gaussian prior.")
+@click.option(
+    "--sigma",
+    "gaussian_prior_sigma",
+    type=_sigma,
+    metavar="X|auto",
+    help="The width of the Gaussian prior.",
+)
 @click.option("--l1", type=float, metavar="X", help="An L1 penalty, which makes the model smaller.")
 @click.option("--max-iter", type=click.IntRange(1), metavar="N", help="Stop after N steps.")
 @_quiet
-def train(output: str, with_pos: bool, quiet: bool, sigma: Any, **given: Any) -> None:
+def train(output: str, with_pos: bool, quiet: bool, **given: Any) -> None:
     """Train a tagger, or for IOB tags a chunker.
 
     It learns from FILES, standard input or an NLTK corpus. The format "tagged" has a sentence of
@@ -57,13 +64,10 @@ def train(output: str, with_pos: bool, quiet: bool, sigma: Any, **given: Any) ->
       nltk-memm train -o pos.memm --corpus treebank --sentences :3523
       nltk-memm train -o chunks.memm --corpus conll2000 train.txt --with-pos
     """
-    options = {name: given.pop(name) for name in ("order", "algorithm", "l1", "max_iter")}
-    options = {
-        k: v for k, v in (options | {"gaussian_prior_sigma": sigma}).items() if v is not None
-    }
+    options = {name: value for name in _TRAINING if (value := given.pop(name)) is not None}
     text = Input(**given)
     text.check_output(output)
-    sentences = text.sentences("tagged", with_pos or bool(text.pos_column))
+    sentences = text.sentences(with_pos or bool(text.pos_column))
     annotator = Annotator.train(
         counted(sentences, "Reading", not quiet), trace=0 if quiet else 3, **options
     )
@@ -110,14 +114,13 @@ def tag(
     UPOS or XPOS column filled, whichever suits the model.
 
     \b
-      echo "The old man the boats." | nltk-memm tag pos.memm
+      echo "They will book a room." | nltk-memm tag pos.memm
       nltk-memm tag pos.memm story.txt | nltk-memm tag chunks.memm
     """
     text, annotator = Input(**given), _load(model, beam)
     if to_file := output != "-":
         text.check_output(output, model)
-    pairs = annotator.takes_pairs
-    sentences = text.sentences("tagged" if pairs else "text", pairs, annotator)
+    sentences = text.sentences(annotator.takes_pairs, annotator, has_tags=False)
     shown = not quiet and (to_file or not sys.stdout.isatty())
     batches = in_batches(counted(sentences, "Tagging", shown), lambda s: s.size() * (nbest or 1))
     if not (text.files or text.corpus) and sys.stdin.isatty():  # answer each sentence at once
@@ -155,7 +158,7 @@ def evaluate(
       nltk-memm evaluate pos.memm --corpus treebank --sentences 3523: --json
     """
     annotator = _load(model, beam)
-    sentences = Input(**given).sentences("tagged", annotator.takes_pairs, annotator)
+    sentences = Input(**given).sentences(annotator.takes_pairs, annotator)
     result = annotator.evaluate(counted(sentences, "Tagging", not quiet))
     result = result._replace(confusions=result.confusions[:confusions])
     (print_json if json else print_evaluation)(result)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from itertools import pairwise
 from pathlib import Path
+from select import select
 
 import pytest
 from click.testing import CliRunner
@@ -129,7 +130,7 @@ def test_no_tagging_is_invalid_iob_however_unlikely(cli):
 
 
 def test_a_chunker_reads_a_taggers_output(cli):
-    cli("train -o m --format conll --with-pos", NAMES.replace("-PER", "").replace("-LOC", "") * 3)
+    cli("train -o m --with-pos", NAMES.replace("-PER", "").replace("-LOC", "") * 3)
     assert cli("tag m", "Ada/NNP Byron/NNP left/VBD") == "Ada/NNP/B Byron/NNP/I left/VBD/O\n"
     assert "needs POS tags" in cli("tag m --format text", "Ada left.", fails=True)
 
@@ -172,9 +173,8 @@ def test_a_corpus_by_name(cli):
 def test_a_corpus_of_chunks(cli):
     cli("train -o m --corpus conll2000 train.txt --with-pos --sentences :100")
     result = json.loads(cli("evaluate m --corpus conll2000 test.txt --sentences :50 --json"))
-    trees = corpus.conll2000.chunked_sents("test.txt", chunk_types=None)[:50]
     assert 0.7 < result["entities"]["f1"] < 1
-    assert result["n_tokens"] == sum(len(tree.leaves()) for tree in trees)
+    assert result["n_tokens"] == sum(map(len, corpus.conll2000.sents("test.txt")[:50]))
     assert cli("tag m --corpus conll2000 --sentences :1").startswith(
         "Confidence/NN/B-NP in/IN/B-PP"
     )
@@ -227,7 +227,7 @@ def test_ctrl_c_keeps_the_old_model(cli, tagger, monkeypatch):
 
     monkeypatch.setattr(solve, "descend", interrupt)
     before = Path("pos.memm").read_bytes()
-    result = CliRunner().invoke(main, ["train", "train.txt", "-o", "pos.memm", "--order", "1"])
+    result = CliRunner().invoke(main, ["train", "train.txt", "-o", "pos.memm", "--algorithm", "cg"])
     assert (result.exit_code, result.stderr.split()[-1]) == (1, "Aborted!")
     assert Path("pos.memm").read_bytes() == before
 
@@ -251,6 +251,19 @@ def test_tag_streams_in_any_locale_and_ends_quietly_on_a_closed_pipe(tagger):
         assert process.stdout.readline().decode() == slashed([tagger.tag(["The", "café", "."])])
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_a_typed_sentence_is_answered_at_once(tagger):
+    keyboard, terminal = pytest.importorskip("pty").openpty()
+    command = [sys.executable, "-m", "nltk_memm", "tag", "pos.memm"]
+    with subprocess.Popen(command, stdin=terminal, stdout=subprocess.PIPE) as process:
+        os.write(keyboard, b"A dog barks.\n")
+        answered = select([process.stdout], [], [], 120)[0]
+        os.write(keyboard, b"\x04")
+        assert answered
+        assert process.stdout.read() == b"A/DT dog/NN barks/VBZ ./.\n"
+    os.close(keyboard)
+    os.close(terminal)
 
 
 @pytest.mark.parametrize("command", main.commands.values(), ids=main.commands)
