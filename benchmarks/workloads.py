@@ -7,7 +7,7 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
-from nltk import corpus
+from nltk import conlltags2tree, corpus
 from nltk.classify.util import names_demo_features
 from nltk.tag import ClassifierBasedPOSTagger
 
@@ -55,6 +55,10 @@ def tagging(name, dev=False):
         )
     cut = len(train) * 4 // 5
     return (train[:cut], train[cut:]) if dev else (train, test)
+
+
+def chunk_trees(sentences):
+    return [conlltags2tree([(*token, tag) for token, tag in sentence]) for sentence in sentences]
 
 
 def pos_detector(tokens, index, history):

@@ -1,0 +1,47 @@
+"""The tagger's accuracy in detail, with default settings."""
+
+from itertools import chain
+from statistics import mean, stdev
+
+import nltk
+import numpy as np
+import workloads
+from tagging import train_ours
+
+from nltk_memm.tag.evaluation import evaluate
+
+
+def _evaluate(tagger, gold):
+    return evaluate(gold, tagger.tag_sents(map(nltk.untag, gold)), tagger.knows)
+
+
+def _calibration_error(tagger, gold, bins=15):
+    """The gap between confidence and accuracy, averaged over bins of confidence."""
+    guesses = [guess for sentence in gold for _, guess in tagger.prob_tag(nltk.untag(sentence))]
+    confidence = np.array([guess.prob(guess.max()) for guess in guesses])
+    right = [guess.max() == tag for guess, (_, tag) in zip(guesses, chain.from_iterable(gold))]
+    gaps = np.bincount((confidence * bins).astype(int).clip(max=bins - 1), confidence - right)
+    return np.abs(gaps).sum() / len(guesses)
+
+
+def accuracy():
+    for name in workloads.TAGGING:
+        train, test = workloads.tagging(name)
+        result = _evaluate(tagger := train_ours(train), test)
+        shares = {
+            "all": result.accuracy,
+            "known": result.known,
+            "unknown": result.unknown,
+            "without traces": result.without_traces,
+            "calibration error": _calibration_error(tagger, test),
+        }
+        cells = (f"{label} {100 * share:.2f}" for label, share in shares.items() if share)
+        print(f"  {name:15}", *cells, sep="  ", flush=True)
+    train, test = workloads.tagging("treebank")
+    text, results = train + test, []
+    for fold in range(10):
+        start, stop = len(text) * fold // 10, len(text) * (fold + 1) // 10
+        results.append(_evaluate(train_ours(text[:start] + text[stop:]), text[start:stop]))
+    for measure in ("accuracy", "known", "unknown", "without_traces"):
+        shares = [100 * getattr(result, measure) for result in results]
+        print(f"  treebank, ten folds: {measure} {mean(shares):.2f} ± {stdev(shares):.2f}")

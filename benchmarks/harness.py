@@ -1,0 +1,58 @@
+"""Timing one job in a process of its own, and printing it beside a peer's."""
+
+import multiprocessing
+import resource
+import sys
+import time
+from typing import NamedTuple
+
+_ENOUGH_SECONDS, _MOST_RUNS = 4.0, 15
+_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10  # in the unit of ru_maxrss
+
+
+class Measurement(NamedTuple):
+    seconds: float  # the best of the runs
+    megabytes: float  # how far the first run raised the process's peak memory
+    score: float | None
+
+
+def measure(job, judge=None, prepare=tuple):
+    """Time `job(*prepare())`, and score its result by `judge`. Only the job is timed."""
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    child = multiprocessing.get_context("fork").Process(
+        target=lambda: sender.send(_repeat(job, judge, prepare))
+    )
+    child.start()
+    sender.close()
+    measurement = receiver.recv()
+    child.join()
+    return measurement
+
+
+def _repeat(job, judge, prepare):
+    times, growth = [], []
+    while sum(times) < _ENOUGH_SECONDS and len(times) < _MOST_RUNS:
+        result, arguments = None, prepare()
+        peak, start = _peak(), time.perf_counter()
+        result = job(*arguments)
+        times.append(time.perf_counter() - start)
+        growth.append(_peak() - peak)
+    return Measurement(min(times), growth[0], judge and judge(result))
+
+
+def _peak():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _MEGABYTE
+
+
+def report(job, ours, peer=None, theirs=None, per=None):
+    """Print a row. Times are in microseconds for each of `per` items, if that is given."""
+
+    def cells(measurement):
+        if per:
+            spent = f"{measurement.seconds / per * 1e6:9.2f} µs {'':8}"
+        else:
+            spent = f"{measurement.seconds:9.3f} s  {measurement.megabytes:5.0f} MB"
+        return spent + (" " * 9 if measurement.score is None else f" {measurement.score:8.2f}")
+
+    versus = f" | {theirs.seconds / ours.seconds:7.2f}x | {cells(theirs)}  {peer}" if peer else ""
+    print(f"  {job:24}{cells(ours)}{versus}", flush=True)
