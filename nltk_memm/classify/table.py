@@ -83,9 +83,6 @@ class Table:
     def only(self, keep: Array) -> tuple["Table", Array]:
         """The table with the bias and the weights in the mask, and which features remain."""
         keep[self.n_pairs :] = True
-        columns = self.layout.columns()[keep]
-        remains = np.bincount(columns, minlength=len(self.layout.starts) - 1) > 0
-        renumbered = (np.cumsum(remains) - 1)[columns]
-        layout = Layout.of_pairs(renumbered, self.layout.labels[keep], int(remains.sum()))
+        layout, remains = self.layout.only(keep)
         index = FeatureIndex(list(compress(self.index.features, remains.tolist())).copy)
         return replace(self, index=index, layout=layout, weights=self.weights[keep]), remains

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -126,7 +126,7 @@ def _learn(job: _Pass, state: _State, examples: Array, seed: int) -> None:
             n_kept += (seed >> 48) & 65535 >= threshold
         copy(base, residuals)
         for entry in kept[:n_kept]:
-            value = np.float32(boost * value_at(rows, entry))
+            value: Any = np.float32(boost * value_at(rows, entry))
             add_feature(layout, weights, rows.columns[entry], value, residuals)
         losses[example] = softmax(residuals, targets[example])
         residuals[targets[example]] -= 1

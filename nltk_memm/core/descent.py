@@ -72,6 +72,8 @@ class ConjugateGradients:
         norm = -dot(vector, point.slope)
         if self._last:
             last_vector, last_slope, last_norm = self._last
+            if point.slope is not point.gradient:
+                last_vector[point.weights == 0] = 0  # L1 stopped these
             vector += max(0.0, (norm + dot(vector, last_slope)) / last_norm) * last_vector
         self._last = (vector, point.slope, norm) if norm > 0 else None
         return self._scale * vector
@@ -130,11 +132,11 @@ def _line_search(problem: Problem, start: Point, direction: Array, flatness: flo
         if l1 is not None:
             weights[weights * orthant < 0] = 0
         point = _visit(problem, weights)
-        slope = dot(direction, point.slope)
+        slope = dot(direction if l1 is None else direction * (weights != 0), point.slope)
         improved = point.value < min(start.value + 1e-4 * length * descent, (best or start).value)
         if improved:
             best = point
-        if best and (abs(slope) <= -flatness * descent or l1 is not None or attempt >= 3):
+        if best and (abs(slope) <= -flatness * descent or attempt >= 3):
             break
         if improved and slope < 0:
             low, low_slope = length, slope

@@ -28,6 +28,7 @@ class KeyTable(NamedTuple):
     templates: Array
     n_own: int  # how many templates at the start read only the token itself
     n_static: int  # how many read no tag
+    key_limit: int
     slots: Array  # [slot, _KEY.._COLUMN], by open addressing
 
     @classmethod
@@ -46,10 +47,12 @@ class KeyTable(NamedTuple):
             raise ValueError("the text has too many distinct words and tags")
         own = takewhile(lambda cells: not any(offset for _, offset in cells), templates)
         static = takewhile(lambda cells: HISTORY not in dict(cells), templates)
-        return cls(compiled, len(list(own)), len(list(static)), np.zeros((1, 2), np.int64))
+        return cls(compiled, len(list(own)), len(list(static)), base, np.zeros((1, 2), np.int64))
 
     def holding(self, keys: Array, first_column: int) -> "KeyTable":
-        """The table in which these distinct keys have consecutive columns."""
+        """The table in which these sorted keys have consecutive columns."""
+        if not (np.diff(keys, prepend=0, append=self.key_limit) > 0).all():
+            raise ValueError("its keys do not fit its templates")
         slots = np.zeros((2 << len(keys).bit_length(), 2), np.int64)
         _insert(keys, first_column, slots)
         return self._replace(slots=slots)

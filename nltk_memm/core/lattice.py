@@ -59,9 +59,14 @@ def build(extend: Extend, n_positions: int, n_tags: int, keep_arcs: bool) -> Lat
         rows = size if keep_arcs else max(rows, used - starts[position - 1])
         parts = zip(lattice[1:], (size, size, rows))
         lattice = Lattice(starts, *(_resized(part[:used], length) for part, length in parts))
-    if not lattice.scores[starts[-1] - 1] == 0:
-        raise ValueError("the model gives every permitted tagging a probability of zero")
     return lattice
+
+
+def last_node(lattice: Lattice) -> int:
+    """Where every path ends, if there is a path."""
+    if lattice.scores[node := lattice.starts[-1] - 1] != 0:
+        raise ValueError("the model gives every permitted tagging a probability of zero")
+    return node
 
 
 def _resized(used: Array, length: int) -> Array:
@@ -73,7 +78,7 @@ def _resized(used: Array, length: int) -> Array:
 def best_tags(lattice: Lattice) -> Array:
     """The tags on the best path, without the boundaries."""
     tags = np.empty(len(lattice.starts), np.intp)
-    return tags[_trace_back(lattice.nodes, lattice.starts[-1] - 1, tags) :]
+    return tags[_trace_back(lattice.nodes, last_node(lattice), tags) :]
 
 
 @kernel

@@ -7,13 +7,13 @@ from itertools import count
 import numpy as np
 
 from .compiled import Array, kernel
-from .lattice import FIRST, NO_TAG, STOP, TAG, Lattice
+from .lattice import FIRST, NO_TAG, STOP, TAG, Lattice, last_node
 
 
 def marginals(lattice: Lattice) -> Array:
     """log2 P(tag) at each position, by forward-backward. This uses the lattice up."""
     starts, nodes, _, logprobs = lattice
-    probabilities = logprobs[: starts[-1]]
+    probabilities = logprobs[: last_node(lattice)]
     result = np.zeros((len(starts) - 1, logprobs.shape[1]))
     forward, backward = np.ones((2, starts[-1]))
     with np.errstate(all="ignore"):  # the rows before a boundary were never written

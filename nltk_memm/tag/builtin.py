@@ -63,7 +63,7 @@ class BuiltinFeatures:
     def featureset(self, tokens: Tokens, index: int, history: Sequence[Hashable]) -> Featureset:
         kind, window = self.encoder.kind, {}
         for offset in range(-GAP, GAP + 1):
-            values = dict.fromkeys(COLUMNS, BOUNDARY)
+            values: dict[str, Hashable] = dict.fromkeys(COLUMNS, BOUNDARY)
             if 0 <= index + offset < len(tokens):
                 check_kind([[token := tokens[index + offset]]], kind)
                 if kind != "dicts":
@@ -88,7 +88,7 @@ class BuiltinFeatures:
         return features
 
     def scorer(self, sentences: list[Tokens], first: int, model: Table, search: Search) -> Extend:
-        """How to extend the lattice of some sentences, the first of which has the number `first`."""
+        """How to extend the lattice of some sentences, which errors number from `first`."""
         try:
             text = self.encoder.encode(sentences)
         except TypeError:

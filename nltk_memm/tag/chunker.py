@@ -34,8 +34,8 @@ class MEMMChunker(ChunkParserI):
     def __init__(self, tagger: MEMMTagger) -> None:
         self.tagger = tagger
         labels = tagger.classifier().labels()
-        pairs = product([*labels, Constraints.BOUNDARY], repeat=2)
-        invalid = [pair for pair in pairs if not _may_follow(*pair)]
+        states = [*labels, Constraints.BOUNDARY]
+        invalid = [pair for pair in product(states, states) if not _may_follow(*pair)]
         self._valid = Masks(Constraints(forbidden=invalid), labels)
 
     @classmethod

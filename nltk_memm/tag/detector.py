@@ -24,7 +24,7 @@ class DetectorFeatures:
         self.featureset, self.words = detector, words
 
     def scorer(self, sentences: list[Tokens], first: int, model: Table, search: Search) -> Extend:
-        """How to extend the lattice of some sentences, the first of which has the number `first`."""
+        """How to extend the lattice of some sentences, which errors number from `first`."""
         return _Scorer(self.featureset, sentences, first, model, search).extend
 
 

@@ -42,7 +42,7 @@ def as_list(items: Any, expected: str) -> list[Any]:
 
 def split_tagged(tagged_sents: Iterable[Any]) -> tuple[list[Tokens], list[Sequence[Hashable]]]:
     """The tokens and the tags of each sentence."""
-    sentences, tags = [], []
+    sentences, tags = list[Tokens](), list[Sequence[Hashable]]()
     for number, sentence in enumerate(as_list(tagged_sents, "a list of tagged sentences")):
         pairs = as_list(sentence, f"sentence {number} to be a list of (token, tag) pairs")
         try:

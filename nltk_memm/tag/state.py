@@ -57,7 +57,6 @@ def from_state(saved: State, code: dict[str, Any]) -> tuple[Features, Table]:
     else:
         templates, keys = saved["templates"], state.array_in(saved, "key_steps", np.int64).cumsum()
         require(all(map(is_template, templates)), "it has an unknown template")
-        require((np.diff(keys, prepend=0) > 0).all(), "its keys are out of order")
         encoder = _encoder(saved, words)
         features = BuiltinFeatures(templates, encoder, keys, named, code.get("extra_features"))
         index, n_features = FeatureIndex(features.list_features), len(named) + len(keys)

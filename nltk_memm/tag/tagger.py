@@ -14,6 +14,7 @@ from ..classify.featuresets import Featureset, brief
 from ..classify.modelfile import FilePath, State
 from ..classify.options import parse_options
 from ..classify.state import training_in
+from ..classify.table import Table
 from ..core.compiled import Array
 from ..core.lattice import Lattice, Search, best_tags
 from ..core.paths import best_first, marginals
@@ -52,7 +53,7 @@ class MEMMTagger(SentenceTagger):
         self._features, self._classifier, self._order = features, classifier, order
         self._tags = np.fromiter(classifier.labels(), object)
         self.beam = beam
-        features.scorer([], 0, classifier._model, self._search)  # the first sentence need not wait
+        features.scorer([], 0, self._model, self._search)  # the first sentence need not wait
 
     @classmethod
     def train(
@@ -94,12 +95,12 @@ class MEMMTagger(SentenceTagger):
         sentences, tags = split_tagged(tagged_sents)
         if not any(sentences):
             raise ValueError("there are no tagged tokens to train on")
-        features, *model = (
+        features, model, training = (
             train_with_detector(sentences, tags, feature_detector, settings)
             if feature_detector
             else train_builtin(sentences, tags, extra_features, order or 0, settings)
         )
-        return cls(features, MaxentClassifier._of_table(*model), order, beam)
+        return cls(features, MaxentClassifier._of_table(model, training), order, beam)
 
     @property
     def order(self) -> int | None:
@@ -143,7 +144,7 @@ class MEMMTagger(SentenceTagger):
         """Each token with the probability of each tag, summed over the other tokens' tags."""
         tokens = as_list(tokens, _TOKENS)
         logprobs = marginals(self._prepare(self._search, constraints, [tokens])(True))[GAP:-GAP]
-        preference, labels = self._search.preference, self._classifier._model.labels
+        preference, labels = self._search.preference, self._model.labels
         best = preference[logprobs[:, preference].argmax(axis=1)].tolist()
         return [(t, Distribution(labels, row, b)) for t, row, b in zip(tokens, logprobs, best)]
 
@@ -165,10 +166,10 @@ class MEMMTagger(SentenceTagger):
     def logprob(self, tagged_sentence: Iterable[Any]) -> float:
         """The base-2 log probability of these tags, given the tokens."""
         (tokens,), (tags,) = split_tagged([tagged_sentence])
-        if not set(tags).issubset(self._classifier._model.labels):
+        if not set(tags).issubset(self._model.labels):
             return -math.inf
         only = Constraints(positions={index: [tag] for index, tag in enumerate(tags)})
-        return self.nbest(tokens, 1, only)[0][1]
+        return max((logprob for _, logprob in self.nbest(tokens, 1, only)), default=-math.inf)
 
     def explain(self, tokens: Tokens, index: int) -> Explanation:
         """Which features chose the tag of `tokens[index]` over the runner-up. Print the result."""
@@ -177,7 +178,7 @@ class MEMMTagger(SentenceTagger):
             raise IndexError(f"a sentence of {len(tokens)} tokens has no index {index}")
         tags, index = [tag for _, tag in self.tag(tokens)], index % len(tokens)
         featureset = self.feature_detector(tokens, index, tags[:index])
-        return explain(self._classifier._model, featureset, tokens[index], tags[index])
+        return explain(self._model, featureset, tokens[index], tags[index])
 
     def classifier(self) -> MaxentClassifier:
         """The classifier that gives P(tag) for the dicts of `feature_detector`."""
@@ -228,15 +229,20 @@ class MEMMTagger(SentenceTagger):
     def __repr__(self) -> str:
         return f"<MEMMTagger: {len(self._tags)} tags, order {self._order}, beam {self._beam}>"
 
+    @property
+    def _model(self) -> Table:
+        """Looked up for each call, since the classifier's weights can be set."""
+        return self._classifier._model  # type: ignore[return-value]
+
     def _masks(self, constraints: Limits) -> Masks | None:
         if constraints is None or isinstance(constraints, Masks):
             return constraints
-        return Masks(constraints, self._classifier._model.labels)
+        return Masks(constraints, self._model.labels)
 
     def _prepare(
         self, search: Search, constraints: Limits, sentences: list[Tokens], first: int = 0
     ) -> Callable[[bool], Lattice]:
-        model, masks = self._classifier._model, self._masks(constraints)
+        model, masks = self._model, self._masks(constraints)
         return decoder.prepare(self._features, model, search, masks, sentences, first)
 
     def _to_state(self) -> State:
@@ -246,7 +252,7 @@ class MEMMTagger(SentenceTagger):
             "order": self._order,
             "beam": self._beam,
             "training": training and list(training),
-            **state.to_state(self._features, self._classifier._model),
+            **state.to_state(self._features, self._model),
         }
 
     def _restore(self: Self, saved: State, code: dict[str, Any], source: object) -> Self:

@@ -17,8 +17,7 @@ TEMPLATES = {
         lower[-2]  lower[-1]  lower[1]  lower[2]  lower[-1]+lower[0]  lower[0]+lower[1]
         suffix3[-1]  suffix3[1]  shape[-1]  shape[1]
         shape[-1]+shape[0]+shape[1]  shape[-1]+shape[0]+recased[0]
-        class[1]  class[2]  class[0]+class[1]  class[1]+class[2]
-        lower[0]+usual[1]  usual[0]+usual[1]+usual[2]
+        class[1]  class[2]  lower[0]+usual[1]
 
         tag[-1]  tag[-2]+tag[-1]  tag[-1]+lower[0]  tag[-1]+usual[1]  tag[-1]+usual[0]+usual[1]
     """,

@@ -52,7 +52,7 @@ class TextEncoder(dict[Any, bytes]):
     def encode(self, sentences: Sequence[Tokens]) -> Array:
         """Raises a TypeError, without the place, for a token of another kind."""
         row_of = _blank_row if self.kind == "dicts" else self.__getitem__
-        rows = [b"", *[join(map(row_of, tokens)) for tokens in sentences], b""]
+        rows = [join(map(row_of, tokens)) for tokens in ((), *sentences, ())]
         return np.frombuffer(_BOUNDARIES.join(rows), np.int32).reshape(-1, len(COLUMNS))
 
     def __missing__(self, token: Any) -> bytes:

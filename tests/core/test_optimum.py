@@ -165,10 +165,8 @@ def test_with_no_prior_expected_counts_equal_observed_counts(kind, algorithm):
 
 
 @every_kind
-@pytest.mark.parametrize(
-    ("algorithm", "l1", "sigma"),
-    [("lbfgs", 0.5, 1), ("lbfgs", 2, 1), ("lbfgs", 1, 100), ("cg", 0.5, 1), ("cg", 2, 1)],
-)
+@every_method
+@pytest.mark.parametrize(("l1", "sigma"), [(0.5, 1), (2, 1), (1, 100)])
 def test_l1_reaches_the_optimum_of_the_bounded_problem(kind, algorithm, l1, sigma):
     """With w = up - down and both parts positive, |w| becomes up + down, which is smooth."""
     examples = make_examples(kind)

@@ -1,0 +1,222 @@
+"""The decoder against enumeration of every tagging, scored by the tagger's classifier."""
+
+import math
+from collections import defaultdict
+from functools import cache
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nltk_memm import Constraints, MEMMTagger
+
+TAGS = ["A", "B", "C"]
+WORDS = ["x", "Yy", "zzzz", "x-zzzz"]
+BOUNDARY = Constraints.BOUNDARY
+
+
+def detector_of(order):
+    def detector(tokens, index, history):
+        assert len(history) == index
+        recent = tuple(history[-order:] if order else history[:0] if order == 0 else history)
+        return {"word": tokens[index], "mixed": (recent, tokens[index]), "recent": recent}
+
+    return detector
+
+
+def lengths(tokens, index):
+    return {"length": float(len(tokens[index])), "last": index == len(tokens) - 1}
+
+
+KINDS = {
+    **{f"built-in {order}": {"order": order} for order in (0, 1, 2)},
+    **{f"detector {n}": {"order": n, "feature_detector": detector_of(n)} for n in (0, 1, 2)},
+    "extra": {"extra_features": lengths},
+    "unknown order": {"feature_detector": detector_of(None), "beam": 10**6},
+}
+
+
+@cache
+def random_tagger(kind, **options):
+    """Random weights make the history matter, so that a greedy search goes wrong."""
+    random = np.random.default_rng(0)
+    draws = (
+        (random.choice(WORDS, n).tolist(), random.choice(TAGS, n).tolist()) for n in [1, 3, 5] * 60
+    )
+    text = [list(zip(*draw)) for draw in draws]
+    tagger = MEMMTagger.train(text, **{"beam": None, **KINDS[kind], **options})
+    classifier = tagger.classifier()
+    classifier.set_weights(random.normal(0, 0.7, len(classifier.weights())))
+    return tagger
+
+
+def local(tagger, tokens, history):
+    featureset = tagger.feature_detector(tokens, len(history), list(history))
+    return tagger.classifier().prob_classify(featureset)
+
+
+def enumerate_paths(tagger, tokens):
+    paths = {(): 0.0}
+    for _ in tokens:
+        steps = {path: local(tagger, tokens, path) for path in paths}
+        paths = {(*p, tag): paths[p] + steps[p].logprob(tag) for p, tag in product(paths, TAGS)}
+    return paths
+
+
+def tags_of(tagged):
+    return tuple(tag for _, tag in tagged)
+
+
+def check_against(paths, tagger, tokens, constraints=None):
+    best = sorted(paths.values(), reverse=True)
+    assert paths[tags_of(tagger.tag(tokens, constraints))] == pytest.approx(best[0])
+    ranked = tagger.nbest(tokens, 7, constraints)
+    assert len({tags_of(tagged) for tagged, _ in ranked}) == len(best[:7])
+    assert [logprob for _, logprob in ranked] == pytest.approx(best[:7])
+    assert [paths[tags_of(tagged)] for tagged, _ in ranked] == pytest.approx(best[:7])
+    mass = defaultdict(float)
+    for path, logprob in paths.items():
+        for index, tag in enumerate(path):
+            mass[index, tag] += 2**logprob / sum(2**score for score in best)
+    for index, (token, marginal) in enumerate(tagger.prob_tag(tokens, constraints)):
+        assert token is tokens[index]
+        assert list(map(marginal.prob, TAGS)) == pytest.approx([mass[index, t] for t in TAGS])
+        assert marginal.prob(marginal.max()) == max(map(marginal.prob, TAGS))
+
+
+every_kind = pytest.mark.parametrize("kind", KINDS)
+sentences = st.lists(st.sampled_from([*WORDS, "unseen", ""]), max_size=4)
+some_tags = st.sets(st.sampled_from(TAGS))
+constraints = st.builds(
+    Constraints,
+    positions=st.dictionaries(st.sampled_from([0, -1]), some_tags, max_size=1),
+    words=st.dictionaries(st.sampled_from(WORDS), some_tags, max_size=1),
+    forbidden=st.sets(st.tuples(*[st.sampled_from([*TAGS, BOUNDARY])] * 2), max_size=6),
+)
+
+
+def satisfies(path, tokens, limits):
+    return (
+        all(path[index] in tags for index, tags in limits.positions.items())
+        and all(tag in limits.words.get(word, TAGS) for word, tag in zip(tokens, path))
+        and limits.forbidden.isdisjoint(pairwise([BOUNDARY, *path, BOUNDARY]))
+    )
+
+
+@every_kind
+@given(tokens=sentences)
+def test_exact_search_equals_enumeration(kind, tokens):
+    tagger = random_tagger(kind)
+    paths = enumerate_paths(tagger, tokens)
+    check_against(paths, tagger, tokens)
+    for path in list(paths)[::7]:
+        assert tagger.logprob(list(zip(tokens, path))) == pytest.approx(paths[path])
+
+
+@every_kind
+@given(tokens=sentences.filter(bool), limits=constraints)
+def test_constraints_condition_the_model(kind, tokens, limits):
+    tagger, greedy = random_tagger(kind), random_tagger(kind, beam=1)
+    paths = enumerate_paths(tagger, tokens)
+    if paths := {path: score for path, score in paths.items() if satisfies(path, tokens, limits)}:
+        check_against(paths, tagger, tokens, limits)
+        assert tags_of(greedy.tag(tokens, limits)) in paths
+    else:
+        with pytest.raises(ValueError, match=r"sentence 0, token \d: no tag satisfies"):
+            tagger.tag(tokens, limits)
+
+
+@every_kind
+@given(tokens=sentences)
+def test_a_beam_of_one_is_greedy(kind, tokens):
+    tagger, history = random_tagger(kind, beam=1), []
+    for _ in tokens:
+        history.append(local(tagger, tokens, history).max())
+    assert tagger.tag(tokens) == list(zip(tokens, history))
+
+
+@pytest.mark.parametrize("kind", ["built-in 1", "built-in 2", "detector 1", "detector 2"])
+def test_search_finds_what_greedy_misses(kind):
+    exact, greedy, text = random_tagger(kind), random_tagger(kind, beam=1), product(WORDS, repeat=3)
+    assert any(exact.logprob(exact.tag(s)) > exact.logprob(greedy.tag(s)) + 0.1 for s in text)
+
+
+@every_kind
+@given(tokens=sentences, beam=st.integers(1, 4))
+def test_pruned_results_are_still_true_probabilities(kind, tokens, beam):
+    tagger = random_tagger(kind, beam=beam)
+    paths, ranked = enumerate_paths(tagger, tokens), tagger.nbest(tokens, 5)
+    assert len(ranked) == min(5, len(paths))
+    assert [score for _, score in ranked] == pytest.approx([paths[tags_of(t)] for t, _ in ranked])
+    assert tagger.nbest(tokens, 1)[0][0] == tagger.tag(tokens)
+    for _, marginal in tagger.prob_tag(tokens):
+        assert sum(map(marginal.prob, TAGS)) == pytest.approx(1)
+        assert min(map(marginal.prob, TAGS)) > 0
+
+
+@every_kind
+def test_batches_give_what_single_sentences_give(kind):
+    tagger, random = random_tagger(kind, beam=3), np.random.default_rng(1)
+    text = [random.choice(WORDS, length % 9).tolist() for length in range(1500)]
+    limits = Constraints(forbidden=[("A", "A"), ("B", BOUNDARY)])
+    assert tagger.tag_sents(map(tuple, text)) == list(map(tagger.tag, text))
+    assert tagger.tag_sents(text[:50], limits) == [tagger.tag(s, limits) for s in text[:50]]
+
+
+def test_ties_go_the_way_of_classify():
+    tagger = MEMMTagger.train([[("a", "A"), ("b", "C"), ("c", "B")]])
+    tagger.classifier().set_weights(0 * tagger.classifier().weights())
+    for beam in (1, 2, None):
+        tagger.beam = beam
+        assert tags_of(tagger.tag(["a", "b", "c"])) == (tagger.classifier().classify({}),) * 3
+
+
+@pytest.mark.parametrize("beam", [8, None])
+def test_a_very_long_sentence_does_not_underflow(beam):
+    tagger, tokens = random_tagger("built-in 2", beam=beam), WORDS * 25_000
+    (tagged, logprob), (_, second) = tagger.nbest(tokens, 2)
+    assert -math.inf < second <= logprob < -2000
+    assert tagger.logprob(tagged) == pytest.approx(logprob)
+    marginals = tagger.prob_tag(tokens, Constraints(forbidden=[("A", "B")]))
+    assert marginals[50_000][1].prob("A") == pytest.approx(marginals[400][1].prob("A"))
+
+
+def test_long_histories_are_right_for_a_detector_of_unknown_order():
+    def detector(tokens, index, history):
+        return {"word": tokens[index], "first": tuple(history[:1]), "As": history.count("A") % 3}
+
+    random = np.random.default_rng(0)
+    text = [list(zip(WORDS * 5, random.choice(TAGS, 20).tolist())) for _ in range(20)]
+    tagger, tokens = MEMMTagger.train(text, detector), WORDS * 100
+    for tagged, logprob in tagger.nbest(tokens, 3):
+        tags = tags_of(tagged)
+        steps = (local(tagger, tokens, tags[:index]).logprob(tag) for index, tag in enumerate(tags))
+        assert logprob == pytest.approx(sum(steps))
+
+
+def test_an_impossible_tag_has_no_probability():
+    tagger = MEMMTagger.train([[("a", "A"), ("b", "B")]])
+    assert tagger.logprob([("a", "no such tag")]) == -math.inf
+    weights = tagger.classifier().weights()
+    weights[-1] = -math.inf  # the bias of B
+    tagger.classifier().set_weights(weights)
+    assert tagger.logprob([("b", "B")]) == -math.inf
+    with pytest.raises(ValueError, match="probability of zero"):
+        tagger.tag(["b", "a"], Constraints(positions={0: ["B"]}))
+
+
+@pytest.mark.parametrize(
+    ("limits", "error", "message"),
+    [
+        ({0: ["A"]}, TypeError, "must be a Constraints"),
+        (Constraints(positions={0: "A"}), TypeError, "a list or a set"),
+        (Constraints(positions={2: ["A"]}), ValueError, "no position 2"),
+        (Constraints(words={"x": ["Z"]}), ValueError, "'Z', which is not one of the model's tags"),
+        (Constraints(forbidden=["AB"]), TypeError, "a pair of tags"),
+    ],
+)
+def test_bad_constraints_are_explained(limits, error, message):
+    with pytest.raises(error, match=message):
+        random_tagger("built-in 1").tag(["x", "x"], limits)
