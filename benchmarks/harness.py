@@ -6,7 +6,7 @@ import sys
 import time
 from typing import NamedTuple
 
-_ENOUGH_SECONDS, _MOST_RUNS = 4.0, 15
+_ENOUGH_SECONDS = 3.0
 _MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10  # in the unit of ru_maxrss
 
 
@@ -31,7 +31,9 @@ def measure(job, judge=None, prepare=tuple):
 
 def _repeat(job, judge, prepare):
     times, growth = [], []
-    while sum(times) < _ENOUGH_SECONDS and len(times) < _MOST_RUNS:
+    prepare()  # it may train a model, once
+    deadline = time.perf_counter() + _ENOUGH_SECONDS
+    while time.perf_counter() < deadline:
         result, arguments = None, prepare()
         peak, start = _peak(), time.perf_counter()
         result = job(*arguments)

@@ -17,19 +17,20 @@ from .featuresets import (
     FLOATS,
     MAGNITUDE,
     NUMBERS,
+    WIDE,
     Feature,
     Featureset,
     brief,
     can_be_magnitude,
     check_featureset,
     check_value,
+    is_bag,
     join,
     join_rows,
     pack,
 )
 
 Numeric = bool | Collection[Hashable] | None
-_WIDE = 100  # from this many features, dicts that share their names are read by their differences
 
 
 def example_place(number: int) -> str:
@@ -83,6 +84,17 @@ def number_labels(
         raise ValueError(f"{place(seen.index(label))}: unexpected label {label!r}") from None
 
 
+class _Words(dict[Hashable, bytes]):
+    """The columns of the features whose value is `True`, by name."""
+
+    def __init__(self, columns: dict[Feature, bytes]) -> None:
+        self._columns = columns
+
+    def __missing__(self, name: Hashable) -> bytes:
+        self[name] = column = self._columns[name, True]
+        return column
+
+
 class Collector:
     """Turns featuresets into rows, keeping none of them.
 
@@ -110,13 +122,15 @@ class Collector:
         """The features that occur at least `cutoff` times, and a row for each featureset."""
         packed: list[bytearray] = []
         column_of, no_floats = self._columns.__getitem__, self._category_types.issuperset
-        width = -1
+        column_of_word, width = _Words(self._columns).__getitem__, -1
         for featureset in featuresets:
             try:
                 if not isinstance(featureset, dict):  # NLTK asks only for items(), as pandas has
                     featureset = dict(featureset.items())
                 last_width, width = width, len(featureset)
-                if width == last_width >= _WIDE and (row := self._read_changes(featureset)):
+                if width >= WIDE and is_bag(featureset):
+                    packed.append(join(map(column_of_word, featureset)))
+                elif width == last_width >= WIDE and (row := self._read_changes(featureset)):
                     packed.append(row)
                 elif no_floats(map(type, featureset.values())):
                     packed.append(join(map(column_of, featureset.items())))

@@ -8,13 +8,15 @@ import math
 import reprlib
 from collections.abc import Container, Hashable, Mapping, Sequence
 from enum import Enum
+from itertools import accumulate, repeat
 from numbers import Real
+from operator import is_
 from struct import Struct
 from typing import Any
 
 import numpy as np
 
-from ..core.sparse import Rows, offsets
+from ..core.sparse import Rows
 
 Featureset = Mapping[Any, Any]
 Feature = tuple[Any, Any]
@@ -22,6 +24,8 @@ Feature = tuple[Any, Any]
 FLOATS = (float, np.floating)
 NUMBERS: tuple[type, ...] = (Real, np.bool_)
 BAD_INPUT = (AttributeError, OverflowError, TypeError, ValueError)  # what a bad dict makes us raise
+
+WIDE = 100  # features: from here, it pays to look for a short cut
 
 pack = Struct("=I").pack
 join = bytearray().join  # arrays over a bytearray are writable, as the kernels expect
@@ -43,8 +47,14 @@ MAGNITUDE, UNSEEN = Marker.MAGNITUDE, Marker.UNSEEN
 
 
 def join_rows(packed: Sequence[bytearray]) -> Rows:
-    sizes = np.fromiter(map(len, packed), np.uint64, len(packed))
-    return Rows(offsets(sizes // 4), np.frombuffer(join(packed), np.uint32))
+    starts = [end >> 2 for end in accumulate(map(len, packed), initial=0)]
+    return Rows(np.array(starts, np.uint64), np.frombuffer(join(packed), np.uint32))
+
+
+def is_bag(featureset: Featureset) -> bool:
+    """Whether it is a wide dict of nothing but `True`. Names alone are quicker to look up."""
+    is_wide = isinstance(featureset, dict) and len(featureset) >= WIDE
+    return is_wide and all(map(is_, featureset.values(), repeat(True)))
 
 
 def can_be_magnitude(value: Any) -> bool:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
-from itertools import count
+from itertools import count, repeat
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from .featuresets import (
     Feature,
     Featureset,
     check_featureset,
+    is_bag,
     join,
     join_rows,
     pack,
@@ -42,6 +43,13 @@ class FeatureIndex:
         columns.unseen = self._marked(UNSEEN)
         return columns.__getitem__
 
+    @cached_property
+    def _words(self) -> dict[Hashable, bytes]:
+        """The column for each name when its value is `True`."""
+        return {
+            name: column for name, _ in self.features if (column := self._column_of((name, True)))
+        }
+
     def encode(self, featuresets: Iterable[Featureset], place: Callable[[int], str]) -> Rows:
         """Rows of the features that the model knows. `place` names a dict by its number."""
         rows: list[bytearray] = []
@@ -51,6 +59,8 @@ class FeatureIndex:
             try:
                 if magnitudes:
                     rows.append(self._encode_mixed(featureset, values))
+                elif is_bag(featureset):
+                    rows.append(join(map(self._words.get, featureset, repeat(b""))))
                 else:
                     rows.append(join(map(column_of, featureset.items())))
             except BAD_INPUT:

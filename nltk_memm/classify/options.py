@@ -11,7 +11,7 @@ from ..core.solve import Solver
 from .collect import Numeric, in_given_order
 from .featuresets import brief
 
-DEFAULT_SIGMA = 1.5
+DEFAULT_SIGMA = 1.0
 FAINT_SIGMA = 30.0  # NLTK's "no prior", with weights that stay finite
 
 

@@ -109,8 +109,9 @@ def _shrink(weights: Array, squares: Array, prior: Prior, step: float) -> None:
 
 @inline
 def _update(weights: Array, squares: Array, place: int, gradient: float, step: float) -> None:
-    squares[place] += gradient * gradient
-    weights[place] -= step * gradient / math.sqrt(squares[place])
+    single = np.float32(gradient)
+    squares[place] += single * single
+    weights[place] -= np.float32(step) * single / np.sqrt(squares[place])
 
 
 @kernel
@@ -121,9 +122,9 @@ def _learn(job: _Pass, state: _State, examples: Array, seed: int) -> None:
     for example in examples:
         n_kept = 0
         for entry in range(rows.starts[example], rows.starts[example + 1]):
-            seed = seed * 6364136223846793005 + 1442695040888963407  # Knuth's generator
-            kept[n_kept] = entry
-            n_kept += (seed >> 48) & 65535 >= threshold
+            noise: Any = (seed + np.int64(entry)) * 0x5851F42D4C957F2D  # a hash of pass and entry
+            kept[np.uint64(n_kept)] = entry
+            n_kept += ((noise ^ noise >> 32) * 0x5851F42D4C957F2D >> 48) & 65535 >= threshold
         copy(base, residuals)
         for entry in kept[:n_kept]:
             value: Any = np.float32(boost * value_at(rows, entry))

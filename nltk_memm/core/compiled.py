@@ -23,7 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {
     "_nrt": False,  # no reference counts: their atomic updates cost more than the arithmetic
     "error_model": "numpy",
-    "fastmath": {"reassoc", "contract", "nsz"},  # not "ninf": NLTK's weights may be -inf
+    "fastmath": {"reassoc", "contract", "nsz", "nnan"},  # not "ninf": NLTK's weights may be -inf
     "no_cfunc_wrapper": True,
 }
 _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))

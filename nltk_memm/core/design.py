@@ -20,6 +20,7 @@ class Design:
     layout: Layout
     base: Rows  # one row
     has_bias: bool  # if so, it is the last feature, and is in `base`
+    is_contrast: bool = False  # see the module `contrast`
 
     @classmethod
     def of(

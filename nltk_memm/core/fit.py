@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from . import contrast
 from .compiled import Array
 from .design import Design, count_columns
 from .objective import Objective, Prior
@@ -62,12 +63,23 @@ def fit(task: Task, penalty: Penalty, solver: Solver, progress: Progress) -> tup
     if task.initial is not None and not penalty.raw:
         strength[task.initial != 0] *= _FIRMNESS
     design = Design.of(rows, task.targets, task.n_labels, task.layout, task.has_bias)
+    if (
+        task.initial is None
+        and task.ties is None
+        and contrast.applies_to(task.layout, task.n_labels)
+    ):
+        keep = contrast.differences(task.layout, task.has_bias)
+        design = replace(design, layout=task.layout.only(keep)[0], is_contrast=True)
+        start, strength = start[keep], strength[keep]
     path = _Path(task, design, start, strength, penalty.l1, solver, progress)
     if penalty.sigma == "auto":
         sigma, solution = path.search()
     else:
         sigma, solution = penalty.sigma, path.solve(penalty.sigma, task.importance, None)
-    weights = units.to_raw(solution.weights) if units else solution.weights
+    weights = (
+        contrast.split(solution.weights, task.has_bias) if design.is_contrast else solution.weights
+    )
+    weights = units.to_raw(weights) if units else weights
     record = solution.steps, float(solution.objective), solution.stop
     return weights, Training(solver.algorithm, sigma, penalty.l1, *record)
 
@@ -126,6 +138,8 @@ class _Path:
         task = self.task
         shares = 1 if task.ties is None else 1 / np.bincount(task.ties)[task.ties]
         precision = (self.strength / sigma) ** 2 * shares
+        if self.design.is_contrast:
+            precision[: len(precision) - 2 * task.has_bias] /= 2
         l1 = self.strength * self.l1 * shares if self.l1 else None
         if l1 is not None and task.initial is not None:
             l1[task.initial != 0] = 0  # or all that the new examples do not mention would be lost

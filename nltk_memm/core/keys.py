@@ -5,7 +5,7 @@ position, and its key is their ids taken as the digits of one number.
 """
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise
 from math import prod
 from typing import NamedTuple
 
@@ -17,43 +17,51 @@ from .sparse import Layout, Rows, add_example, add_feature, copy, gather
 
 HISTORY, WORD = range(2)  # the attributes that hold the tags, and the words that are known
 NO_ID, BOUNDARY_ID, FIRST_ID = range(3)  # a template that reads NO_ID does not fire
-_MAX_CELLS = 3
-_BASE, _LENGTH, _CELLS = range(3)  # a compiled template; each cell is (distance, multiplier)
+GAP = 2  # boundaries around each sentence of a text: as far as a template may look
+_WINDOW = 2 * GAP + 1
+_ACROSS, _TAGS, _N_GROUPS = range(_WINDOW, _WINDOW + 3)  # see `group_of`
+_BASE, _CELLS, _END = 0, 1, 7  # a compiled template; each of three cells is (distance, multiplier)
 _KEY, _COLUMN = range(2)
 
 Cell = tuple[int, int]  # attribute, offset
 
 
+def group_of(cells: Sequence[Cell]) -> int:
+    """Templates are sorted by this: those of each one token, of several, and those with tags."""
+    if HISTORY in dict(cells):
+        return _TAGS
+    offsets = {offset for _, offset in cells}
+    return _ACROSS if len(offsets) > 1 else GAP + offsets.pop()
+
+
 class KeyTable(NamedTuple):
     templates: Array
-    n_own: int  # how many templates at the start read only the token itself
-    n_static: int  # how many read no tag
+    groups: Array  # where each group of templates starts
     key_limit: int
     slots: Array  # [slot, _KEY.._COLUMN], by open addressing
 
     @classmethod
     def of(cls, templates: Sequence[Sequence[Cell]], n_ids: Sequence[int]) -> "KeyTable":
         """A table with no keys yet, for attributes with this many ids each."""
-        compiled = np.zeros((len(templates), _CELLS + 2 * _MAX_CELLS), np.int64)
-        base = 1
+        compiled, base = np.zeros((len(templates), _END), np.int64), 1
         for row, cells in zip(compiled, templates):
             sizes = [n_ids[attribute] for attribute, _ in cells]
-            row[_BASE], row[_LENGTH] = base, len(cells)
-            for place, (attribute, offset) in enumerate(cells):
-                row[_CELLS + 2 * place] = offset * len(n_ids) + attribute
-                row[_CELLS + 2 * place + 1] = prod(sizes[place + 1 :])
-            base += prod(sizes)
-        if base >= 1 << 63:
-            raise ValueError("the text has too many distinct words and tags")
-        own = takewhile(lambda cells: not any(offset for _, offset in cells), templates)
-        static = takewhile(lambda cells: HISTORY not in dict(cells), templates)
-        return cls(compiled, len(list(own)), len(list(static)), base, np.zeros((1, 2), np.int64))
+            distances = [offset * len(n_ids) + attribute for attribute, offset in cells]
+            row[_BASE], row[_CELLS::2] = base, (distances * 3)[:3]  # spare cells count for nothing
+            row[_CELLS + 1 :: 2][: len(sizes)] = [prod(sizes[n + 1 :]) for n in range(len(sizes))]
+            if (base := base + prod(sizes)) >= 1 << 62:
+                raise ValueError("the text has too many distinct words and tags")
+        groups = list(map(group_of, templates))
+        if groups != sorted(groups):
+            raise ValueError("its templates are out of order")
+        starts = np.searchsorted(groups, range(_N_GROUPS + 1))
+        return cls(compiled, starts, base, np.zeros((1, 2), np.int64))
 
     def holding(self, keys: Array, first_column: int) -> "KeyTable":
         """The table in which these sorted keys have consecutive columns."""
         if not (np.diff(keys, prepend=0, append=self.key_limit) > 0).all():
             raise ValueError("its keys do not fit its templates")
-        slots = np.zeros((2 << len(keys).bit_length(), 2), np.int64)
+        slots = np.zeros((4 << len(keys).bit_length(), 2), np.int64)
         _insert(keys, first_column, slots)
         return self._replace(slots=slots)
 
@@ -75,12 +83,14 @@ class KeyTable(NamedTuple):
         _encode(self, text, positions, rows)
         return rows._replace(columns=rows.columns[: rows.starts[-1]])
 
-    def own_scores(self, text: Array, layout: Layout, weights: Array, bias: Array) -> Array:
-        """The part of each position's scores that does not depend on the tokens around it."""
-        own = self._replace(templates=self.templates[: self.n_own])
-        rows = own.encode(text, np.arange(len(text)), len(text) * self.n_own)
-        scores = np.empty((len(text), len(bias)))
-        gather(rows, 0, layout, weights, bias, scores)
+    def word_scores(self, words: Array, layout: Layout, weights: Array, n_tags: int) -> Array:
+        """What each row of a text adds, on its own, to the scores of a token at each offset."""
+        scores = np.empty((_WINDOW, len(words), n_tags))
+        for group, (first, stop) in enumerate(pairwise(self.groups[: _WINDOW + 1])):
+            part = self._replace(templates=self.templates[first:stop])
+            positions = np.arange(len(words)) + GAP - group
+            rows = part.encode(words, positions, len(words) * (stop - first))
+            gather(rows, 0, layout, weights, np.zeros(n_tags), scores[group])
         return scores
 
     def decode(self, keys: Array, template: int) -> list[list[int]]:
@@ -88,7 +98,7 @@ class KeyTable(NamedTuple):
         row = self.templates[template]
         bounds = [*np.searchsorted(keys, self.templates[:, _BASE]), len(keys)]
         rest, digits = keys[bounds[template] : bounds[template + 1]] - row[_BASE], []
-        for multiplier in row[_CELLS + 1 :: 2][: row[_LENGTH]]:
+        for multiplier in filter(None, row[_CELLS + 1 :: 2]):
             digit, rest = np.divmod(rest, multiplier)
             digits.append(digit.tolist())
         return digits
@@ -97,11 +107,11 @@ class KeyTable(NamedTuple):
 @inline
 def _key(template: Array, text: Array, position: int) -> int:
     """Zero if the template does not fire."""
-    key, cells, here = template[_BASE], text.flat, position * text.shape[1]
-    for place in range(_CELLS, _CELLS + 2 * template[_LENGTH], 2):
-        digit = cells[here + template[place]]
-        key = key + digit * template[place + 1] if digit != NO_ID and key else 0
-    return key
+    key, least, here = template[_BASE], FIRST_ID, position * text.shape[1]
+    for place in range(_CELLS, _END, 2):
+        digit = text.flat[np.uint64(here + template[place])]
+        key, least = key + digit * template[place + 1], min(least, digit)
+    return key * (least != NO_ID)
 
 
 @inline
@@ -109,7 +119,7 @@ def _slot(slots: Array, key: int) -> int:
     """Where the key is, or else where it would go."""
     mask = np.uint64(len(slots) - 1)
     slot = (np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & mask
-    while slots[slot, _KEY] != key and slots[slot, _KEY] != 0:
+    while min(np.uint64(slots[slot, _KEY] ^ key), np.uint64(slots[slot, _KEY])):  # one branch
         slot = (slot + np.uint64(1)) & mask
     return slot  # type: ignore[return-value]
 
@@ -118,12 +128,10 @@ def _slot(slots: Array, key: int) -> int:
 def _find(table: KeyTable, first: int, stop: int, text: Array, position: int, found: Array) -> int:
     """List the columns that a range of templates gives at a position, and count them."""
     n_found = 0
-    for template in range(first, stop):
-        key = _key(table.templates[template], text, position)
-        if key:
-            slot = _slot(table.slots, key)
-            found[n_found] = table.slots[slot, _COLUMN]
-            n_found += table.slots[slot, _KEY] != 0
+    for template in range(np.uint64(first), np.uint64(stop)):
+        slot = _slot(table.slots, _key(table.templates[template], text, position))
+        found[np.uint64(n_found)] = table.slots[slot, _COLUMN]
+        n_found += table.slots[slot, _KEY] != 0
     return n_found
 
 
@@ -165,21 +173,28 @@ def extend(
 ) -> int:
     """Score and search a text from `start`.
 
-    `given` may hold more features for each position. `word_scores` are `own_scores` by word id.
+    `given` may hold more features for each position. `word_scores` go by word id.
     """
-    nodes = lattice.nodes
+    nodes, groups = lattice.nodes, table.groups
     for position in range(start, len(text)):
         if not has_room(lattice, search, position):
             return position
         if text[position, HISTORY] == BOUNDARY_ID:
             end_sentence(lattice, position)
             continue
-        word = text[position, WORD]
-        is_summed = FIRST_ID <= word < len(word_scores)
-        copy(word_scores[word] if is_summed else bias, shared)
+        copy(bias, shared)
         if len(given.columns):
             add_example(given, position, layout, weights, shared)
-        n_found = _find(table, table.n_own * is_summed, table.n_static, text, position, found)
+        n_found = 0
+        for group in range(_TAGS):
+            word = text[position + group - GAP, WORD] if group < _WINDOW else NO_ID
+            if NO_ID < word < word_scores.shape[1]:
+                summed = word_scores[group, word]
+                for tag in range(len(shared)):
+                    shared[tag] += summed[tag]
+            else:
+                first, stop = groups[group], groups[group + 1]
+                n_found += _find(table, first, stop, text, position, found[n_found:])
         for column in found[:n_found]:
             add_feature(layout, weights, column, 1.0, shared)
         rows, first = lattice.logprobs[first_row(lattice, position) :], lattice.starts[position - 1]
@@ -188,7 +203,7 @@ def extend(
             text[position - 1, HISTORY] = node[TAG] - NO_TAG + BOUNDARY_ID
             text[position - 2, HISTORY] = nodes[node[BEST], TAG] - NO_TAG + BOUNDARY_ID
             copy(shared, row)
-            n_found = _find(table, table.n_static, len(table.templates), text, position, found)
+            n_found = _find(table, groups[_TAGS], groups[_N_GROUPS], text, position, found)
             for column in found[:n_found]:
                 add_feature(layout, weights, column, 1.0, row)
         advance(lattice, search, position)

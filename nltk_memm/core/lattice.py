@@ -45,12 +45,8 @@ def build(extend: Extend, n_positions: int, n_tags: int, keep_arcs: bool) -> Lat
     """The lattice of a whole text."""
     size = 2 * n_positions + 10 * n_tags
     rows = size if keep_arcs else 10
-    starts = np.ones(n_positions + 1, np.int64)
-    lattice = Lattice(
-        starts, np.empty((size, 4), np.int32), np.empty(size), np.empty((rows, n_tags))
-    )
-    starts[0], lattice.nodes[0], lattice.scores[0] = 0, NO_TAG, 0
-    position = 1
+    starts, nodes = np.empty(n_positions + 1, np.int64), np.empty((size, 4), np.int32)
+    lattice, position = Lattice(starts, nodes, np.empty(size), np.empty((rows, n_tags))), 0
     while (position := extend(lattice, position)) < n_positions:
         used = starts[position]
         size, rows = len(lattice.nodes), len(lattice.logprobs)
@@ -93,13 +89,20 @@ def _trace_back(nodes: Array, node: int, tags: Array) -> int:
 
 
 @inline
+def keeps_arcs(lattice: Lattice) -> bool:
+    return len(lattice.logprobs) == len(lattice.nodes)
+
+
+@inline
 def first_row(lattice: Lattice, position: int) -> int:
     """Where in `logprobs` the scores for `position` go: a row for each node of the one before."""
-    return lattice.starts[position - 1] if len(lattice.logprobs) == len(lattice.nodes) else 0
+    return lattice.starts[position - 1] if keeps_arcs(lattice) else 0
 
 
 @inline
 def has_room(lattice: Lattice, search: Search, position: int) -> bool:
+    if not position:
+        return True
     live, n_tags = lattice.starts[position] - lattice.starts[position - 1], len(search.preference)
     contexts = live if search.order == UNMERGED else min(live, n_tags) if search.order == 2 else 1
     candidates = max(contexts, 1) * n_tags
@@ -110,8 +113,10 @@ def has_room(lattice: Lattice, search: Search, position: int) -> bool:
 @inline
 def end_sentence(lattice: Lattice, position: int) -> None:
     """Merge all hypotheses in a boundary node, which starts the next sentence afresh."""
-    first, stop = lattice.starts[position - 1], lattice.starts[position]
-    best, score = 0, -np.inf
+    if not position:
+        lattice.starts[0] = 0
+    first, stop = lattice.starts[max(position - 1, 0)], lattice.starts[position]
+    best, score = 0, -np.inf if position else 0.0
     for source in range(first, stop):
         if lattice.scores[source] > score:
             best, score = source, lattice.scores[source]
@@ -127,17 +132,18 @@ def advance(lattice: Lattice, search: Search, position: int) -> None:
     top = -np.inf
     for source in range(first, stop):
         row = rows[source - first]
-        peak = normalise(row)
+        # A lone hypothesis has no rival to be measured against, so any offset does for Viterbi.
+        peak = largest(row) if stop - first == 1 and not keeps_arcs(lattice) else normalise(row)
         if len(search.allowed):
             _mask(search.allowed[position], row)
             if len(search.follows):
                 _mask(search.follows[nodes[source, TAG]], row)
             peak = largest(row)
         top = max(top, scores[source] + peak)
-    floor, end = max(top - search.margin, -1e300), stop
+    floor, end, live_scores = max(top - search.margin, -1e300), stop, scores[first:]
     for tag in search.preference:
-        for source in range(first, stop):
-            score = scores[source] + rows[source - first, tag]
+        for number in range(np.uint64(stop - first)):
+            source, score = first + np.int64(number), live_scores[number] + rows[number, tag]
             if score < floor:
                 continue
             if end == stop or nodes[end - 1, TAG] != tag or source >= nodes[end - 1, STOP]:

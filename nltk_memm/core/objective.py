@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from . import contrast, sparse
 from .compiled import Array, kernel
 from .design import Design
 from .softmax import softmax_rows
@@ -72,7 +73,8 @@ class Objective:
 
         def apply(vector: Array) -> Array:
             result = np.empty_like(vector)
-            _sherman_morrison(vector, inverse, lever, labels, damping, np.zeros_like(mass), result)
+            pull = np.zeros((len(mass), 4))
+            _sherman_morrison(vector, inverse, lever, labels, damping, pull, result)
             return result
 
         return apply
@@ -122,18 +124,18 @@ class Objective:
     def _sweep_shard(
         self, weights: Array, base: Array, factors: list[Rows], residuals: bool, shard: range
     ) -> tuple[float, Array, list[Array]]:
-        design = self.design
+        design, kernels = self.design, contrast if self.design.is_contrast else sparse
         loss, label_totals = 0.0, np.zeros(design.n_labels)
         products = [np.zeros(len(weights)) for _ in factors]
         for first in shard:
             block = slice(first, min(first + shard.step, shard.stop))
             scores = np.empty((block.stop - first, design.n_labels))
-            gather(design.rows, first, design.layout, weights, base, scores)
+            kernels.gather(design.rows, first, design.layout, weights, base, scores)
             loss += softmax_rows(
                 scores, design.targets[block], self.importance[block], residuals, label_totals
             )
             for factor, product in zip(factors, products):
-                scatter(factor, first, design.layout, scores, product)
+                kernels.scatter(factor, first, design.layout, scores, product)
         return loss, label_totals, products
 
 
@@ -158,9 +160,10 @@ def _sherman_morrison(
     pull: Array,
     result: Array,
 ) -> None:
-    for place in range(len(vector)):
-        pull[labels[place]] += lever[place] * vector[place]
+    for place in range(len(vector)):  # four sums for each label, so that none waits for the last
+        pull[labels[place], place & 3] += lever[place] * vector[place]
     for label in range(len(pull)):
-        pull[label] *= damping[label]
+        sums = pull[label]
+        sums[0] = damping[label] * (sums[0] + sums[1] + sums[2] + sums[3])
     for place in range(len(vector)):
-        result[place] = inverse[place] * vector[place] - lever[place] * pull[labels[place]]
+        result[place] = inverse[place] * vector[place] - lever[place] * pull[labels[place], 0]

@@ -22,7 +22,7 @@ def _exp(x: float) -> float:
 @inline
 def largest(scores: Array) -> float:
     top = scores[0]
-    for label in range(1, len(scores)):
+    for label in range(np.uint32(len(scores))):
         top = scores[label] if scores[label] > top else top
     return top
 

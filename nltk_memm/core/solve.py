@@ -78,7 +78,7 @@ def solve(
 
 def _default_tolerance(entries: int) -> float:
     """Small problems are solved exactly; large ones until the gain is far below sampling noise."""
-    return min(max(1e-3 * (entries / 50_000) ** 2, 1e-11), 1e-3)
+    return min(max(1e-3 * (entries / 50_000) ** 2, 1e-11), 3e-3)
 
 
 def _descent(

@@ -116,28 +116,14 @@ def copy(source: Array, target: Array) -> None:
         target[index] = source[index]
 
 
-@inline
-def _all_pairs(layout: Layout, n_labels: int) -> bool:
-    """With two labels and no gaps, feature f owns weights 2f and 2f + 1: a far shorter loop."""
-    return n_labels == 2 and len(layout.labels) == 2 * (len(layout.starts) - 1)
-
-
 @kernel
 def gather(
     rows: Rows, first: int, layout: Layout, weights: Array, base: Array, scores: Array
 ) -> None:
     """scores = base + rows[first:first + len(scores)] @ weights"""
     for index in range(len(scores)):
-        if not _all_pairs(layout, len(base)):
-            copy(base, scores[index])
-            add_example(rows, first + index, layout, weights, scores[index])
-            continue
-        left, right = base[0], base[1]
-        for entry in range(rows.starts[first + index], rows.starts[first + index + 1]):
-            place, value = np.uint32(2) * rows.columns[entry], value_at(rows, entry)
-            left += value * weights[place]
-            right += value * weights[place + np.uint32(1)]
-        scores[index, 0], scores[index, 1] = left, right
+        copy(base, scores[index])
+        add_example(rows, first + index, layout, weights, scores[index])
 
 
 @kernel
@@ -145,15 +131,7 @@ def scatter(rows: Rows, first: int, layout: Layout, amounts: Array, totals: Arra
     """totals += rows[first:first + len(amounts)].T @ amounts, where the layout has a weight"""
     for index in range(len(amounts)):
         amount = amounts[index]
-        entries = range(rows.starts[first + index], rows.starts[first + index + 1])
-        if _all_pairs(layout, len(amount)):
-            left, right = amount[0], amount[1]
-            for entry in entries:
-                place, value = np.uint32(2) * rows.columns[entry], value_at(rows, entry)
-                totals[place] += value * left
-                totals[place + np.uint32(1)] += value * right
-            continue
-        for entry in entries:
+        for entry in range(rows.starts[first + index], rows.starts[first + index + 1]):
             column, value = rows.columns[entry], value_at(rows, entry)
             start, end = layout.starts[column], layout.starts[column + np.uint32(1)]
             if end - start == len(amount):

@@ -4,6 +4,7 @@ Numba's own `parallel=True` can abort a process that forks or calls from several
 """
 
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -21,21 +22,24 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS - 1, "nltk_memm")
 
 
-def start(function: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
-    """Begin a call in the background, and return a function that gives its result.
-
-    If no thread has taken the call when its result is wanted, the caller does the work itself.
-    """
-    future = None
-    if numba.config.NUMBA_NUM_THREADS > 1:  # joblib lowers this in its workers
-        with suppress(RuntimeError):  # pools take no work while the interpreter exits
-            future = _pool(os.getpid()).submit(function, *arguments)
-    return lambda: function(*arguments) if future is None or future.cancel() else future.result()
-
-
 def run_all(function: Callable[[Any], Result], items: Sequence[Any]) -> list[Result]:
-    """`[function(item) for item in items]`, on as many threads as are free."""
-    waiting = [start(function, item) for item in items[:-1]]
-    last = function(items[-1])
-    # The pool works from the front, so the caller helps from the back.
-    return [*[result() for result in reversed(waiting)][::-1], last]
+    """`[function(item) for item in items]`, in this thread and any of the pool's that are free."""
+    results: list[Any] = [None] * len(items)
+    waiting = enumerate(items)
+
+    def work() -> None:
+        try:
+            for number, item in waiting:
+                results[number] = function(item)
+        finally:
+            deque(waiting, maxlen=0)  # an error or Ctrl-C stops the others too
+
+    helpers = []
+    with suppress(RuntimeError):  # pools take no work while the interpreter exits
+        for _ in range(min(len(items), numba.config.NUMBA_NUM_THREADS) - 1):
+            helpers.append(_pool(os.getpid()).submit(work))
+    work()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return results

@@ -12,39 +12,45 @@ BOUNDARY = "<boundary>"  # every attribute's value beyond the ends of a sentence
 composed = partial(unicodedata.normalize, "NFC")
 
 ATTRIBUTES = (
-    *("word", "lower", "shape", "outline", "case"),
+    *("tag", "word", "lower", "pos", "shape", "outline", "case"),
     *("suffix1", "suffix2", "suffix3", "suffix4", "suffix5", "prefix1", "prefix2", "prefix3"),
     *("known", "class", "usual", "recased", "tail", "stem1", "stem2"),
 )
 
 
-def describe(word: str, lexicon: Lexicon) -> tuple[Hashable, ...]:
-    """The word's value of each of the `ATTRIBUTES`."""
+def describe(word: str, pos: Hashable, lexicon: Lexicon) -> tuple[Hashable, ...]:
+    """A token's value of each of the `ATTRIBUTES`. Its tag is the decoder's to fill in.
+
+    An unknown word has no feature of its own, in training too: the others must stand in for it.
+    """
     word, find = composed(word), lexicon.get
-    lower, letters, entry = word.lower(), word.translate(_CHARACTER_KINDS), find(word, UNKNOWN)
-    known, size = entry is not UNKNOWN, len(lower)
-    recased = lower if lower != word else None if known else word.capitalize()
+    lower, (tags, usual) = word.lower(), find(word, UNKNOWN)
+    shape, outline, case = _shapes(word.translate(_CHARACTER_KINDS))
+    recased = lower if lower != word else None if tags else word.capitalize()
+    size, last, last_two = len(lower), lower[-1:], lower[-2:]
     return (
-        word if known else ABSENT,
-        lower if known or find(lower, UNKNOWN) is not UNKNOWN else ABSENT,
-        _shape(letters),
-        letters[:8],
-        letters[:1] + letters[-1:],
-        lower[-1:],
-        lower[-2:],
+        ABSENT,
+        word if tags else ABSENT,
+        lower if tags or find(lower, UNKNOWN).tags else ABSENT,
+        pos,
+        shape,
+        outline,
+        case,
+        last,
+        last_two,
         lower[-3:],
         lower[-4:] if size > 4 else ABSENT,
         lower[-5:] if size > 5 else ABSENT,
         lower[:1],
         lower[:2] if size > 2 else ABSENT,
         lower[:3] if size > 3 else ABSENT,
-        known,
-        entry.tags,
-        entry.usual,
+        bool(tags),
+        tags,
+        usual,
         find(recased, UNKNOWN).tags if recased else ABSENT,
         find(lower.rpartition("-")[2], UNKNOWN).tags if "-" in lower else ABSENT,
-        (lower[-1:], find(lower[:-1], UNKNOWN).tags) if size > 3 else ABSENT,
-        (lower[-2:], find(lower[:-2], UNKNOWN).tags) if size > 4 else ABSENT,
+        (last, find(lower[:-1], UNKNOWN).tags) if size > 3 else ABSENT,
+        (last_two, find(lower[:-2], UNKNOWN).tags) if size > 4 else ABSENT,
     )
 
 
@@ -62,5 +68,6 @@ _CHARACTER_KINDS = _CharacterKinds()
 
 
 @lru_cache(4096)
-def _shape(letters: str) -> str:
-    return re.sub(r"(.)\1+", r"\1", letters)
+def _shapes(kinds: str) -> tuple[str, str, str]:
+    """For "McCoy-2", whose kinds are "XxXxx-d": "XxXx-d", the first eight kinds, and "Xd"."""
+    return re.sub(r"(.)\1+", r"\1", kinds), kinds[:8], kinds[:1] + kinds[-1:]

@@ -11,22 +11,25 @@ from ..classify.featuresets import Feature, Featureset, check_featureset
 from ..classify.index import FeatureIndex
 from ..classify.table import Table
 from ..core.compiled import Array
-from ..core.keys import WORD, KeyTable, extend
+from ..core.keys import GAP, WORD, Cell, KeyTable, extend
 from ..core.lattice import Extend, Search
 from ..core.sparse import NO_ROWS
-from .attributes import ABSENT, BOUNDARY
-from .sentences import GAP, Places, Tokens, check_kind
+from .attributes import ABSENT, ATTRIBUTES, BOUNDARY
+from .sentences import Places, Tokens, check_kind
 from .templates import cells_of
-from .text import COLUMNS, TextEncoder, Vocabulary, values_of
+from .text import TextEncoder, Vocabulary
 
 ExtraFeatures = Callable[[Tokens, int], Featureset]
 
-_MOST_SUMMED = 4_000_000  # scores
+_MOST_SUMMED = 1_000_000  # words times tags
+
+
+def numbered(template: str) -> list[Cell]:
+    return [(ATTRIBUTES.index(name), offset) for name, offset in cells_of(template)]
 
 
 def empty_table(templates: list[str], vocabularies: list[Vocabulary]) -> KeyTable:
-    cells = [[(COLUMNS.index(name), offset) for name, offset in cells_of(t)] for t in templates]
-    return KeyTable.of(cells, list(map(len, vocabularies)))
+    return KeyTable.of(list(map(numbered, templates)), list(map(len, vocabularies)))
 
 
 def given_features(
@@ -44,8 +47,6 @@ def given_features(
 class BuiltinFeatures:
     """The model's columns are the `given` features, and then the templates' sorted `keys`."""
 
-    releases_gil = True
-
     def __init__(
         self,
         templates: list[str],
@@ -58,16 +59,18 @@ class BuiltinFeatures:
         self.given, self.words = FeatureIndex(given.copy), encoder.lexicon
         self._table = empty_table(templates, encoder.vocabularies).holding(keys, len(given))
         self.summary = f"built in, for {encoder.kind}" + ", and extra_features" * bool(extra)
+        if encoder.kind == "words":
+            encoder.encode([list(encoder.lexicon)])  # only new words need be described later
         self._summed: tuple[Table | None, Array] = None, np.empty(0)
 
     def featureset(self, tokens: Tokens, index: int, history: Sequence[Hashable]) -> Featureset:
         kind, window = self.encoder.kind, {}
         for offset in range(-GAP, GAP + 1):
-            values: dict[str, Hashable] = dict.fromkeys(COLUMNS, BOUNDARY)
+            values: dict[str, Hashable] = dict.fromkeys(ATTRIBUTES, BOUNDARY)
             if 0 <= index + offset < len(tokens):
                 check_kind([[token := tokens[index + offset]]], kind)
                 if kind != "dicts":
-                    values = dict(zip(COLUMNS, values_of(token, self.encoder.lexicon)))
+                    values = dict(zip(ATTRIBUTES(token, self.encoder.lexicon)))
                 values["tag"] = history[index + offset] if offset < 0 else ABSENT
             window[offset] = values
         features = dict(given_features(tokens, index, kind, self.extra))
@@ -80,7 +83,7 @@ class BuiltinFeatures:
     def list_features(self) -> list[Feature]:
         """What each of the model's columns is called in a featureset."""
         features = list(self.given.features)
-        values = {name: list(ids) for name, ids in zip(COLUMNS, self.encoder.vocabularies)}
+        values = {name: list(ids) for name, ids in zip(ATTRIBUTES, self.encoder.vocabularies)}
         for number, template in enumerate(self.templates):
             cells = zip(cells_of(template), self._table.decode(self.keys, number))
             parts = [map(values[name].__getitem__, ids) for (name, _), ids in cells]
@@ -103,13 +106,13 @@ class BuiltinFeatures:
         return partial(extend, self._table, text, given, *weights, search, *scratch)
 
     def _word_scores(self, model: Table) -> Array:
-        """Each known word's own scores, summed once for a model. This also fills the encoder."""
+        """Each known word's scores are summed once for a model."""
         summed_for, scores = self._summed
         if summed_for is not model:
             words = self.encoder.vocabularies[WORD].listed() if self.encoder.kind == "words" else []
             # A text starts with two boundaries, and the ids of words start at two.
-            text = self.encoder.encode([words])[: _MOST_SUMMED // len(model.labels)][:-GAP]
-            scores = self._table.own_scores(text, model.layout, model.weights, model.bias)
+            text = self.encoder.encode([words[: _MOST_SUMMED // len(model.labels)]])[:-GAP]
+            scores = self._table.word_scores(text, model.layout, model.weights, len(model.labels))
             self._summed = model, scores
         return scores
 

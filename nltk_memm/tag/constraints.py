@@ -8,9 +8,10 @@ import numpy as np
 
 from ..classify.featuresets import brief
 from ..core.compiled import Array
+from ..core.keys import GAP
 from ..core.lattice import NO_MASK, NO_TAG, mask_dead_ends
 from .attributes import BOUNDARY
-from .sentences import GAP, Places, Tokens, count_positions, word_of
+from .sentences import Places, Tokens, count_positions, word_of
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,21 @@
 """Running the lattice search over users' sentences."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any
 
 from ..classify.featuresets import brief
 from ..classify.table import Table
 from ..core.compiled import Array
 from ..core.lattice import UNMERGED, Lattice, Search, build
-from ..core.threads import start
 from .constraints import Masks
 from .sentences import Tokens, as_list, count_positions
 from .state import Features
 
-Result = TypeVar("Result")
+Batch = tuple[list[Tokens], int]  # sentences, and the number by which errors name the first
 
-_BATCH = 2000  # tokens
+_BATCH = 1000  # tokens
 _MOST_ARCS = 200_000_000  # for one token
 
 
@@ -34,47 +33,24 @@ def search_for(order: int | None, beam: int | None, preference: Array) -> Search
     return Search(UNMERGED if order is None else int(order), int(width), margin, preference)
 
 
-def prepare(
-    features: Features,
-    model: Table,
-    search: Search,
-    masks: Masks | None,
-    sentences: list[Tokens],
-    first: int = 0,
-) -> Callable[[bool], Lattice]:
-    """Read the sentences. The result searches them, and keeps the arcs if its argument is true."""
+def decode(
+    features: Features, model: Table, search: Search, masks: Masks | None, batch: Batch, arcs: bool
+) -> Lattice:
+    """The lattice of some sentences, with its `arcs` if more than the best path is wanted."""
     if masks:
-        search = search._replace(allowed=masks.allowed(sentences, first), follows=masks.follows)
-    extend, size = features.scorer(sentences, first, model, search), count_positions(sentences)
-    return lambda keep_arcs: build(extend, size, len(model.labels), keep_arcs)
+        search = search._replace(allowed=masks.allowed(*batch), follows=masks.follows)
+    extend = features.scorer(*batch, model, search)
+    return build(extend, count_positions(batch[0]), len(model.labels), arcs)
 
 
-def in_batches(
-    sentences: Iterable[Any],
-    work: Callable[[list[Tokens], int], Callable[[], Result]],
-    overlap: bool,
-) -> Iterator[tuple[list[Tokens], Result]]:
-    """With `overlap`, another thread finishes a batch's work while this one begins the next."""
-    waiting: list[tuple[list[Tokens], Callable[[], Result]]] = []
-    for batch, first in _batches(sentences):
-        finish = work(batch, first)
-        waiting.append((batch, start(finish) if overlap else finish))
-        if len(waiting) > 2 * overlap:
-            batch, finish = waiting.pop(0)
-            yield batch, finish()
-    for batch, finish in waiting:
-        yield batch, finish()
-
-
-def _batches(sentences: Iterable[Any]) -> Iterator[tuple[list[Tokens], int]]:
-    batch: list[Tokens] = []
-    size = first = 0
+def batches_of(sentences: Iterable[Any]) -> list[Batch]:
+    batches, size = list[Batch](), _BATCH
     for number, tokens in enumerate(as_list(sentences, "a list of sentences")):
         if type(tokens) is not list:
             tokens = as_list(tokens, f"sentence {number} to be a list of tokens")
+        if size >= _BATCH:
+            batches.append((batch := [], number))
+            size = 0
         batch.append(tokens)
-        if (size := size + len(tokens) + 1) >= _BATCH:
-            yield batch, first
-            batch, size, first = [], 0, number + 1
-    if batch:
-        yield batch, first
+        size += len(tokens) + 1
+    return batches

@@ -8,8 +8,9 @@ import numpy as np
 from ..classify.featuresets import Featureset
 from ..classify.table import Table
 from ..core.compiled import Array
+from ..core.keys import GAP
 from ..core.lattice import BEST, TAG, UNMERGED, Extend, Lattice, Search, first_row, has_room, step
-from .sentences import GAP, Tokens
+from .sentences import Tokens
 
 Detector = Callable[[Tokens, int, list[Hashable]], Featureset]
 
@@ -17,7 +18,6 @@ _REACH = 100  # tokens: to follow hypotheses that parted longer ago would take q
 
 
 class DetectorFeatures:
-    releases_gil = False
     summary = "a feature_detector"
 
     def __init__(self, detector: Detector, words: Collection[str]) -> None:
@@ -76,16 +76,20 @@ class _Scorer:
 
     def _recall(self, nodes: Array, node: int, reach: int) -> bool:
         """Make the history that of `node`, unless that takes over `reach` changes and all count."""
-        path, changes = self._path, list[int]()
-        while len(changes) < len(path) and path[-1 - len(changes)] != node:
+        path, changes, field = self._path, list[int](), nodes.item
+        for on_path in reversed(path):
+            if on_path == node:
+                break
             if len(changes) == reach:
                 if self._search.order == UNMERGED:
                     return False
                 break
             changes.append(node)
-            node = nodes.item(node, BEST)
-        for back, node in enumerate(changes, 1):
-            path[-back], self._history[-back] = node, self._model.labels[nodes.item(node, TAG)]
+            node = field(node, BEST)
+        if changes:
+            labels = self._model.labels
+            path[: -len(changes) - 1 : -1] = changes
+            self._history[: -len(changes) - 1 : -1] = [labels[field(n, TAG)] for n in changes]
         return True
 
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..classify.featuresets import brief
+from ..core.keys import GAP
 from .attributes import composed
 
 Tokens = Sequence[Any]
 Tagged = list[tuple[Any, Any]]
-GAP = 2  # boundaries around each sentence of a text: as far as a template may look
 KINDS = {"words": "a string", "pairs": "a (word, POS) pair", "dicts": "a dict of features"}
 
 

@@ -9,12 +9,13 @@ from ..classify import state
 from ..classify.index import FeatureIndex
 from ..classify.modelfile import State, require
 from ..classify.table import Table
+from .attributes import ATTRIBUTES
 from .builtin import BuiltinFeatures
 from .detector import DetectorFeatures
 from .lexicon import Entry
 from .sentences import KINDS
 from .templates import is_template
-from .text import COLUMNS, TextEncoder, Vocabulary
+from .text import TextEncoder, Vocabulary
 
 Features = BuiltinFeatures | DetectorFeatures
 
@@ -42,7 +43,7 @@ def to_state(features: Features, model: Table) -> State:
         "tokens": encoder.kind,
         "entries": list(map(list, numbers)),
         "word_entries": np.array(entries, np.uint32),
-        "attributes": {name: ids.listed() for name, ids in zip(COLUMNS, encoder.vocabularies)},
+        "attributes": {name: ids.listed() for name, ids in zip(ATTRIBUTES, encoder.vocabularies)},
         "templates": features.templates,
         "key_steps": np.diff(features.keys, prepend=0),
     }
@@ -70,8 +71,8 @@ def _encoder(saved: State, words: list[str]) -> TextEncoder:
     numbers = state.array_in(saved, "word_entries", np.uint32).tolist()
     lexicon = dict(zip(words, map(entries.__getitem__, numbers), strict=True))
     attributes = saved["attributes"]
-    vocabularies = [Vocabulary(attributes[name]) for name in COLUMNS]
-    for name, vocabulary in zip(COLUMNS, vocabularies):
+    vocabularies = [Vocabulary(attributes[name]) for name in ATTRIBUTES]
+    for name, vocabulary in zip(ATTRIBUTES, vocabularies):
         require(len(vocabulary.listed()) == len(attributes[name]), f"{name} has repeats")
     require(attributes["tag"] == saved["labels"], "its tags do not agree")
     require(saved["tokens"] in KINDS, "its kind of token is unknown")

@@ -1,8 +1,8 @@
 """`MEMMTagger`: a MaxEnt classifier of (token, earlier tags), and a search for the best tags."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable
-from itertools import islice
+from collections.abc import Hashable, Iterable
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,16 +15,17 @@ from ..classify.modelfile import FilePath, State
 from ..classify.options import parse_options
 from ..classify.state import training_in
 from ..classify.table import Table
-from ..core.compiled import Array
+from ..core.keys import GAP
 from ..core.lattice import Lattice, Search, best_tags
 from ..core.paths import best_first, marginals
+from ..core.threads import run_all
 from . import decoder, state
 from .builtin import ExtraFeatures
 from .constraints import Constraints, Masks
 from .detector import Detector
 from .explanation import Explanation, explain
 from .interface import SentenceTagger
-from .sentences import GAP, Tagged, Tokens, as_list, split_tagged, word_of
+from .sentences import Tagged, Tokens, as_list, split_tagged, word_of
 from .training import train_builtin, train_with_detector
 
 Self = TypeVar("Self", bound="MEMMTagger")
@@ -32,6 +33,7 @@ Limits = Constraints | Masks | None
 
 _OWN_ATTRIBUTES = {"_features", "_classifier", "_order", "_beam", "_search", "_tags"}
 _DROPOUT = 0.1
+_MARGINALS_BEAM = 8  # unlikely paths add to a marginal, though they never win
 _TOKENS = "a list of tokens"
 
 
@@ -63,7 +65,7 @@ class MEMMTagger(SentenceTagger):
         *,
         extra_features: ExtraFeatures | None = None,
         order: int | None = None,
-        beam: int | None = 8,
+        beam: int | None = 3,
         trace: int = 3,
         **options: Any,
     ) -> Self:
@@ -120,31 +122,29 @@ class MEMMTagger(SentenceTagger):
     def tag(self, tokens: Tokens, constraints: Limits = None) -> Tagged:
         """The likeliest tags, as (token, tag) pairs."""
         tokens = as_list(tokens, _TOKENS)
-        lattice = self._prepare(self._search, constraints, [tokens])(False)
+        lattice = self._decode(self._search, constraints, ([tokens], 0))
         return list(zip(tokens, self._tags[best_tags(lattice)].tolist()))
 
     def tag_sents(self, sentences: Iterable[Tokens], constraints: Limits = None) -> list[Tagged]:
         """`tag` for each sentence, but faster."""
         if type(self).tag is not MEMMTagger.tag and constraints is None:
             return super().tag_sents(sentences)
-        masks, tagged = self._masks(constraints), list[Tagged]()
+        masks, batches = self._masks(constraints), decoder.batches_of(sentences)
 
-        def work(batch: list[Tokens], first: int) -> Callable[[], Array]:
-            search = self._prepare(self._search, masks, batch, first)
-            return lambda: best_tags(search(False))
+        def tag_batch(batch: decoder.Batch) -> list[Tagged]:
+            tags = iter(self._tags[best_tags(self._decode(self._search, masks, batch))].tolist())
+            return [list(zip(tokens, tags)) for tokens in batch[0]]
 
-        for batch, numbers in decoder.in_batches(sentences, work, self._features.releases_gil):
-            tags = iter(self._tags[numbers].tolist())
-            tagged += [list(zip(tokens, tags)) for tokens in batch]
-        return tagged
+        apply = map if state.code_of(self._features) else run_all  # users' code gets one thread
+        return list(chain.from_iterable(apply(tag_batch, batches)))
 
     def prob_tag(
         self, tokens: Tokens, constraints: Limits = None
     ) -> list[tuple[Any, Distribution]]:
         """Each token with the probability of each tag, summed over the other tokens' tags."""
-        tokens = as_list(tokens, _TOKENS)
-        logprobs = marginals(self._prepare(self._search, constraints, [tokens])(True))[GAP:-GAP]
-        preference, labels = self._search.preference, self._model.labels
+        tokens, search = as_list(tokens, _TOKENS), self._widened(_MARGINALS_BEAM)
+        logprobs = marginals(self._decode(search, constraints, ([tokens], 0), arcs=True))[GAP:-GAP]
+        preference, labels = search.preference, self._model.labels
         best = preference[logprobs[:, preference].argmax(axis=1)].tolist()
         return [(t, Distribution(labels, row, b)) for t, row, b in zip(tokens, logprobs, best)]
 
@@ -155,12 +155,10 @@ class MEMMTagger(SentenceTagger):
         if not isinstance(n, int | np.integer) or n < 0:
             raise ValueError(f"n must be a whole number, got {brief(n)}")
         tokens, search = as_list(tokens, _TOKENS), self._search
-        if self._beam and n > 1:  # room for n paths, however unlikely
-            search = decoder.search_for(self._order, max(self._beam, n), search.preference)
-            search = search._replace(margin=math.inf)
-        paths = best_first(
-            self._prepare(search, constraints, [tokens])(True), GAP + len(tokens) - 1
-        )
+        if n > 1:  # room for n paths, however unlikely
+            search = self._widened(n)._replace(margin=math.inf)
+        lattice = self._decode(search, constraints, ([tokens], 0), arcs=True)
+        paths = best_first(lattice, GAP + len(tokens) - 1)
         return [(list(zip(tokens, self._tags[path])), score) for path, score in islice(paths, n)]
 
     def logprob(self, tagged_sentence: Iterable[Any]) -> float:
@@ -234,16 +232,21 @@ class MEMMTagger(SentenceTagger):
         """Looked up for each call, since the classifier's weights can be set."""
         return self._classifier._model  # type: ignore[return-value]
 
+    def _widened(self, beam: int) -> Search:
+        return decoder.search_for(
+            self._order, self._beam and max(self._beam, beam), self._search.preference
+        )
+
     def _masks(self, constraints: Limits) -> Masks | None:
         if constraints is None or isinstance(constraints, Masks):
             return constraints
         return Masks(constraints, self._model.labels)
 
-    def _prepare(
-        self, search: Search, constraints: Limits, sentences: list[Tokens], first: int = 0
-    ) -> Callable[[bool], Lattice]:
-        model, masks = self._model, self._masks(constraints)
-        return decoder.prepare(self._features, model, search, masks, sentences, first)
+    def _decode(
+        self, search: Search, constraints: Limits, batch: decoder.Batch, arcs: bool = False
+    ) -> Lattice:
+        masks = self._masks(constraints)
+        return decoder.decode(self._features, self._model, search, masks, batch, arcs)
 
     def _to_state(self) -> State:
         training = self._classifier.training

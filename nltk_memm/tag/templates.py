@@ -1,7 +1,6 @@
 """The built-in features, declared once. Their dicts and their compiled form both come from here.
 
 A template joins attributes of nearby tokens, each with its offset. `tag` is the history.
-Those that read only the token itself come first, and those that read tags last.
 """
 
 import re

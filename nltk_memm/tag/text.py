@@ -1,7 +1,6 @@
 """From tokens to the matrix of attribute ids that the kernels read."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from operator import getitem
 from struct import Struct
 from typing import Any
 
@@ -9,23 +8,16 @@ import numpy as np
 
 from ..classify.featuresets import join
 from ..core.compiled import Array
-from ..core.keys import BOUNDARY_ID, NO_ID
+from ..core.keys import BOUNDARY_ID, GAP, NO_ID
 from .attributes import ABSENT, ATTRIBUTES, BOUNDARY, describe
 from .lexicon import Lexicon
-from .sentences import GAP, Tokens, kind_of
+from .sentences import Tokens, kind_of
 
-COLUMNS = ("tag", *ATTRIBUTES, "pos")
 _CACHED = 100_000  # tokens remembered beyond the lexicon's
 _LONGEST_CACHED = 100
-_pack = Struct(f"={len(COLUMNS)}i").pack
-_BOUNDARIES = bytearray(_pack(*[BOUNDARY_ID] * len(COLUMNS)) * GAP)
-_BLANK = _pack(*[NO_ID] * len(COLUMNS))
-
-
-def values_of(token: Any, lexicon: Lexicon) -> tuple[Hashable, ...]:
-    """A word's or a (word, POS) pair's value in each of the `COLUMNS`."""
-    word, pos = (token, ABSENT) if isinstance(token, str) else token
-    return ABSENT, *describe(word, lexicon), pos
+_pack = Struct(f"={len(ATTRIBUTES)}i").pack
+_BOUNDARIES = bytearray(_pack(*[BOUNDARY_ID] * len(ATTRIBUTES)) * GAP)
+_BLANK = _pack(*[NO_ID] * len(ATTRIBUTES))
 
 
 class Vocabulary(dict[Hashable, int]):
@@ -48,21 +40,22 @@ class TextEncoder(dict[Any, bytes]):
 
     def __init__(self, kind: str, lexicon: Lexicon, vocabularies: list[Vocabulary]) -> None:
         self.kind, self.lexicon, self.vocabularies = kind, lexicon, vocabularies
+        self._capacity = len(lexicon) + _CACHED
 
     def encode(self, sentences: Sequence[Tokens]) -> Array:
         """Raises a TypeError, without the place, for a token of another kind."""
         row_of = _blank_row if self.kind == "dicts" else self.__getitem__
         rows = [join(map(row_of, tokens)) for tokens in ((), *sentences, ())]
-        return np.frombuffer(_BOUNDARIES.join(rows), np.int32).reshape(-1, len(COLUMNS))
+        return np.frombuffer(_BOUNDARIES.join(rows), np.int32).reshape(-1, len(ATTRIBUTES))
 
     def __missing__(self, token: Any) -> bytes:
         if kind_of(token) != self.kind:
             raise TypeError(self.kind)
-        values = values_of(token, self.lexicon)
-        row = _pack(*map(getitem, self.vocabularies, values))
-        if len(self) > len(self.lexicon) + _CACHED:
+        word, pos = (token, ABSENT) if self.kind == "words" else token
+        row = _pack(*map(dict.__getitem__, self.vocabularies, describe(word, pos, self.lexicon)))
+        if len(self) > self._capacity:
             self.clear()
-        if len(token if self.kind == "words" else token[0]) <= _LONGEST_CACHED:
+        if len(word) <= _LONGEST_CACHED:
             self[token] = row
         return row
 

@@ -15,15 +15,15 @@ from ..classify.table import Table
 from ..classify.training import plan, run, train_table
 from ..core.compiled import Array
 from ..core.fit import Training
-from ..core.keys import BOUNDARY_ID, FIRST_ID, HISTORY
+from ..core.keys import BOUNDARY_ID, FIRST_ID, GAP, HISTORY, group_of
 from ..core.sparse import NO_ROWS, Rows, side_by_side
-from .attributes import BOUNDARY, composed
-from .builtin import BuiltinFeatures, ExtraFeatures, empty_table, given_features
+from .attributes import ATTRIBUTES, BOUNDARY, composed
+from .builtin import BuiltinFeatures, ExtraFeatures, empty_table, given_features, numbered
 from .detector import Detector, DetectorFeatures
 from .lexicon import WordCounts
-from .sentences import GAP, Places, Tokens, check_kind, kind_of, word_of
+from .sentences import Places, Tokens, check_kind, kind_of, word_of
 from .templates import templates_for
-from .text import COLUMNS, TextEncoder, Vocabulary
+from .text import TextEncoder, Vocabulary
 
 _FOLDS = 10
 
@@ -56,7 +56,7 @@ def train_builtin(
         raise ValueError(f"the tag {BOUNDARY!r} is reserved for the ends of sentences")
     targets = number_labels(seen, labels, Places(sentences))
     kind = kind_of(next(chain.from_iterable(sentences))) or "words"
-    templates = templates_for(kind, order)
+    templates = sorted(templates_for(kind, order), key=lambda name: group_of(numbered(name)))
     try:
         encoder, text = _encode_in_folds(sentences, kind, targets, labels)
     except TypeError:
@@ -95,7 +95,7 @@ def _encode_in_folds(
     parts = [sentences[start:stop] for start, stop in pairwise(bounds)]
     tags = iter(targets.tolist())
     counts = WordCounts([Counter(zip(_words(part, kind), tags)) for part in parts], labels)
-    vocabularies = [Vocabulary(labels), *(Vocabulary(growing=True) for _ in COLUMNS[1:])]
+    vocabularies = [Vocabulary(labels), *(Vocabulary(growing=True) for _ in ATTRIBUTES[1:])]
     texts = [
         TextEncoder(kind, lexicon, vocabularies).encode(part)
         for part, lexicon in zip(parts, counts.held_out())

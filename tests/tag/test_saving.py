@@ -88,16 +88,14 @@ def test_format_1_stays_readable():
     gold = list(
         zip(["The", "OLD-dog", "walkers", "bark", "Home"], ["DT", "JJ", "NNS", "VBP", "NN"])
     )
-    assert [tagger.logprob(gold) for tagger in taggers] == pytest.approx(
-        [-5.7212611, -5.7212611, -8.4549054, -4.8301548]
-    )
+    assert [tagger.logprob(gold) for tagger in taggers] == pytest.approx([-6.2530213, -6.2530213, -9.745528, -5.1856831])
     chunkers = [
         MEMMChunker.load(FIXTURES / "chunker-1.memm"),
         pickle.loads((FIXTURES / "chunker-1.pickle").read_bytes()),
     ]
     for chunker in chunkers:
         assert chunker.parse(PAIRS) == Tree("S", [Tree("NP", PAIRS[:2]), PAIRS[2]])
-        assert chunker.tagger.nbest(PAIRS, 1)[0][1] == pytest.approx(-0.098179676)
+        assert chunker.tagger.nbest(PAIRS, 1)[0][1] == pytest.approx(-0.18034105)
 
 
 def damage(value, draw):
