@@ -12,11 +12,11 @@ from nltk.classify.naivebayes import NaiveBayesClassifier
 
 from ..core.compiled import Array
 from ..core.fit import Training
-from ..core.softmax import rank
+from ..core.softmax import rank, rank_one
 from . import modelfile, state
 from .distribution import Distribution
 from .encodings import JointModel, TableEncoding, as_model, check_encoding
-from .featuresets import Featureset, brief
+from .featuresets import BAD_INPUT, Featureset, brief
 from .modelfile import FilePath, State
 from .naive_bayes import table_of_naive_bayes
 from .options import ALGORITHMS, parse_options
@@ -109,12 +109,11 @@ class MaxentClassifier(NltkMaxentClassifier):
         """The likeliest label."""
         if self._overrides("prob_classify"):
             return self.prob_classify(featureset).max()
-        return self._model.labels[self._predict((featureset,), _the_featureset)[1][0]]
+        return self._model.labels[self._predict_one(featureset)[1]]
 
     def prob_classify(self, featureset: Featureset) -> Distribution:
         """The probability of each label."""
-        logprobs, best = self._predict((featureset,), _the_featureset)
-        return Distribution(self._model.labels, logprobs[0], best[0])
+        return Distribution(self._model.labels, *self._predict_one(featureset))
 
     def classify_many(self, featuresets: Iterable[Featureset]) -> list[Any]:
         """The likeliest label of each featureset."""
@@ -227,6 +226,22 @@ class MaxentClassifier(NltkMaxentClassifier):
         rank(scores, self._preference, best)
         return scores, best.tolist()
 
+    def _predict_one(self, featureset: Featureset) -> tuple[Array, int]:
+        """The same for one featureset, where a batch's overhead would be most of the time."""
+        model = self._model
+        if isinstance(model, Table) and not model.index.magnitudes:
+            try:
+                columns = np.frombuffer(model.index.encode_one(featureset, []), np.uint32)
+            except BAD_INPUT:
+                pass  # the general way says what is wrong
+            else:
+                scores = model.bias.copy()
+                return scores, rank_one(
+                    columns, *model.layout, model.weights, scores, self._preference
+                )
+        (scores,), (best,) = self._predict([featureset], lambda _: "featureset")
+        return scores, best
+
     def _batches(self, featuresets: Iterable[Featureset]) -> Iterator[tuple[Array, list[int]]]:
         if isinstance(featuresets, (str, Mapping)):
             raise TypeError(f"expected a list of featuresets, got {brief(featuresets)}")
@@ -265,7 +280,3 @@ class MaxentClassifier(NltkMaxentClassifier):
         MaxentClassifier.__init__(self, encoding, weights, logarithmic)
         if self._model.labels != labels:  # NLTK numbers the bias by a set's order, which changes
             raise ValueError(f"{source} needs an encoding with the labels {labels}, in that order")
-
-
-def _the_featureset(number: int) -> str:
-    return "featureset"

@@ -54,20 +54,22 @@ class FeatureIndex:
         """Rows of the features that the model knows. `place` names a dict by its number."""
         rows: list[bytearray] = []
         values: list[float] = []
-        column_of, magnitudes = self._column_of, self.magnitudes
         for featureset in featuresets:
             try:
-                if magnitudes:
-                    rows.append(self._encode_mixed(featureset, values))
-                elif is_bag(featureset):
-                    rows.append(join(map(self._words.get, featureset, repeat(b""))))
-                else:
-                    rows.append(join(map(column_of, featureset.items())))
+                rows.append(self.encode_one(featureset, values))
             except BAD_INPUT:
-                check_featureset(featureset, place(len(rows)), magnitudes)
+                check_featureset(featureset, place(len(rows)), self.magnitudes)
                 raise
         starts, columns, ones = join_rows(rows)
         return Rows(starts, columns, np.array(values, float) if values else ones)
+
+    def encode_one(self, featureset: Featureset, values: list[float]) -> bytearray:
+        """Packed columns. If the model has magnitudes, the amounts are added to `values`."""
+        if self.magnitudes:
+            return self._encode_mixed(featureset, values)
+        if is_bag(featureset):
+            return join(map(self._words.get, featureset, repeat(b"")))
+        return join(map(self._column_of, featureset.items()))
 
     def _encode_mixed(self, featureset: Featureset, values: list[float]) -> bytearray:
         row = bytearray()

@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from ..classify.modelfile import replacing
+from ..tag import bulk
 from ..tag.annotator import Annotator
-from ..tag.bulk import in_batches
+from ..tag.sentences import in_batches
 from .inputs import Input, counted, input_options
 from .printing import print_evaluation, print_json
 
@@ -41,8 +42,16 @@ def _sigma(text: str) -> float | str:
 @click.option(
     "--with-pos", is_flag=True, help="Learn from words and their POS tags, as for chunks."
 )
-@click.option("--order", type=click.IntRange(0, 2), help="How many earlier tags the features read.")
-@click.option("--algorithm", type=click.Choice(["lbfgs", "cg", "adagrad"]), help="The optimiser.")
+@click.option(
+    "--order",
+    type=click.IntRange(0, 2),
+    help="How many earlier tags the features read.  [default: 2]",
+)
+@click.option(
+    "--algorithm",
+    type=click.Choice(["lbfgs", "cg", "adagrad"]),
+    help="The optimiser.  [default: adagrad]",
+)
 @click.option(
     "--sigma",
     "gaussian_prior_sigma",
@@ -122,7 +131,8 @@ def tag(
         text.check_output(output, model)
     sentences = text.sentences(annotator.takes_pairs, annotator, has_tags=False)
     shown = not quiet and (to_file or not sys.stdout.isatty())
-    batches = in_batches(counted(sentences, "Tagging", shown), lambda s: s.size() * (nbest or 1))
+    total = bulk.BATCH_TOKENS // (nbest or 1)
+    batches = in_batches(counted(sentences, "Tagging", shown), total, lambda s: s.size())
     if not (text.files or text.corpus) and sys.stdin.isatty():  # answer each sentence at once
         batches, jobs = ([sentence] for sentence in sentences), 1
     with replacing(output) if to_file else nullcontext(sys.stdout.buffer) as file:

@@ -1,6 +1,7 @@
 """Two labels: only the difference between a feature's two weights matters, so only that is learnt.
 
-A prior centred on zero splits the difference d evenly, as -d / 2 and d / 2. The bias stays a pair.
+A prior centred on zero splits the difference d evenly, as -d / 2 and d / 2.
+The bias is learnt as a pair, like the other scores that all examples share.
 """
 
 import numpy as np
@@ -21,8 +22,8 @@ def differences(layout: Layout, has_bias: bool) -> Array:
 
 
 def split(weights: Array, has_bias: bool) -> Array:
-    halves, bias = np.split(weights, [len(weights) - 2 * has_bias])
-    return np.append(np.outer(halves, [-0.5, 0.5]), bias)
+    features, bias = np.split(weights, [len(weights) - 2 * has_bias])
+    return np.outer(np.append(features, np.diff(bias)), [-0.5, 0.5]).ravel()
 
 
 @kernel

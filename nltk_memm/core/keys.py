@@ -15,7 +15,7 @@ from .compiled import Array, inline, kernel
 from .lattice import BEST, NO_TAG, TAG, Lattice, Search, advance, end_sentence, first_row, has_room
 from .sparse import Layout, Rows, add_example, add_feature, copy, gather
 
-HISTORY, WORD = range(2)  # the attributes that hold the tags, and the words that are known
+HISTORY, WORD = range(2)  # the attributes that hold the tags, and the words
 NO_ID, BOUNDARY_ID, FIRST_ID = range(3)  # a template that reads NO_ID does not fire
 GAP = 2  # boundaries around each sentence of a text: as far as a template may look
 _WINDOW = 2 * GAP + 1
@@ -61,7 +61,7 @@ class KeyTable(NamedTuple):
         """The table in which these sorted keys have consecutive columns."""
         if not (np.diff(keys, prepend=0, append=self.key_limit) > 0).all():
             raise ValueError("its keys do not fit its templates")
-        slots = np.zeros((4 << len(keys).bit_length(), 2), np.int64)
+        slots = np.zeros((2 << len(keys).bit_length(), 2), np.int64)
         _insert(keys, first_column, slots)
         return self._replace(slots=slots)
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from .compiled import Array, inline, kernel
+from .sparse import Layout, add_feature
 
 LN2 = math.log(2)
 
@@ -81,13 +82,28 @@ def softmax_rows(
     return loss
 
 
+@inline
+def _rank_row(scores: Array, preference: Array) -> int:
+    normalise(scores)
+    best = preference[0]
+    for label in preference:
+        if scores[label] > scores[best]:
+            best = label
+    return best
+
+
 @kernel
 def rank(scores: Array, preference: Array, best: Array) -> None:
     """Normalise each row, and find its best label. Ties go to the first in `preference`."""
     for example in range(len(scores)):
-        row = scores[example]
-        normalise(row)
-        best[example] = preference[0]
-        for label in preference:
-            if row[label] > row[best[example]]:
-                best[example] = label
+        best[example] = _rank_row(scores[example], preference)
+
+
+@kernel
+def rank_one(
+    columns: Array, starts: Array, labels: Array, weights: Array, scores: Array, preference: Array
+) -> int:
+    """Add one example's features to `scores`, and rank them. Named tuples would cost more."""
+    for column in columns:
+        add_feature(Layout(starts, labels), weights, column, 1.0, scores)
+    return _rank_row(scores, preference)

@@ -13,7 +13,7 @@ try:
     from matplotlib import rc_context, ticker
     from matplotlib.figure import Figure
 except ImportError as error:
-    raise ImportError("plots need matplotlib; run: pip install 'nltk-memm[plot]'") from error
+    raise ImportError("plots need matplotlib; run: pip install matplotlib") from error
 
 _STYLE = {
     "text.parse_math": False,  # names are the user's text

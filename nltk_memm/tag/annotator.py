@@ -12,11 +12,11 @@ from nltk.tree import Tree
 
 from ..classify import modelfile
 from ..classify.modelfile import FilePath
-from .bulk import in_batches, spread
+from .bulk import BATCH_TOKENS, spread
 from .chunker import MEMMChunker
 from .evaluation import Evaluation, evaluate, spans_of
 from .formats import Sentence
-from .sentences import Tagged
+from .sentences import Tagged, in_batches
 from .tagger import MEMMTagger
 
 _IOB = re.compile(r"O|[BI](-.+)?")
@@ -60,10 +60,9 @@ class Annotator:
     @cached_property
     def names(self) -> dict[Any, str]:
         """The tag to write for each of the tagger's own."""
-        labels = self.tagger.classifier().labels()
-        if not isinstance(self.model, MEMMChunker):
-            return {label: str(label) for label in labels}
-        return {s: {"S": "B", "E": "I"}.get(s[0], s[0]) + (s[1:] if s[2:] else "") for s in labels}
+        if isinstance(self.model, MEMMChunker):
+            return self.model._iob
+        return {label: str(label) for label in self.model.classifier().labels()}
 
     def annotate(
         self,
@@ -79,7 +78,7 @@ class Annotator:
         """Score the model against the sentences' own tags."""
         texts: Iterable[Tagged] = (sentence.tagged() for sentence in sentences)
         gold, same = tee(map(_as_iob2, texts) if isinstance(self.model, MEMMChunker) else texts)
-        batches = in_batches(([token for token, _ in tagged] for tagged in same), len)
+        batches = in_batches(([token for token, _ in tagged] for tagged in same), BATCH_TOKENS)
         ours = (self._named(t) for b in batches for t in self.tagger.tag_sents(b, self._valid))
         result = evaluate(gold, ours, self.tagger.knows)
         theirs = {confusion.gold for confusion in result.confusions}

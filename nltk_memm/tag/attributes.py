@@ -19,10 +19,7 @@ ATTRIBUTES = (
 
 
 def describe(word: str, pos: Hashable, lexicon: Lexicon) -> tuple[Hashable, ...]:
-    """A token's value of each of the `ATTRIBUTES`. Its tag is the decoder's to fill in.
-
-    An unknown word has no feature of its own, in training too: the others must stand in for it.
-    """
+    """A token's value of each of the `ATTRIBUTES`. Its tag is the decoder's to fill in."""
     word, find = composed(word), lexicon.get
     lower, (tags, usual) = word.lower(), find(word, UNKNOWN)
     shape, outline, case = _shapes(word.translate(_CHARACTER_KINDS))
@@ -30,8 +27,8 @@ def describe(word: str, pos: Hashable, lexicon: Lexicon) -> tuple[Hashable, ...]
     size, last, last_two = len(lower), lower[-1:], lower[-2:]
     return (
         ABSENT,
-        word if tags else ABSENT,
-        lower if tags or find(lower, UNKNOWN).tags else ABSENT,
+        word,
+        lower,
         pos,
         shape,
         outline,

@@ -14,7 +14,7 @@ from ..core.compiled import Array
 from ..core.keys import GAP, WORD, Cell, KeyTable, extend
 from ..core.lattice import Extend, Search
 from ..core.sparse import NO_ROWS
-from .attributes import ABSENT, ATTRIBUTES, BOUNDARY
+from .attributes import ABSENT, ATTRIBUTES, BOUNDARY, describe
 from .sentences import Places, Tokens, check_kind
 from .templates import cells_of
 from .text import TextEncoder, Vocabulary
@@ -70,7 +70,8 @@ class BuiltinFeatures:
             if 0 <= index + offset < len(tokens):
                 check_kind([[token := tokens[index + offset]]], kind)
                 if kind != "dicts":
-                    values = dict(zip(ATTRIBUTES(token, self.encoder.lexicon)))
+                    word, pos = (token, ABSENT) if kind == "words" else token
+                    values = dict(zip(ATTRIBUTES, describe(word, pos, self.encoder.lexicon)))
                 values["tag"] = history[index + offset] if offset < 0 else ABSENT
             window[offset] = values
         features = dict(given_features(tokens, index, kind, self.extra))

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 from joblib import Parallel, delayed, effective_n_jobs, wrap_non_picklable_objects
 from nltk.tag import TaggerI
 
+from .sentences import in_batches
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -24,21 +26,8 @@ def tag_in_bulk(
     :param n_jobs: how many workers to use; -1 for all that joblib's backend has. Within
         `joblib.parallel_config(backend="dask")` they are those of the Dask cluster.
     """
-    batches = in_batches(sentences, lambda tokens: len(tokens) + 1)
+    batches = in_batches(sentences, BATCH_TOKENS)
     return chain.from_iterable(spread(tagger.tag_sents, batches, n_jobs))
-
-
-def in_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
-    """Lists of items whose sizes add up to about `BATCH_TOKENS`."""
-    batch, total = [], 0
-    for item in items:
-        batch.append(item)
-        total += size(item)
-        if total >= BATCH_TOKENS:
-            yield batch
-            batch, total = [], 0
-    if batch:
-        yield batch
 
 
 def spread(

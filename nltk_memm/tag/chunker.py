@@ -37,6 +37,9 @@ class MEMMChunker(ChunkParserI):
         states = [*labels, Constraints.BOUNDARY]
         invalid = [pair for pair in product(states, states) if not _may_follow(*pair)]
         self._valid = Masks(Constraints(forbidden=invalid), labels)
+        self._iob = {
+            s: {"S": "B", "E": "I"}.get(s[0], s[0]) + s[1:] * (s[1:] != "-") for s in labels
+        }
 
     @classmethod
     def train(
@@ -74,7 +77,7 @@ class MEMMChunker(ChunkParserI):
 
     def iob_sents(self, sents: Iterable[Tokens]) -> list[list[tuple[Any, ...]]]:
         """The chunks of each sentence as (word, POS, IOB tag) triples. Each chunk starts with B."""
-        iob = {s: {"S": "B", "E": "I"}.get(s[0], s[0]) + s[1:] for s in self.tagger._tags}
+        iob = self._iob
         return [
             [
                 (*token, iob[s]) if isinstance(token, tuple) else (token, iob[s])
@@ -112,7 +115,7 @@ class MEMMChunker(ChunkParserI):
             return cls(tagger)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_valid"}
+        return {name: value for name, value in vars(self).items() if name not in ("_valid", "_iob")}
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
         self.__dict__.update(pickled)

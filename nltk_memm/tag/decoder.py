@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import accumulate
 from numbers import Integral
 from typing import Any
 
@@ -10,7 +11,7 @@ from ..classify.table import Table
 from ..core.compiled import Array
 from ..core.lattice import UNMERGED, Lattice, Search, build
 from .constraints import Masks
-from .sentences import Tokens, as_list, count_positions
+from .sentences import Tokens, as_list, count_positions, in_batches
 from .state import Features
 
 Batch = tuple[list[Tokens], int]  # sentences, and the number by which errors name the first
@@ -44,13 +45,9 @@ def decode(
 
 
 def batches_of(sentences: Iterable[Any]) -> list[Batch]:
-    batches, size = list[Batch](), _BATCH
-    for number, tokens in enumerate(as_list(sentences, "a list of sentences")):
-        if type(tokens) is not list:
-            tokens = as_list(tokens, f"sentence {number} to be a list of tokens")
-        if size >= _BATCH:
-            batches.append((batch := [], number))
-            size = 0
-        batch.append(tokens)
-        size += len(tokens) + 1
-    return batches
+    checked = (
+        tokens if type(tokens) is list else as_list(tokens, f"sentence {number} to be a list")
+        for number, tokens in enumerate(as_list(sentences, "a list of sentences"))
+    )
+    batches = list(in_batches(checked, _BATCH))
+    return list(zip(batches, accumulate(map(len, batches), initial=0)))

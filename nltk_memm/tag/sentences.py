@@ -1,6 +1,6 @@
 """Checking the sentences that users pass, and finding the word in a token."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain
 from typing import Any
 
@@ -70,6 +70,20 @@ def _check_pairs(pairs: list[Any], number: int) -> None:
             hash(pair[1])
         except TypeError:
             raise TypeError(f"{where}: a tag must be hashable, got {brief(pair[1])}") from None
+
+
+def in_batches(
+    items: Iterable[Any], total: int, size: Callable[[Any], int] = len
+) -> Iterator[list[Any]]:
+    """Lists of sentences, each list with about `total` tokens."""
+    batch, room = [], total
+    for item in items:
+        batch.append(item)
+        if (room := room - max(size(item), 1)) <= 0:
+            yield batch
+            batch, room = [], total
+    if batch:
+        yield batch
 
 
 def count_positions(sentences: Sequence[Tokens]) -> int:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import chain, compress, pairwise
+from itertools import chain, compress, pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from .attributes import ATTRIBUTES, BOUNDARY, composed
 from .builtin import BuiltinFeatures, ExtraFeatures, empty_table, given_features, numbered
 from .detector import Detector, DetectorFeatures
 from .lexicon import WordCounts
-from .sentences import Places, Tokens, check_kind, kind_of, word_of
+from .sentences import Places, Tokens, check_kind, count_positions, kind_of, word_of
 from .templates import templates_for
 from .text import TextEncoder, Vocabulary
 
@@ -55,14 +55,17 @@ def train_builtin(
     if BOUNDARY in labels:
         raise ValueError(f"the tag {BOUNDARY!r} is reserved for the ends of sentences")
     targets = number_labels(seen, labels, Places(sentences))
-    kind = kind_of(next(chain.from_iterable(sentences))) or "words"
+    tokens = list(chain.from_iterable(sentences))
+    kind = kind_of(tokens[0]) or "words"
     templates = sorted(templates_for(kind, order), key=lambda name: group_of(numbered(name)))
+    lengths = list(map(len, sentences))
+    positions = np.arange(len(seen)) + GAP * np.repeat(np.arange(len(lengths)) + 1, lengths)
+    text = np.full((count_positions(sentences), len(ATTRIBUTES)), BOUNDARY_ID, np.int32)
     try:
-        encoder, text = _encode_in_folds(sentences, kind, targets, labels)
+        encoder, text[positions] = _encode_in_folds(tokens, kind, targets, labels)
     except TypeError:
         check_kind(sentences, kind)
         raise
-    positions = np.flatnonzero(text[:, HISTORY] != BOUNDARY_ID)
     text[positions, HISTORY] = FIRST_ID + targets
 
     given, given_rows = _read_given(sentences, kind, extra, options)
@@ -70,9 +73,8 @@ def train_builtin(
         raise ValueError(f"the feature name {name!r} belongs to a built-in feature; choose another")
     empty = empty_table(templates, encoder.vocabularies)
     keys, n_entries = empty.keys_in(text, positions, options.count_cutoff)
-    rows = side_by_side(
-        empty.holding(keys, len(given)).encode(text, positions, n_entries), given_rows
-    )
+    rows = empty.holding(keys, len(given)).encode(text, positions, n_entries)
+    rows = side_by_side(rows, given_rows)
     del text
 
     task = plan(rows, targets, labels, len(given) + len(keys), given, options)
@@ -88,27 +90,21 @@ def train_builtin(
 
 
 def _encode_in_folds(
-    sentences: list[Tokens], kind: str, targets: Array, labels: list[Hashable]
+    tokens: list[Any], kind: str, targets: Array, labels: list[Hashable]
 ) -> tuple[TextEncoder, Array]:
-    """Encode each part of the text by the lexicon of the rest, as if it were new text."""
-    bounds = [len(sentences) * fold // _FOLDS for fold in range(_FOLDS + 1)]
-    parts = [sentences[start:stop] for start, stop in pairwise(bounds)]
-    tags = iter(targets.tolist())
-    counts = WordCounts([Counter(zip(_words(part, kind), tags)) for part in parts], labels)
+    """Encode each part of the tokens by the lexicon of the rest, as if it were new text."""
+    parts = list(starmap(slice, pairwise(len(tokens) * n // _FOLDS for n in range(_FOLDS + 1))))
+    word = composed if kind == "words" else word_of
+    words: list[Any] = [] if kind == "dicts" else list(map(word, tokens))
+    counts = WordCounts([Counter(zip(words[p], targets[p].tolist())) for p in parts], labels)
     vocabularies = [Vocabulary(labels), *(Vocabulary(growing=True) for _ in ATTRIBUTES[1:])]
-    texts = [
-        TextEncoder(kind, lexicon, vocabularies).encode(part)
+    rows = [
+        TextEncoder(kind, lexicon, vocabularies).encode([tokens[part]])[GAP:-GAP]
         for part, lexicon in zip(parts, counts.held_out())
     ]
     for vocabulary in vocabularies:
         vocabulary.growing = False
-    text = np.concatenate([texts[0][:GAP], *(text[GAP:] for text in texts)])
-    return TextEncoder(kind, counts.lexicon, vocabularies), text
-
-
-def _words(sentences: list[Tokens], kind: str) -> Iterator[Any]:
-    tokens = chain.from_iterable(sentences if kind != "dicts" else ())
-    return map(composed, tokens) if kind == "words" else map(word_of, tokens)
+    return TextEncoder(kind, counts.lexicon, vocabularies), np.concatenate(rows)
 
 
 def _read_given(

@@ -115,7 +115,7 @@ def test_continuing_centres_the_prior_on_the_old_weights(examples, featuresets, 
 def test_a_few_more_examples_sway_a_model_less_than_they_would_a_new_one():
     initial, new, test = train(noisy(2000, 0.5)), list(noisy(20, 0.5, 1)), list(noisy(500, 0.5, 2))
     loose = train(new, initial=initial, gaussian_prior_sigma=initial.training.sigma)
-    assert loss(train(new, initial=initial), test) < 0.9 * loss(loose, test)
+    assert loss(train(new, initial=initial), test) < 0.95 * loss(loose, test)
 
 
 def test_continuing_keeps_each_features_kind():

@@ -62,7 +62,7 @@ def test_defaults(run, monkeypatch, name, splits):
         ("bow --folds 1", "folds must be from 2"),
         ("bow --output out.xlsx", "must end in one of"),
         ("bow --plot nowhere/out.png", "there is no folder nowhere"),
-        ("bow --plot out.png", "pip install 'nltk-memm[plot]'"),
+        ("bow --plot out.png", "pip install matplotlib"),
     ],
 )
 def test_mistakes_are_refused_before_any_work(run, monkeypatch, line, message):

@@ -93,7 +93,8 @@ def test_the_gradient_matches_finite_differences(kind, algorithm, n_labels, seed
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(fit, "solve", spy)
         examples, importance = make_examples(kind, n_labels, 30, seed), random.random(30)
-        size = len(train(examples, algorithm, example_weights=importance, max_iter=0).weights())
+        train(examples, algorithm, example_weights=importance, max_iter=0)
+    size = len(objectives[0].prior.centre)
     evaluate, weights = objectives[0].evaluate, random.normal(size=size)
     steps = 1e-5 * np.eye(size)
     slopes = [(evaluate(weights + h)[0] - evaluate(weights - h)[0]) / 2e-5 for h in steps]

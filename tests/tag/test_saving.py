@@ -88,7 +88,9 @@ def test_format_1_stays_readable():
     gold = list(
         zip(["The", "OLD-dog", "walkers", "bark", "Home"], ["DT", "JJ", "NNS", "VBP", "NN"])
     )
-    assert [tagger.logprob(gold) for tagger in taggers] == pytest.approx([-6.2530213, -6.2530213, -9.745528, -5.1856831])
+    assert [tagger.logprob(gold) for tagger in taggers] == pytest.approx(
+        [-6.2297435, -6.2297435, -9.745528, -5.0712608]
+    )
     chunkers = [
         MEMMChunker.load(FIXTURES / "chunker-1.memm"),
         pickle.loads((FIXTURES / "chunker-1.pickle").read_bytes()),

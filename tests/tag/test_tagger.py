@@ -41,6 +41,13 @@ def test_smaller_models_still_agree_with_their_classifier(tagged_sents, options)
     assert small.prob_tag(["The", "cat"])[0][1].prob("DT") == pytest.approx(first.prob("DT"))
 
 
+def test_one_tag_or_one_long_sentence_is_enough(tagged_sents):
+    for algorithm in (None, "IIS"):
+        assert MEMMTagger.train([[("a", "X")]], algorithm=algorithm).tag(["b"]) == [("b", "X")]
+    unbroken = [pair for sentence in tagged_sents * 2 for pair in sentence]
+    assert MEMMTagger.train([unbroken]).accuracy([unbroken]) > 0.95
+
+
 def test_training_is_repeatable(tagged_sents):
     first, second = (MEMMTagger.train(iter(tagged_sents)).classifier().weights() for _ in range(2))
     assert first.tolist() == second.tolist()
