@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .compiled import Array, inline, kernel
+from .compiled import Array, inline, kernel, prefetch
 from .objective import Objective, Prior
 from .softmax import softmax
 from .sparse import Layout, Rows, add_feature, copy, value_at
@@ -119,12 +119,17 @@ def _learn(job: _Pass, state: _State, examples: Array, seed: int) -> None:
     rows, targets, importance, layout, step, dropout = job
     weights, squares, base, base_squares, losses, kept, residuals, active = state
     boost, threshold = 1 / (1 - dropout), int(dropout * 65536)
-    for example in examples:
+    for number, example in enumerate(examples):
+        upcoming = np.int64(rows.starts[examples[min(number + 2, len(examples) - 1)]])
+        for entry in range(upcoming, upcoming + 48, 16):  # the order is random, so ask early
+            prefetch(rows.columns, entry)
         n_kept = 0
         for entry in range(rows.starts[example], rows.starts[example + 1]):
             noise: Any = (seed + np.int64(entry)) * 0x5851F42D4C957F2D  # a hash of pass and entry
             kept[np.uint64(n_kept)] = entry
             n_kept += ((noise ^ noise >> 32) * 0x5851F42D4C957F2D >> 48) & 65535 >= threshold
+        for entry in kept[:n_kept]:
+            prefetch(weights, layout.starts[rows.columns[entry]])
         copy(base, residuals)
         for entry in kept[:n_kept]:
             value: Any = np.float32(boost * value_at(rows, entry))

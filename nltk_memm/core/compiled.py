@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from numba.core import event
-from numba.extending import register_jitable
+from llvmlite import ir
+from numba.core import cgutils, event
+from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -42,6 +43,21 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Make `function` a part of the kernels that call it."""
     return register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """In a kernel, `prefetch(array, flat_index)` starts an element on its way to the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        hints = [cgutils.int32_t(hint) for hint in (0, 3, 1)]  # to be read, and kept, as data
+        kind = ir.FunctionType(ir.VoidType(), [address.type] + [cgutils.int32_t] * 3)
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, *hints])
+
+    return numba.void(array, numba.intp), generate
 
 
 class _CompileNotice(event.Listener):

@@ -7,11 +7,11 @@ position, and its key is their ids taken as the digits of one number.
 from collections.abc import Sequence
 from itertools import pairwise
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .compiled import Array, inline, kernel
+from .compiled import Array, inline, kernel, prefetch
 from .lattice import BEST, NO_TAG, TAG, Lattice, Search, advance, end_sentence, first_row, has_room
 from .sparse import Layout, Rows, add_example, add_feature, copy, gather
 
@@ -115,13 +115,19 @@ def _key(template: Array, text: Array, position: int) -> int:
 
 
 @inline
+def _first_slot(slots: Array, key: int) -> Any:
+    return np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32) & np.uint64(
+        len(slots) - 1
+    )
+
+
+@inline
 def _slot(slots: Array, key: int) -> int:
     """Where the key is, or else where it would go."""
-    mask = np.uint64(len(slots) - 1)
-    slot = (np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & mask
+    slot = _first_slot(slots, key)
     while min(np.uint64(slots[slot, _KEY] ^ key), np.uint64(slots[slot, _KEY])):  # one branch
-        slot = (slot + np.uint64(1)) & mask
-    return slot  # type: ignore[return-value]
+        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+    return slot
 
 
 @inline
@@ -156,6 +162,19 @@ def _encode(table: KeyTable, text: Array, positions: Array, rows: Rows) -> None:
         rows.starts[number + 1] = used
 
 
+@inline
+def _look_ahead(table: KeyTable, text: Array, word_scores: Array, position: int) -> None:
+    """Decoding mostly waits for memory, so ask early for what a later position will need."""
+    _, n_words, n_tags = word_scores.shape
+    for group in range(_WINDOW):
+        word = min(text[position + group - GAP, WORD], n_words - 1)
+        for tag in range(0, n_tags, 8):
+            prefetch(word_scores, (group * n_words + word) * n_tags + tag)
+    for template in range(table.groups[_ACROSS], table.groups[_TAGS]):
+        key = _key(table.templates[template], text, position)
+        prefetch(table.slots, 2 * np.int64(_first_slot(table.slots, key)))
+
+
 @kernel
 def extend(
     table: KeyTable,
@@ -182,6 +201,7 @@ def extend(
         if text[position, HISTORY] == BOUNDARY_ID:
             end_sentence(lattice, position)
             continue
+        _look_ahead(table, text, word_scores, min(position + 2, len(text) - 1 - GAP))
         copy(bias, shared)
         if len(given.columns):
             add_example(given, position, layout, weights, shared)

@@ -21,7 +21,7 @@ from .text import TextEncoder, Vocabulary
 
 ExtraFeatures = Callable[[Tokens, int], Featureset]
 
-_MOST_SUMMED = 1_000_000  # words times tags
+_MOST_SUMMED = 400_000  # words times tags
 
 
 def numbered(template: str) -> list[Cell]:
