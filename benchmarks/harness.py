@@ -12,7 +12,7 @@ _MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10  # in the unit of ru_ma
 
 class Measurement(NamedTuple):
     seconds: float  # the best of the runs
-    megabytes: float  # how far the first run raised the process's peak memory
+    megabytes: float  # the process's peak, with its libraries and the workload's data
     score: float | None
 
 
@@ -30,20 +30,16 @@ def measure(job, judge=None, prepare=tuple):
 
 
 def _repeat(job, judge, prepare):
-    times, growth = [], []
+    times = []
     prepare()  # it may train a model, once
     deadline = time.perf_counter() + _ENOUGH_SECONDS
     while time.perf_counter() < deadline:
         result, arguments = None, prepare()
-        peak, start = _peak(), time.perf_counter()
+        start = time.perf_counter()
         result = job(*arguments)
         times.append(time.perf_counter() - start)
-        growth.append(_peak() - peak)
-    return Measurement(min(times), growth[0], judge and judge(result))
-
-
-def _peak():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _MEGABYTE
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _MEGABYTE
+    return Measurement(min(times), peak, judge and judge(result))
 
 
 def report(job, ours, peer=None, theirs=None, per=None):

@@ -4,6 +4,7 @@ Each row gives our time, peak memory and score; how many times as fast we are; a
 """
 
 import argparse
+import multiprocessing
 
 import accuracy
 import classifying
@@ -33,21 +34,29 @@ def main():
     _compile_kernels()
     for name in arguments.workloads or ALL:
         print(name, flush=True)
-        if name in JOBS:
-            JOBS[name]()
-        elif name in workloads.CHUNKING:
-            tagging.chunking(name)
-        elif name in workloads.TAGGING:
-            if arguments.only != "use":
-                tagging.training(name)
-            if arguments.only != "train":
-                tagging.tagging(name)
-        else:
-            if arguments.only != "use":
-                classifying.training(name, arguments.splits)
-                classifying.solving(name)
-            if arguments.only != "train":
-                classifying.classifying(name)
+        # A process for each workload, so that one's data does not weigh on the next.
+        child = multiprocessing.get_context("fork").Process(target=_run, args=(name, arguments))
+        child.start()
+        child.join()
+        if child.exitcode:
+            raise SystemExit(child.exitcode)
+
+
+def _run(name, arguments):
+    trains, uses = arguments.only != "use", arguments.only != "train"
+    if name in JOBS:
+        JOBS[name]()
+    if name in workloads.CHUNKING:
+        tagging.chunking(name)
+    if name in workloads.TAGGING and trains:
+        tagging.training(name)
+    if name in workloads.TAGGING and uses:
+        tagging.tagging(name)
+    if name in workloads.CLASSIFICATION and uses:
+        classifying.classifying(name)
+    if name in workloads.CLASSIFICATION and trains:
+        classifying.solving(name)
+        classifying.training(name, arguments.splits)
 
 
 def _compile_kernels():

@@ -90,7 +90,8 @@ def plan(
     layout = choose_layout(rows, targets, n_columns, len(labels), fill=options.fill, has_bias=bias)
     magnitudes = _magnitudes(features, n_columns + bias) if len(rows.values) else None
     importance = _importance(targets, labels, options)
-    return Task(rows, targets, len(labels), layout, bias, importance, magnitudes)
+    task = Task(rows, targets, len(labels), layout, bias, importance, magnitudes)
+    return replace(task, twins=_twins(features, n_columns + bias))
 
 
 def run(task: Task, options: Options) -> tuple[Array, Training]:
@@ -118,6 +119,16 @@ def _progress_bar() -> Iterator[Callable[[float], None]]:
 def _magnitudes(features: Sequence[Feature], n_columns: int) -> Array:
     mask = np.zeros(n_columns, bool)
     mask[: len(features)] = [value is MAGNITUDE for _, value in features]
+    return mask
+
+
+def _twins(features: Sequence[Feature], n_columns: int) -> Array | None:
+    """Both values of each name that is sometimes `False` and sometimes `True`."""
+    if not (denied := {name for name, value in features if value is False}):
+        return None
+    names = denied.intersection(name for name, value in features if value is True)
+    mask = np.zeros(n_columns + 1, bool)  # a model that continues may bring a bias
+    mask[: len(features)] = [name in names and type(value) is bool for name, value in features]
     return mask
 
 

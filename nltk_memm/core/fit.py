@@ -30,6 +30,7 @@ class Task:
     importance: Array
     magnitudes: Array | None = None  # which features are real-valued
     initial: Array | None = None  # weights to start from, and to centre the prior on
+    twins: Array | None = None  # which features come in pairs that say the same thing
     ties: Array | None = None  # see `TiedObjective`; each feature then has one weight
 
 
@@ -60,6 +61,8 @@ def fit(task: Task, penalty: Penalty, solver: Solver, progress: Progress) -> tup
         rows, units = standardise(rows, task.layout, task.has_bias, task.ties)
         start = units.to_standard(start)
         strength = 1 / units.scale.clip(1e-50) if penalty.raw else _room_for_magnitudes(task, rows)
+    if task.twins is not None and not penalty.raw:  # together they get one feature's room
+        strength[task.twins[task.layout.columns()]] *= math.sqrt(2)
     if task.initial is not None and not penalty.raw:
         strength[task.initial != 0] *= _FIRMNESS
     design = Design.of(rows, task.targets, task.n_labels, task.layout, task.has_bias)

@@ -12,7 +12,6 @@ from ..classify.classifier import MaxentClassifier
 from ..classify.distribution import Distribution
 from ..classify.featuresets import Featureset, brief
 from ..classify.modelfile import FilePath, State
-from ..classify.options import parse_options
 from ..classify.state import training_in
 from ..classify.table import Table
 from ..core.keys import GAP
@@ -26,13 +25,12 @@ from .detector import Detector
 from .explanation import Explanation, explain
 from .interface import SentenceTagger
 from .sentences import Tagged, Tokens, as_list, split_tagged, word_of
-from .training import train_builtin, train_with_detector
+from .training import tagger_options, train_builtin, train_with_detector
 
 Self = TypeVar("Self", bound="MEMMTagger")
 Limits = Constraints | Masks | None
 
 _OWN_ATTRIBUTES = {"_features", "_classifier", "_order", "_beam", "_search", "_tags"}
-_DROPOUT = 0.1
 _MARGINALS_BEAM = 8  # unlikely paths add to a marginal, though they never win
 _TOKENS = "a list of tokens"
 
@@ -82,9 +80,7 @@ class MEMMTagger(SentenceTagger):
             default algorithm is "adagrad" with dropout, which tags best as well as soonest.
         """
         others = "feature_detector", "extra_features", "order", "beam"
-        if str(options.get("algorithm") or "adagrad").lower() == "adagrad":
-            options = {"dropout": _DROPOUT, **options, "algorithm": "adagrad"}
-        settings = parse_options({**options, "trace": trace}, others)
+        settings = tagger_options({**options, "trace": trace}, others)
         for name, function in zip(others, (feature_detector, extra_features)):
             if function is not None and not callable(function):
                 raise TypeError(f"{name} must be a function, got {brief(function)}")

@@ -1,7 +1,8 @@
 """Training a tagger's classifier, with the true tags as history."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, compress, pairwise, starmap
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from ..classify.collect import Collector, in_stable_order, number_labels
 from ..classify.featuresets import Feature
 from ..classify.index import FeatureIndex
-from ..classify.options import Options
+from ..classify.options import Options, parse_options
 from ..classify.table import Table
 from ..classify.training import plan, run, train_table
 from ..core.compiled import Array
@@ -26,6 +27,18 @@ from .templates import templates_for
 from .text import TextEncoder, Vocabulary
 
 _FOLDS = 10
+_DROPOUT = 0.15
+_SIGMA = 2.0  # with dropout, a narrower prior leaves the tagger less sure than it should be
+
+
+def tagger_options(given: dict[str, Any], others: Collection[str]) -> Options:
+    """The classifier's options, with the defaults that suit a tagger."""
+    if str(given.get("algorithm") or "adagrad").lower() != "adagrad":
+        return parse_options(given, others)
+    options = parse_options({"dropout": _DROPOUT, **given, "algorithm": "adagrad"}, others)
+    if given.get("gaussian_prior_sigma") is None:
+        return replace(options, penalty=replace(options.penalty, sigma=_SIGMA))
+    return options
 
 
 def train_with_detector(

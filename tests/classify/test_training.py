@@ -71,6 +71,13 @@ def test_auto_suits_the_prior_to_the_noise():
     assert murky.weights() == pytest.approx(refitted.weights(), abs=0.02)
 
 
+def test_absent_words_may_be_false_or_left_out():
+    draw = random.Random(0)
+    full = [({w: draw.random() < 0.3 for w in "abcd"}, draw.choice("xyz")) for _ in range(30)]
+    bags = [({w: True for w in featureset if featureset[w]}, label) for featureset, label in full]
+    assert loss(train(full), full) == pytest.approx(loss(train(bags), bags), rel=1e-4)
+
+
 def test_auto_with_too_few_examples_to_hold_out():
     assert train([({"a": 1}, "x"), ({}, "y")], gaussian_prior_sigma="auto").classify({}) == "y"
 
