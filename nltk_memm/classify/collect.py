@@ -25,6 +25,7 @@ from .featuresets import (
     check_featureset,
     check_value,
     is_bag,
+    is_listable,
     join,
     join_rows,
     pack,
@@ -40,7 +41,7 @@ def example_place(number: int) -> str:
 def featuresets_of(examples: Iterable[Any], labels: list[Hashable]) -> Iterator[Featureset]:
     """Yield each example's featureset, and append its label to `labels`."""
     expected = "a (featureset, label) pair with a hashable label"
-    if isinstance(examples, (str, bytes, Mapping)) or not _is_iterable(examples):
+    if not is_listable(examples):
         raise TypeError(f"expected an iterable of (featureset, label) pairs, got {brief(examples)}")
     for example in examples:
         try:
@@ -53,10 +54,6 @@ def featuresets_of(examples: Iterable[Any], labels: list[Hashable]) -> Iterator[
         yield featureset
     if not labels:
         raise ValueError("there are no examples to train on")
-
-
-def _is_iterable(value: object) -> bool:
-    return hasattr(value, "__iter__") or hasattr(value, "__getitem__")
 
 
 def in_stable_order(labels: Iterable[Hashable]) -> list[Any]:

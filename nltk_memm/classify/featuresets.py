@@ -51,6 +51,12 @@ def join_rows(packed: Sequence[bytearray]) -> Rows:
     return Rows(np.array(starts, np.uint64), np.frombuffer(join(packed), np.uint32))
 
 
+def is_listable(items: object) -> bool:
+    """Whether it can stand for a list of examples or tokens. A string or a dict cannot."""
+    is_iterable = hasattr(items, "__iter__") or hasattr(items, "__getitem__")
+    return is_iterable and not isinstance(items, (str, bytes, Mapping))
+
+
 def is_bag(featureset: Featureset) -> bool:
     """Whether it is a wide dict of nothing but `True`. Names alone are quicker to look up."""
     is_wide = isinstance(featureset, dict) and len(featureset) >= WIDE

@@ -107,10 +107,7 @@ class MEMMChunker(ChunkParserI):
         extra_features: ExtraFeatures | None = None,
     ) -> Self:
         """Read a model file. A function that the chunker was trained with must be given again."""
-        code = {"feature_detector": feature_detector, "extra_features": extra_features}
-        tagger = MEMMTagger.__new__(MEMMTagger)._restore(
-            modelfile.read(path, "chunker"), code, path
-        )
+        tagger = MEMMTagger._read(path, "chunker", feature_detector, extra_features)
         with modelfile.checking(path):
             return cls(tagger)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..classify.featuresets import brief
+from ..classify.featuresets import brief, is_listable
 from ..core.keys import GAP
 from .attributes import composed
 
@@ -33,8 +33,7 @@ def word_of(token: Any) -> str | None:
 def as_list(items: Any, expected: str) -> list[Any]:
     if type(items) is list:
         return items
-    is_iterable = hasattr(items, "__iter__") or hasattr(items, "__getitem__")
-    if isinstance(items, (str, bytes, Mapping)) or not is_iterable:
+    if not is_listable(items):
         hint = "; split it into words first" if isinstance(items, str) else ""
         raise TypeError(f"expected {expected}, got {brief(items)}{hint}")
     return list(items)

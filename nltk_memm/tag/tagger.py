@@ -210,8 +210,7 @@ class MEMMTagger(SentenceTagger):
         extra_features: ExtraFeatures | None = None,
     ) -> Self:
         """Read a model file. A function that the tagger was trained with must be given again."""
-        code = {"feature_detector": feature_detector, "extra_features": extra_features}
-        return cls.__new__(cls)._restore(modelfile.read(path, "tagger"), code, path)
+        return cls._read(path, "tagger", feature_detector, extra_features)
 
     def __getstate__(self) -> State:
         code = state.code_of(self._features)
@@ -253,6 +252,17 @@ class MEMMTagger(SentenceTagger):
             "training": training and list(training),
             **state.to_state(self._features, self._model),
         }
+
+    @classmethod
+    def _read(
+        cls: type[Self],
+        path: FilePath,
+        kind: str,
+        detector: Detector | None,
+        extra: ExtraFeatures | None,
+    ) -> Self:
+        code = {"feature_detector": detector, "extra_features": extra}
+        return cls.__new__(cls)._restore(modelfile.read(path, kind), code, path)
 
     def _restore(self: Self, saved: State, code: dict[str, Any], source: object) -> Self:
         with modelfile.checking(source):
