@@ -10,14 +10,17 @@ from nltk.classify.maxent import FunctionBackedMaxentFeatureEncoding
 from nltk.classify.maxent import MaxentClassifier as NltkMaxentClassifier
 from nltk.classify.naivebayes import NaiveBayesClassifier
 
-from ..core.compiled import Array
-from ..core.fit import Training
-from ..core.softmax import rank, rank_one
-from . import modelfile, state
+from ..checks import brief
+from ..compiled import Array
+from ..linear.fit import Training
+from ..linear.softmax import rank, rank_one
+from ..storage import modelfile
+from ..storage.files import FilePath
+from ..storage.modelfile import State
+from . import state
 from .distribution import Distribution
 from .encodings import JointModel, TableEncoding, as_model, check_encoding
-from .featuresets import BAD_INPUT, Featureset, brief
-from .modelfile import FilePath, State
+from .featuresets import BAD_INPUT, Featureset
 from .naive_bayes import table_of_naive_bayes
 from .options import ALGORITHMS, parse_options
 from .table import Table, WeightedFeature

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ..core.compiled import Array
-from ..core.design import count_columns
-from ..core.sparse import Rows
+from ..checks import brief, is_listable
+from ..compiled import Array
+from ..linear.design import count_columns
+from ..linear.sparse import Rows
 from .featuresets import (
     BAD_INPUT,
     FLOATS,
@@ -20,12 +21,10 @@ from .featuresets import (
     WIDE,
     Feature,
     Featureset,
-    brief,
     can_be_magnitude,
     check_featureset,
     check_value,
     is_bag,
-    is_listable,
     join,
     join_rows,
     pack,

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from nltk.probability import DictionaryProbDist
 
-from ..core.compiled import Array
+from ..compiled import Array
 
 
 class Distribution(DictionaryProbDist):

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from nltk.classify.maxent import BinaryMaxentFeatureEncoding, GISEncoding
 
-from ..core.compiled import Array
-from ..core.sparse import Layout, Rows, offsets
+from ..checks import brief
+from ..compiled import Array
+from ..linear.sparse import Layout, Rows, offsets
 from .collect import in_given_order
-from .featuresets import BAD_INPUT, MAGNITUDE, Featureset, brief, check_featureset
+from .featuresets import BAD_INPUT, MAGNITUDE, Featureset, check_featureset
 from .table import Table, WeightedFeature
 
 

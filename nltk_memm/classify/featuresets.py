@@ -7,7 +7,6 @@ whole dict becomes a sparse row in one `join`, with no loop in Python.
 import math
 import reprlib
 from collections.abc import Container, Hashable, Mapping, Sequence
-from enum import Enum
 from itertools import accumulate, repeat
 from numbers import Real
 from operator import is_
@@ -16,7 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from ..core.sparse import Rows
+from ..checks import brief
+from ..linear.sparse import Rows
+from ..storage.markers import Marker  # pickles name it here
 
 Featureset = Mapping[Any, Any]
 Feature = tuple[Any, Any]
@@ -31,30 +32,12 @@ pack = Struct("=I").pack
 join = bytearray().join  # arrays over a bytearray are writable, as the kernels expect
 
 
-class Marker(Enum):
-    """Stands in a feature for its value."""
-
-    MAGNITUDE = "magnitude"  # any number, which multiplies the weight
-    UNSEEN = "unseen"  # any value that has no feature of its own
-
-    def __repr__(self) -> str:
-        return f"<{self.value}>"
-
-    __hash__ = object.__hash__  # Enum's is written in Python, and slow
-
-
 MAGNITUDE, UNSEEN = Marker.MAGNITUDE, Marker.UNSEEN
 
 
 def join_rows(packed: Sequence[bytearray]) -> Rows:
     starts = [end >> 2 for end in accumulate(map(len, packed), initial=0)]
     return Rows(np.array(starts, np.uint64), np.frombuffer(join(packed), np.uint32))
-
-
-def is_listable(items: object) -> bool:
-    """Whether it can stand for a list of examples or tokens. A string or a dict cannot."""
-    is_iterable = hasattr(items, "__iter__") or hasattr(items, "__getitem__")
-    return is_iterable and not isinstance(items, (str, bytes, Mapping))
 
 
 def is_bag(featureset: Featureset) -> bool:
@@ -68,11 +51,6 @@ def can_be_magnitude(value: Any) -> bool:
         return math.isfinite(value) and isinstance(value, NUMBERS)
     except (OverflowError, TypeError):
         return False
-
-
-def brief(value: object) -> str:
-    """A value and its type, short enough for an error message."""
-    return f"{type(value).__name__} {reprlib.repr(value)}"
 
 
 def check_featureset(featureset: Any, place: str, magnitudes: Container[Hashable] = ()) -> None:

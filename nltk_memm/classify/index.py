@@ -7,7 +7,7 @@ from itertools import count, repeat
 
 import numpy as np
 
-from ..core.sparse import Rows
+from ..linear.sparse import Rows
 from .featuresets import (
     BAD_INPUT,
     FLOATS,

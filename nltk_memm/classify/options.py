@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
-from ..core.fit import Penalty
-from ..core.solve import Solver
+from ..checks import brief
+from ..linear.fit import Penalty
+from ..linear.solve import Solver
 from .collect import Numeric, in_given_order
-from .featuresets import brief
 
 DEFAULT_SIGMA = 1.0
 FAINT_SIGMA = 30.0  # NLTK's "no prior", with weights that stay finite

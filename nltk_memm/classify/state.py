@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from nltk.classify import maxent
 
-from ..core.compiled import Array
-from ..core.fit import Training
-from ..core.sparse import Layout, offsets
+from ..compiled import Array
+from ..linear.fit import Training
+from ..linear.sparse import Layout, offsets
+from ..storage.modelfile import State, require
 from .collect import in_given_order
 from .encodings import TableEncoding
 from .featuresets import Feature
 from .index import FeatureIndex
-from .modelfile import State, require
 from .table import Table
 
 _STOCK_ENCODINGS = {

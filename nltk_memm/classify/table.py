@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.compiled import Array
-from ..core.sparse import Layout, gather
+from ..compiled import Array
+from ..linear.sparse import Layout, gather
 from .featuresets import Feature, Featureset
 from .index import FeatureIndex
 

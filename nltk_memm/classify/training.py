@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from ..core.compiled import Array
-from ..core.design import choose_layout
-from ..core.fit import Task, Training, fit
-from ..core.softmax import LN2
-from ..core.sparse import Layout, Rows
+from ..checks import brief
+from ..compiled import Array
+from ..linear.design import choose_layout
+from ..linear.fit import Task, Training, fit
+from ..linear.softmax import LN2
+from ..linear.sparse import Layout, Rows
 from .collect import (
     Collector,
     example_place,
@@ -23,7 +24,7 @@ from .collect import (
     number_labels,
 )
 from .encodings import as_table, joint_rows
-from .featuresets import MAGNITUDE, Feature, brief
+from .featuresets import MAGNITUDE, Feature
 from .index import FeatureIndex
 from .options import Options
 from .table import Table

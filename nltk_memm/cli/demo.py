@@ -10,11 +10,12 @@ import click
 from nltk.classify import accuracy
 
 from ..classify.classifier import MaxentClassifier
-from ..experiments import corpora, features
+from ..corpus import corpora
+from ..corpus.formats import Source, read
+from ..experiments import features
 from ..experiments.gender import labelled_names, name_examples
 from ..experiments.senses import instances
 from ..tag.evaluation import evaluate
-from ..tag.formats import Source, read
 from ..tag.tagger import MEMMTagger
 from .printing import print_evaluation
 

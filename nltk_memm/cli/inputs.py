@@ -13,11 +13,11 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from ..experiments import corpora
-from ..tag.annotator import Annotator
-from ..tag.formats import FORMATS, Sentence, Source, format_of, read
-from ..tag.formats.columns import FIELDS, UPOS_TAGS
-from ..tag.formats.corpus import read_corpus
+from ..corpus import corpora
+from ..corpus.annotator import Annotator
+from ..corpus.formats import FORMATS, Sentence, Source, format_of, read
+from ..corpus.formats.columns import FIELDS, UPOS_TAGS
+from ..corpus.formats.corpus import read_corpus
 
 _COLUMNS = "word_column", "pos_column", "tag_column"
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from ..classify import modelfile
 from ..classify.classifier import MaxentClassifier
 from ..classify.table import WeightedFeature
+from ..storage import modelfile
 from ..tag.chunker import MEMMChunker
 from ..tag.tagger import MEMMTagger
 from .printing import print_table

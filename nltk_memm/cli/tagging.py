@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from ..classify.modelfile import replacing
+from ..corpus.annotator import Annotator
+from ..storage.files import replacing
 from ..tag import bulk
-from ..tag.annotator import Annotator
 from ..tag.sentences import in_batches
 from .inputs import Input, counted, input_options
 from .printing import print_evaluation, print_json

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from numbers import Integral
 from typing import Any
 
-from ..classify.featuresets import brief
+from ..checks import brief
 
 
 def whole_number(name: str, value: Any, least: int = 0, most: int | None = None) -> int:

@@ -14,8 +14,8 @@ from nltk.corpus.reader.senseval import SensevalInstance
 from nltk.stem import PorterStemmer
 from scipy.special import rel_entr
 
-from ..classify.featuresets import brief
-from ..core.compiled import Array
+from ..checks import brief
+from ..compiled import Array
 from .checks import one_of, whole_number
 
 Token = str | tuple[str, str]

@@ -5,8 +5,8 @@ from functools import partial
 
 from nltk.classify.util import names_demo_features
 
-from ..core.compiled import Array
-from . import corpora
+from ..compiled import Array
+from ..corpus import corpora
 from .cells import Cell, run_cells
 from .checks import whole_numbers
 from .models import Examples, accuracies, choose_models

@@ -16,8 +16,8 @@ from scipy.sparse import csr_matrix
 from ..classify import training
 from ..classify.collect import Collector, example_place
 from ..classify.options import parse_options
-from ..core.compiled import Array
-from ..core.sparse import Rows
+from ..compiled import Array
+from ..linear.sparse import Rows
 from . import features
 from .cells import Cell
 from .models import commonest, logistic_regression

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..classify.modelfile import FilePath, replacing
+from ..storage.files import FilePath, replacing
 from .results import PLOT_SUFFIXES, Panel, Results, suffix_of
 
 try:

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any, NamedTuple
 
-from ..classify.modelfile import FilePath, replacing
+from ..storage.files import FilePath, replacing
 from .cells import Setting
 from .checks import one_of
 

@@ -5,8 +5,10 @@ from functools import cache, partial
 
 from nltk.corpus.reader.senseval import SensevalInstance
 
-from ..classify.featuresets import Featureset, brief, check_featureset
-from . import corpora, features
+from ..checks import brief
+from ..classify.featuresets import Featureset, check_featureset
+from ..corpus import corpora
+from . import features
 from .cells import Cell, Setting, run_cells
 from .checks import one_of, some_of, whole_number, whole_numbers
 from .grid import grid_cells

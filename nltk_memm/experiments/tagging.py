@@ -7,9 +7,9 @@ from typing import Any
 from nltk.probability import WittenBellProbDist
 from nltk.tag import HiddenMarkovModelTrainer, untag
 
+from ..corpus import corpora
 from ..tag.evaluation import TaggedSentence, evaluate
 from ..tag.tagger import MEMMTagger
-from . import corpora
 from .cells import Cell, run_cells
 from .checks import whole_number
 from .results import Results

@@ -11,12 +11,12 @@ from typing import Any, TypeVar
 from nltk.chunk import ChunkParserI, ChunkScore
 from nltk.tree import Tree
 
-from ..classify import modelfile
-from ..classify.featuresets import brief
-from ..classify.modelfile import FilePath
-from .builtin import ExtraFeatures
+from ..checks import brief
+from ..storage import modelfile
+from ..storage.files import FilePath
 from .constraints import Constraints, Masks
-from .detector import Detector
+from .features.builtin import ExtraFeatures
+from .features.detector import Detector
 from .sentences import Tagged, Tokens, as_list
 from .tagger import MEMMTagger
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..classify.featuresets import brief
-from ..core.compiled import Array
-from ..core.keys import GAP
-from ..core.lattice import NO_MASK, NO_TAG, mask_dead_ends
-from .attributes import BOUNDARY
+from ..checks import brief
+from ..compiled import Array
+from ..sequence.keys import GAP
+from ..sequence.lattice import NO_MASK, NO_TAG, mask_dead_ends
+from .features.attributes import BOUNDARY
 from .sentences import Places, Tokens, count_positions, word_of
 
 

@@ -6,10 +6,10 @@ from itertools import accumulate
 from numbers import Integral
 from typing import Any
 
-from ..classify.featuresets import brief
+from ..checks import brief
 from ..classify.table import Table
-from ..core.compiled import Array
-from ..core.lattice import UNMERGED, Lattice, Search, build
+from ..compiled import Array
+from ..sequence.lattice import UNMERGED, Lattice, Search, build
 from .constraints import Masks
 from .sentences import Tokens, as_list, count_positions, in_batches
 from .state import Features

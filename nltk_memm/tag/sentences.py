@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..classify.featuresets import brief, is_listable
-from ..core.keys import GAP
-from .attributes import composed
+from ..checks import brief, is_listable
+from ..sequence.keys import GAP
+from .features.attributes import composed
 
 Tokens = Sequence[Any]
 Tagged = list[tuple[Any, Any]]

@@ -7,15 +7,15 @@ import numpy as np
 
 from ..classify import state
 from ..classify.index import FeatureIndex
-from ..classify.modelfile import State, require
 from ..classify.table import Table
-from .attributes import ATTRIBUTES
-from .builtin import BuiltinFeatures
-from .detector import DetectorFeatures
-from .lexicon import Entry
+from ..storage.modelfile import State, require
+from .features.attributes import ATTRIBUTES
+from .features.builtin import BuiltinFeatures
+from .features.detector import DetectorFeatures
+from .features.dictionary import Entry
+from .features.templates import is_template
+from .features.text import TextEncoder, Vocabulary
 from .sentences import KINDS
-from .templates import is_template
-from .text import TextEncoder, Vocabulary
 
 Features = BuiltinFeatures | DetectorFeatures
 

@@ -7,22 +7,24 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..classify import modelfile
+from ..checks import brief
 from ..classify.classifier import MaxentClassifier
 from ..classify.distribution import Distribution
-from ..classify.featuresets import Featureset, brief
-from ..classify.modelfile import FilePath, State
+from ..classify.featuresets import Featureset
 from ..classify.state import training_in
 from ..classify.table import Table
-from ..core.keys import GAP
-from ..core.lattice import Lattice, Search, best_tags
-from ..core.paths import best_first, marginals
-from ..core.threads import run_all
+from ..sequence.keys import GAP
+from ..sequence.lattice import Lattice, Search, best_tags
+from ..sequence.paths import best_first, marginals
+from ..storage import modelfile
+from ..storage.files import FilePath
+from ..storage.modelfile import State
+from ..threads import run_all
 from . import decoder, state
-from .builtin import ExtraFeatures
 from .constraints import Constraints, Masks
-from .detector import Detector
 from .explanation import Explanation, explain
+from .features.builtin import ExtraFeatures
+from .features.detector import Detector
 from .interface import SentenceTagger
 from .sentences import Tagged, Tokens, as_list, split_tagged, word_of
 from .training import tagger_options, train_builtin, train_with_detector

@@ -14,17 +14,17 @@ from ..classify.index import FeatureIndex
 from ..classify.options import Options, parse_options
 from ..classify.table import Table
 from ..classify.training import plan, run, train_table
-from ..core.compiled import Array
-from ..core.fit import Training
-from ..core.keys import BOUNDARY_ID, FIRST_ID, GAP, HISTORY, group_of
-from ..core.sparse import NO_ROWS, Rows, side_by_side
-from .attributes import ATTRIBUTES, BOUNDARY, composed
-from .builtin import BuiltinFeatures, ExtraFeatures, empty_table, given_features, numbered
-from .detector import Detector, DetectorFeatures
-from .lexicon import WordCounts
+from ..compiled import Array
+from ..linear.fit import Training
+from ..linear.sparse import NO_ROWS, Rows, side_by_side
+from ..sequence.keys import BOUNDARY_ID, FIRST_ID, GAP, HISTORY, group_of
+from .features.attributes import ATTRIBUTES, BOUNDARY, composed
+from .features.builtin import BuiltinFeatures, ExtraFeatures, empty_table, given_features, numbered
+from .features.detector import Detector, DetectorFeatures
+from .features.dictionary import WordCounts
+from .features.templates import templates_for
+from .features.text import TextEncoder, Vocabulary
 from .sentences import Places, Tokens, check_kind, count_positions, kind_of, word_of
-from .templates import templates_for
-from .text import TextEncoder, Vocabulary
 
 _FOLDS = 10
 _DROPOUT = 0.15

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from nltk.classify import maxent
 
 from nltk_memm import MaxentClassifier
-from nltk_memm.classify import modelfile
+from nltk_memm.storage import modelfile
 
 train, load = MaxentClassifier.train, MaxentClassifier.load
 FIXTURES = Path(__file__).parents[1] / "fixtures"

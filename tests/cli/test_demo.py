@@ -3,7 +3,7 @@ import re
 import nltk
 import pytest
 
-from nltk_memm.experiments import corpora
+from nltk_memm.corpus import corpora
 
 
 def accuracies(output):

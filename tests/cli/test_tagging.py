@@ -12,7 +12,7 @@ from nltk import corpus
 
 from nltk_memm import MaxentClassifier, MEMMChunker, MEMMTagger
 from nltk_memm.cli import main
-from nltk_memm.core import solve
+from nltk_memm.linear import solve
 from nltk_memm.tag import bulk
 from nltk_memm.tag.evaluation import evaluate
 

@@ -8,7 +8,7 @@ import pytest
 from nltk import Tree
 
 from nltk_memm import MaxentClassifier, MEMMChunker, MEMMTagger
-from nltk_memm.classify import modelfile
+from nltk_memm.storage import modelfile
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 TOKENS = ["The", "old", "cats", "bark", "."]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from nltk import untag
 
 from nltk_memm import MEMMTagger
-from nltk_memm.tag import text
+from nltk_memm.tag.features import text
 
 
 def suffixes(tokens, index, history):

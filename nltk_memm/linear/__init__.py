@@ -1,0 +1,1 @@
+"""Log-linear models on arrays. Nothing here knows of NLTK, strings or files."""

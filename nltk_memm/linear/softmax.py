@@ -1,0 +1,109 @@
+"""From scores to probabilities."""
+
+import math
+
+import numpy as np
+
+from ..compiled import Array, inline, kernel
+from .sparse import Layout, add_feature
+
+LN2 = math.log(2)
+
+
+@inline
+def _exp(x: float) -> float:
+    """exp(x) for x <= 0, to within 1e-13. Unlike the C library's, it vectorises."""
+    y = (x if x > -60.0 else -60.0) * (1 / 256)
+    y = 1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y * (1 / 120 + y * (1 / 720))))))
+    for _ in range(8):
+        y *= y
+    return y
+
+
+@inline
+def largest(scores: Array) -> float:
+    top = scores[0]
+    for label in range(np.uint32(len(scores))):
+        top = scores[label] if scores[label] > top else top
+    return top
+
+
+@inline
+def softmax(scores: Array, target: int) -> float:
+    """Turn natural-log scores into probabilities, and return -log P(target)."""
+    top = largest(scores)
+    shortfall = top - scores[target]
+    total = 0.0
+    for label in range(len(scores)):
+        scores[label] = _exp(scores[label] - top)
+        total += scores[label]
+    share = 1 / total
+    for label in range(len(scores)):
+        scores[label] *= share
+    return shortfall + math.log(total)
+
+
+@inline
+def normalise(scores: Array) -> float:
+    """Turn base-2 scores into base-2 log probabilities, and return the largest."""
+    top = largest(scores)
+    if math.isinf(top):  # the labels that reach it share all the probability
+        for label in range(len(scores)):
+            scores[label] = 0.0 if scores[label] == top else -np.inf
+        top = 0.0
+    total = 0.0
+    for label in range(len(scores)):
+        scores[label] -= top
+        total += _exp(scores[label] * LN2)
+    excess = math.log2(total)
+    for label in range(len(scores)):
+        scores[label] -= excess
+    return -excess
+
+
+@kernel
+def softmax_rows(
+    scores: Array, targets: Array, importance: Array, residuals: bool, totals: Array
+) -> float:
+    """Return the weighted loss, and replace `scores` by its first or else second derivatives.
+
+    Their sum for each label is added to `totals`.
+    """
+    loss = 0.0
+    for example in range(len(scores)):
+        row, weight = scores[example], importance[example]
+        loss += weight * softmax(row, targets[example])
+        for label in range(len(row)):
+            row[label] *= weight if residuals else weight * (1 - row[label])
+        if residuals:
+            row[targets[example]] -= weight
+        for label in range(len(row)):
+            totals[label] += row[label]
+    return loss
+
+
+@inline
+def _rank_row(scores: Array, preference: Array) -> int:
+    normalise(scores)
+    best = preference[0]
+    for label in preference:
+        if scores[label] > scores[best]:
+            best = label
+    return best
+
+
+@kernel
+def rank(scores: Array, preference: Array, best: Array) -> None:
+    """Normalise each row, and find its best label. Ties go to the first in `preference`."""
+    for example in range(len(scores)):
+        best[example] = _rank_row(scores[example], preference)
+
+
+@kernel
+def rank_one(
+    columns: Array, starts: Array, labels: Array, weights: Array, scores: Array, preference: Array
+) -> int:
+    """Add one example's features to `scores`, and rank them. Named tuples would cost more."""
+    for column in columns:
+        add_feature(Layout(starts, labels), weights, column, 1.0, scores)
+    return _rank_row(scores, preference)

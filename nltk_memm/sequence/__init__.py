@@ -1,0 +1,1 @@
+"""Scoring and searching a text, on arrays."""

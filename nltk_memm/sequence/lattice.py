@@ -1,0 +1,241 @@
+"""The one decoder: Viterbi search with optional pruning, a position at a time.
+
+A text is a run of positions, with boundaries before, between and after its sentences. Each node
+of the lattice is a hypothesis, and its score follows
+
+    score(node) = max over its sources of  score(source) + log2 P(tag of node | source)
+
+The nodes of a position are grouped by tag, so the sources of a node are always a range.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiled import Array, inline, kernel
+from ..linear.softmax import largest, normalise
+
+NO_TAG = -1  # a boundary's; as an index, it is the last column of a mask
+UNMERGED = -1  # the order of a model that may look at any earlier tag
+NO_MASK = np.empty((0, 0), bool)
+TAG, BEST, FIRST, STOP = range(4)  # a node's tag, its best source, and the range of them all
+
+
+class Search(NamedTuple):
+    order: int  # hypotheses that end in this many equal tags are merged
+    width: int  # the most hypotheses to keep
+    margin: float  # how many bits a hypothesis may trail the best
+    preference: Array  # the tags, in the order in which they win ties
+    allowed: Array = NO_MASK  # [position, tag]
+    follows: Array = NO_MASK  # [tag, next tag]
+
+
+class Lattice(NamedTuple):
+    starts: Array  # position p has the nodes from starts[p] to starts[p + 1]
+    nodes: Array  # [node, TAG..STOP]
+    scores: Array
+    logprobs: Array  # [node, next tag]; if shorter than `nodes`, only for the latest position
+
+
+Extend = Callable[[Lattice, int], int]  # goes on from a position, and says where room ran out
+
+
+def build(extend: Extend, n_positions: int, n_tags: int, keep_arcs: bool) -> Lattice:
+    """The lattice of a whole text."""
+    size = 2 * n_positions + 10 * n_tags
+    rows = size if keep_arcs else 10
+    starts, nodes = np.empty(n_positions + 1, np.int64), np.empty((size, 4), np.int32)
+    lattice, position = Lattice(starts, nodes, np.empty(size), np.empty((rows, n_tags))), 0
+    while (position := extend(lattice, position)) < n_positions:
+        used = starts[position]
+        size, rows = len(lattice.nodes), len(lattice.logprobs)
+        if keep_arcs or used - starts[position - 1] <= rows:
+            size *= 2
+        rows = size if keep_arcs else max(rows, used - starts[position - 1])
+        parts = zip(lattice[1:], (size, size, rows))
+        lattice = Lattice(starts, *(_resized(part[:used], length) for part, length in parts))
+    return lattice
+
+
+def last_node(lattice: Lattice) -> int:
+    """Where every path ends, if there is a path."""
+    if lattice.scores[node := lattice.starts[-1] - 1] != 0:
+        raise ValueError("the model gives every permitted tagging a probability of zero")
+    return node
+
+
+def _resized(used: Array, length: int) -> Array:
+    array = np.empty((length, *used.shape[1:]), used.dtype)
+    array[: len(used)] = used
+    return array
+
+
+def best_tags(lattice: Lattice) -> Array:
+    """The tags on the best path, without the boundaries."""
+    tags = np.empty(len(lattice.starts), np.intp)
+    return tags[_trace_back(lattice.nodes, last_node(lattice), tags) :]
+
+
+@kernel
+def _trace_back(nodes: Array, node: int, tags: Array) -> int:
+    place = len(tags)
+    while node:
+        if nodes[node, TAG] != NO_TAG:
+            place -= 1
+            tags[place] = nodes[node, TAG]
+        node = nodes[node, BEST]
+    return place
+
+
+@inline
+def keeps_arcs(lattice: Lattice) -> bool:
+    return len(lattice.logprobs) == len(lattice.nodes)
+
+
+@inline
+def first_row(lattice: Lattice, position: int) -> int:
+    """Where in `logprobs` the scores for `position` go: a row for each node of the one before."""
+    return lattice.starts[position - 1] if keeps_arcs(lattice) else 0
+
+
+@inline
+def has_room(lattice: Lattice, search: Search, position: int) -> bool:
+    if not position:
+        return True
+    live, n_tags = lattice.starts[position] - lattice.starts[position - 1], len(search.preference)
+    contexts = live if search.order == UNMERGED else min(live, n_tags) if search.order == 2 else 1
+    candidates = max(contexts, 1) * n_tags
+    needed = lattice.starts[position] + candidates + min(candidates, search.width)
+    return needed <= len(lattice.nodes) and live <= len(lattice.logprobs)
+
+
+@inline
+def end_sentence(lattice: Lattice, position: int) -> None:
+    """Merge all hypotheses in a boundary node, which starts the next sentence afresh."""
+    if not position:
+        lattice.starts[0] = 0
+    first, stop = lattice.starts[max(position - 1, 0)], lattice.starts[position]
+    best, score = 0, -np.inf if position else 0.0
+    for source in range(first, stop):
+        if lattice.scores[source] > score:
+            best, score = source, lattice.scores[source]
+    _set_node(lattice, stop, NO_TAG, best, first, stop, 0.0 if score > -np.inf else score)
+    lattice.starts[position + 1] = stop + 1
+
+
+@inline
+def advance(lattice: Lattice, search: Search, position: int) -> None:
+    first, stop = lattice.starts[position - 1], lattice.starts[position]
+    rows = lattice.logprobs[first_row(lattice, position) :]
+    nodes, scores = lattice.nodes, lattice.scores
+    top = -np.inf
+    for source in range(first, stop):
+        row = rows[source - first]
+        # A lone hypothesis has no rival to be measured against, so any offset does for Viterbi.
+        peak = largest(row) if stop - first == 1 and not keeps_arcs(lattice) else normalise(row)
+        if len(search.allowed):
+            _mask(search.allowed[position], row)
+            if len(search.follows):
+                _mask(search.follows[nodes[source, TAG]], row)
+            peak = largest(row)
+        top = max(top, scores[source] + peak)
+    floor, end, live_scores = max(top - search.margin, -1e300), stop, scores[first:]
+    for tag in search.preference:
+        for number in range(np.uint64(stop - first)):
+            source, score = first + np.int64(number), live_scores[number] + rows[number, tag]
+            if score < floor:
+                continue
+            if end == stop or nodes[end - 1, TAG] != tag or source >= nodes[end - 1, STOP]:
+                low, high = _same_context(nodes, search.order, source, first, stop)
+                _set_node(lattice, end, tag, source, low, high, score)
+                end += 1
+            elif score > scores[end - 1]:
+                nodes[end - 1, BEST], scores[end - 1] = source, score
+    if end - stop > search.width:
+        end = _keep_best(lattice, stop, end, search.width)
+    lattice.starts[position + 1] = end
+
+
+@inline
+def _mask(permitted: Array, row: Array) -> None:
+    for tag in range(len(row)):
+        row[tag] = row[tag] if permitted[tag] else -np.inf
+
+
+@inline
+def _same_context(nodes: Array, order: int, source: int, first: int, stop: int) -> tuple[int, int]:
+    """The range of nodes whose successors merge with those of `source`."""
+    if 0 <= order <= 1:
+        return first, stop
+    low, high = source, source + 1
+    while order == 2 and low > first and nodes[low - 1, TAG] == nodes[source, TAG]:
+        low -= 1
+    while order == 2 and high < stop and nodes[high, TAG] == nodes[source, TAG]:
+        high += 1
+    return low, high
+
+
+@inline
+def _set_node(
+    lattice: Lattice, node: int, tag: int, best: int, first: int, stop: int, score: float
+) -> None:
+    fields = lattice.nodes[node]
+    fields[TAG], fields[BEST], fields[FIRST], fields[STOP] = tag, best, first, stop
+    lattice.scores[node] = score
+
+
+@inline
+def _keep_best(lattice: Lattice, first: int, stop: int, width: int) -> int:
+    """Keep the `width` best nodes of a range, in their order, and return the range's new end."""
+    scores, ranked = lattice.scores, lattice.scores[stop : stop + width]
+    for place in range(width):
+        ranked[place] = -np.inf
+    for score in scores[first:stop]:
+        place = width - 1
+        if score > ranked[place]:
+            while place and score > ranked[place - 1]:
+                ranked[place] = ranked[place - 1]
+                place -= 1
+            ranked[place] = score
+    last, ties, end = ranked[width - 1], 0, first
+    for score in ranked:
+        ties += score == last
+    for node in range(first, stop):
+        ties -= scores[node] == last
+        if scores[node] > last or (scores[node] == last and ties >= 0):
+            old = lattice.nodes[node]
+            _set_node(lattice, end, old[TAG], old[BEST], old[FIRST], old[STOP], scores[node])
+            end += 1
+    return end
+
+
+@kernel
+def step(lattice: Lattice, search: Search, position: int, is_token: bool) -> None:
+    """Make a position's nodes. A token's base-2 scores must be in place from its `first_row`."""
+    if is_token:
+        advance(lattice, search, position)
+    else:
+        end_sentence(lattice, position)
+
+
+@kernel
+def mask_dead_ends(allowed: Array, precedes: Array, viable: Array) -> int:
+    """Disallow each tag from which the end cannot be reached, so that pruning keeps a path.
+
+    `precedes[j, i]` says that tag i may come before j. Returns a token left with no tag, or -1.
+    """
+    for position in range(len(allowed) - 2, -1, -1):
+        for tag in range(len(viable)):
+            viable[tag] = not len(precedes)
+        for later in range(len(precedes)):
+            if allowed[position + 1, later]:
+                for tag in range(len(viable)):
+                    viable[tag] |= precedes[later, tag]
+        is_boundary, some = allowed[position, NO_TAG], False
+        for tag in range(len(viable)):
+            allowed[position, tag] &= viable[tag]
+            some |= allowed[position, tag]
+        if not some:
+            return position + is_boundary
+    return -1

@@ -1,0 +1,1 @@
+"""What a tagger knows about a token."""
