@@ -25,14 +25,18 @@ def _pool(process: int) -> ThreadPoolExecutor:
 def run_all(function: Callable[[Any], Result], items: Sequence[Any]) -> list[Result]:
     """`[function(item) for item in items]`, in this thread and any of the pool's that are free."""
     results: list[Any] = [None] * len(items)
-    waiting = enumerate(items)
+    waiting = deque(enumerate(items))  # unlike an iterator, a deque may be shared by threads
 
     def work() -> None:
         try:
-            for number, item in waiting:
+            while True:
+                try:
+                    number, item = waiting.popleft()
+                except IndexError:
+                    return
                 results[number] = function(item)
         finally:
-            deque(waiting, maxlen=0)  # an error or Ctrl-C stops the others too
+            waiting.clear()  # an error or Ctrl-C stops the others too
 
     helpers = []
     with suppress(RuntimeError):  # pools take no work while the interpreter exits
