@@ -5,18 +5,24 @@ buffers. Index arrays are unsigned, which spares the test for negative indices a
 vectorise.
 """
 
+import re
 import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, event
+from numba.core import cgutils
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
+
+from .progress import is_watched
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -27,18 +33,17 @@ _OPTIONS = {
     "fastmath": {"reassoc", "contract", "nsz", "nnan"},  # not "ninf": NLTK's weights may be -inf
     "no_cfunc_wrapper": True,
 }
-_HERE = Path(__file__)
-_KERNEL_FILES = [_HERE, *_HERE.parent.glob("linear/*.py"), *_HERE.parent.glob("sequence/*.py")]
-_SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(_KERNEL_FILES))))
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` when it is first called, and keep the result on disk if possible."""
+    if numba.config.DISABLE_JIT:  # as compiled code does, let hashes overflow in silence
+        return cast(Function, np.errstate(all="ignore")(function))
     # Numba's cache misses changes to a callee in another file, so its key covers them all.
-    function.__qualname__ += f"_{_SOURCES:08x}"
+    function.__qualname__ += f"_{_checksum_of_kernels():08x}"
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # no writable cache folder
-        compiled.enable_caching()
+        compiled._cache = _ForgivingCache(function)
     return compiled
 
 
@@ -48,7 +53,7 @@ def inline(function: Function) -> Function:
 
 
 @intrinsic
-def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     """In a kernel, `prefetch(array, flat_index)` starts an element on its way to the cache."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -62,19 +67,47 @@ def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     return numba.void(array, numba.intp), generate
 
 
-class _CompileNotice(event.Listener):
-    """Explains the pause of the first run, once, on a terminal."""
-
-    pending = True
-
-    def on_start(self, compilation: Any) -> None:
-        if self.pending and compilation.data["dispatcher"].__module__.startswith(__package__):
-            self.pending = False
-            if sys.stderr and sys.stderr.isatty():
-                print("nltk_memm: compiling kernels for first use...", file=sys.stderr)
-
-    def on_end(self, compilation: Any) -> None:
-        pass
+def _skip_prefetch(array: Array, index: int) -> None:
+    pass
 
 
-event.register("numba:compile", _CompileNotice())
+prefetch = _skip_prefetch if numba.config.DISABLE_JIT else _prefetch
+
+
+class _ForgivingCache(FunctionCache):
+    """Numba's cache, except that a damaged file or a full disk costs only a compilation."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            compiled = super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            compiled = None
+            self._forget()
+        if compiled is None:
+            _explain_pause()
+        return compiled
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except Exception:
+            self._forget()  # or the index could name a file that holds older code
+
+    def _forget(self) -> None:
+        with suppress(OSError):
+            self.flush()
+
+
+@cache
+def _checksum_of_kernels() -> int:
+    """Of this file, and of every file in the package that defines kernels."""
+    here = Path(__file__)
+    sources = [path.read_bytes() for path in sorted(here.parent.rglob("*.py"))]
+    with_kernels = filter(re.compile(rb"@kernel|@inline").search, sources)  # this one matches too
+    return zlib.crc32(b"".join(with_kernels))
+
+
+@cache  # so that it is said once
+def _explain_pause() -> None:
+    if is_watched():
+        print("nltk_memm: compiling kernels for first use...", file=sys.stderr)
