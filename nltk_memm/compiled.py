@@ -67,7 +67,7 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     return numba.void(array, numba.intp), generate
 
 
-def _skip_prefetch(array: Array, index: int) -> None:
+def _skip_prefetch(array: Array, index: Any) -> None:
     pass
 
 
