@@ -1,5 +1,6 @@
 """The `nltk-memm` command."""
 
+import sys
 from typing import Any
 
 import click
@@ -13,6 +14,7 @@ from .tagging import evaluate, tag, train
 
 class _Commands(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
+        options["windows_expand_args"] = sys.argv[1:2] != ["run"]  # Python expands no wildcards
         try:
             return super().main(*args, **options)
         except Script as found:

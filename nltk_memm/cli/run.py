@@ -4,14 +4,14 @@ import builtins
 import os
 import sys
 from importlib.machinery import SourceFileLoader
-from multiprocessing import spawn
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 import click
 
 from ..classify.patch import patch_nltk
+
+_STARTUP = Path(__file__).with_name("startup")
 
 
 class Script(BaseException):
@@ -23,7 +23,7 @@ class Script(BaseException):
     def execute(self) -> None:
         """Become the script, for good: threads and exit handlers may outlive its last line."""
         patch_nltk()
-        _patch_spawned_processes()
+        _patch_children()
         path = os.path.join(os.getcwd(), self.argv[0])
         sys.argv[:] = self.argv
         if not getattr(sys.flags, "safe_path", sys.flags.isolated):
@@ -53,17 +53,7 @@ def run(script: str, args: tuple[str, ...]) -> None:
     raise Script([script, *args])
 
 
-class _PatchOnArrival:
-    def __reduce__(self) -> Any:
-        return _arrive, ()
-
-
-def _arrive() -> None:
-    patch_nltk()
-    _patch_spawned_processes()
-
-
-def _patch_spawned_processes() -> None:
-    """A process that is not forked starts afresh, by unpickling this data."""
-    prepare = spawn.get_preparation_data
-    spawn.get_preparation_data = lambda name: {**prepare(name), "nltk_memm": _PatchOnArrival()}
+def _patch_children() -> None:
+    """Have each Python process that starts from now on run our sitecustomize.py first."""
+    folders = str(_STARTUP), os.environ.get("PYTHONPATH")
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))

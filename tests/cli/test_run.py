@@ -1,4 +1,8 @@
+import os
+
 import pytest
+
+from nltk_memm import MaxentClassifier
 
 RUN = "-m", "nltk_memm", "run"
 SURROUNDINGS = """
@@ -12,16 +16,31 @@ print(vars(__main__) is globals(), type(__builtins__), click.get_current_context
 atexit.register(lambda: print(type(pickle.loads(pickle.dumps(Mine()))), sys.argv))
 """
 PROCESSES = """
-import multiprocessing
+import multiprocessing, subprocess, sys, joblib
 from nltk.classify import MaxentClassifier
 
-def train(label):
-    return MaxentClassifier.train([({"a": 1}, label), ({"a": 2}, "other")], "megam")
+AT_IMPORT = MaxentClassifier.__module__
+
+def at_import():
+    return AT_IMPORT
+
+def in_a_worker():
+    import nltk
+    return nltk.MaxentClassifier.__module__
 
 if __name__ == "__main__":
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        for model in train("here"), pool.apply(train, ["there"]):
-            print(type(model).__module__.partition(".")[0], model.classify({"a": 1}))
+    print(AT_IMPORT)
+    for method in {"spawn", "forkserver"} & set(multiprocessing.get_all_start_methods()):
+        with multiprocessing.get_context(method).Pool(1) as pool:
+            print(pool.apply(at_import))
+    print(*joblib.Parallel(2)([joblib.delayed(in_a_worker)()]), flush=True)
+    child = "import nltk_memm, nltk; print(nltk.MaxentClassifier.__module__)"
+    subprocess.run([sys.executable, "-c", child])
+"""
+BYSTANDER = """
+import subprocess, sys
+child = "import sys, sitecustomize as s; print(s.WHOSE, sys.path, 'nltk' in sys.modules)"
+subprocess.run([sys.executable, "-c", child])
 """
 
 
@@ -42,7 +61,28 @@ def test_a_script_cannot_tell_it_from_python(python, tmp_path, ending):
 def test_nltk_is_patched_in_the_script_and_its_processes(python, tmp_path):
     (tmp_path / "script.py").write_text(PROCESSES)
     result = python(*RUN, "script.py", text=True)
-    assert result.stdout == "nltk_memm here\nnltk_memm there\n", result.stderr
+    modules = result.stdout.split()
+    assert len(modules) >= 4, result.stderr
+    assert set(modules) == {MaxentClassifier.__module__}
+
+
+def test_a_child_that_does_not_use_nltk_is_left_alone(python, tmp_path, monkeypatch):
+    (tmp_path / "script.py").write_text(BYSTANDER)
+    (tmp_path / "sitecustomize.py").write_text("WHOSE = 'theirs'")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    theirs, ours = (python(*prefix, "script.py", text=True).stdout for prefix in ((), RUN))
+    assert ours == theirs
+    assert ours.startswith("theirs")
+
+
+def test_wildcards_reach_the_script_on_windows(python, tmp_path):
+    (tmp_path / "script.py").write_text("import sys; print(sys.argv[1:])")
+    as_on_windows = (
+        "import os, types, click.core; from nltk_memm.cli import main;"
+        "click.core.os = types.SimpleNamespace(**vars(os) | {'name': 'nt'}); main()"
+    )
+    result = python("-c", as_on_windows, "run", "script.py", "*.py", "~", text=True)
+    assert result.stdout == "['*.py', '~']\n", result.stderr
 
 
 def test_a_missing_script(cli):
