@@ -16,16 +16,14 @@ import numpy as np
 from ..checks import brief
 from .files import FilePath, replacing
 from .markers import Marker
+from .migrations import FORMAT, State, migrate
 
-State = dict[str, Any]
-
-FORMAT = 1
 SIZE_LIMIT = 2 << 30  # bytes, once decompressed
 
 _MAGIC = b"NLTKMEMM"
 _HEADER = struct.Struct("<8sIQQ")  # magic, format, the sizes of the JSON and of the arrays
 _CHECKSUM = struct.Struct("<I")
-_DTYPES = {"<u4", "<i4", "<i8", "<f4", "<f8"}
+_DTYPES = {"|u1", "|i1", "<u2", "<i2", "<u4", "<i4", "<i8", "<f2", "<f4", "<f8"}
 _PLAIN = {str, int, float, bool, type(None)}
 _TYPES = {"int": int, "float": float}  # TypedMaxentFeatureEncoding has these as feature values
 _NUMPY = {f"numpy.{kind.__name__.rstrip('_')}": kind for kind in (
@@ -43,8 +41,11 @@ _BUILDERS = {
 
 
 def write(path: FilePath, state: State) -> None:
+    """Save a model's state. If that fails, an older file at `path` stays whole."""
     arrays = bytearray()
-    text = json.dumps(_to_json(state, arrays), separators=(",", ":")).encode()
+    # JSON's ASCII escapes would spell a surrogate pair and the character it stands for alike.
+    document = json.dumps(_to_json(state, arrays), separators=(",", ":"), ensure_ascii=False)
+    text = document.encode("utf-8", "surrogatepass")
     if len(text) + len(arrays) > SIZE_LIMIT:
         raise ValueError(f"cannot save {path}: the model is over the limit of {SIZE_LIMIT:,} bytes")
     content = _HEADER.pack(_MAGIC, FORMAT, len(text), len(arrays)) + zlib.compress(text + arrays, 1)
@@ -53,6 +54,7 @@ def write(path: FilePath, state: State) -> None:
 
 
 def read(path: FilePath, *kinds: str) -> State:
+    """The state in a model file, in the newest format. It must be of one of the `kinds`."""
     with open(path, "rb") as file:
         header = file.read(_HEADER.size)
         if not header.startswith(_MAGIC):
@@ -70,7 +72,7 @@ def read(path: FilePath, *kinds: str) -> State:
         content = zlib.decompressobj().decompress(body, size + 1)
         require(len(content) == size, "its size is wrong")
         arrays = _ArrayReader(memoryview(content)[text_size:])
-        state = json.loads(content[:text_size], object_hook=arrays.from_json)
+        state = migrate(json.loads(content[:text_size], object_hook=arrays.from_json), version)
         kind = state["kind"]
     if kind not in kinds:
         raise ValueError(f"{path} holds a {kind}, not a {' or '.join(kinds)}")
@@ -87,12 +89,12 @@ def from_pickle(pickled: State, model: object) -> tuple[State, Any]:
     """Give `model` its added attributes, and return the state and the code."""
     _check_version(pickled["format"], "the pickle")
     vars(model).update(pickled["attributes"])
-    return pickled["state"], pickled["code"]
+    return migrate(pickled["state"], pickled["format"]), pickled["code"]
 
 
 def _check_version(version: int, source: object) -> None:
-    if version != FORMAT:
-        reads = f"this release of nltk_memm reads format {FORMAT}"
+    if not 1 <= version <= FORMAT:
+        reads = f"this release of nltk_memm reads formats 1 to {FORMAT}"
         raise ValueError(f"{source} has format {version}, but {reads}; if it is newer, upgrade")
 
 
@@ -121,7 +123,7 @@ def _to_json(value: Any, arrays: bytearray) -> Any:
     if kind is list:
         return [_to_json(item, arrays) for item in value]
     if kind is dict:
-        return {"dict": [[key, _to_json(item, arrays)] for key, item in value.items()]}
+        return {"dict": [_to_json(list(pair), arrays) for pair in value.items()]}
     if kind is tuple:
         return {"tuple": _to_json(list(value), arrays)}
     if kind is frozenset:
@@ -132,7 +134,7 @@ def _to_json(value: Any, arrays: bytearray) -> Any:
         return {"marker": value.value}
     if value is int or value is float:
         return {"type": value.__name__}
-    if kind is np.ndarray:
+    if kind is np.ndarray and value.dtype.newbyteorder("<").str in _DTYPES:
         flat = value.astype(value.dtype.newbyteorder("<")).ravel()
         # All first bytes, then all second bytes, and so on: these compress far better.
         arrays += flat.view(np.uint8).reshape(-1, flat.itemsize).T.tobytes()
