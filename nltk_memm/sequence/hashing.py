@@ -1,0 +1,47 @@
+"""A hash table from nonzero integer keys to integers, which kernels can read.
+
+It is an array of [slot, KEY..VALUE], at most half full, with linear probing.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ..compiled import Array, inline, kernel
+
+KEY, VALUE = range(2)
+_GOLDEN = 0x9E3779B97F4A7C15  # 2 ** 64 over the golden ratio, which spreads out consecutive keys
+
+
+def hash_table(keys: Array, values: Array) -> Array:
+    slots = np.zeros((2 << len(keys).bit_length(), 2), np.int64)
+    _insert(np.ascontiguousarray(keys, np.int64), np.ascontiguousarray(values, np.int64), slots)
+    return slots
+
+
+@inline
+def first_slot(slots: Array, key: int) -> Any:
+    return np.uint64(key) * np.uint64(_GOLDEN) >> np.uint64(32) & np.uint64(len(slots) - 1)
+
+
+@inline
+def find_slot(slots: Array, key: int) -> int:
+    """Where the key is, or else where it would go."""
+    slot = first_slot(slots, key)
+    while min(np.uint64(slots[slot, KEY] ^ key), np.uint64(slots[slot, KEY])):  # one branch
+        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+    return slot
+
+
+@inline
+def lookup(slots: Array, key: int) -> int:
+    """The key's value, or 0."""
+    return slots[find_slot(slots, key), VALUE]
+
+
+@kernel
+def _insert(keys: Array, values: Array, slots: Array) -> None:
+    """slots[keys[i]] = values[i]"""
+    for number in range(len(keys)):
+        slot = find_slot(slots, keys[number])
+        slots[slot, KEY], slots[slot, VALUE] = keys[number], values[number]
