@@ -2,7 +2,6 @@
 
 import warnings
 from collections import deque
-from dataclasses import replace
 from functools import cache, partial
 from statistics import mean
 
@@ -16,8 +15,7 @@ from sklearn.linear_model import LogisticRegression
 
 from nltk_memm import MaxentClassifier
 from nltk_memm.classify.collect import Collector
-from nltk_memm.classify.options import parse_options
-from nltk_memm.classify.training import plan, run
+from nltk_memm.linear import Penalty, Solver, fit
 
 warnings.simplefilter("ignore", ConvergenceWarning)
 
@@ -58,8 +56,8 @@ def training(name, splits):
         ours_and_theirs = train_ours, partial(train_sklearn, solver=fastest)
         others = [workloads.classification(name, seed) for seed in range(1, splits)]
         means = [
-            mean([first.score, *(_accuracy(test, fit(train)) for train, test in others)])
-            for first, fit in zip((ours, peers[fastest]), ours_and_theirs)
+            mean([first.score, *(_accuracy(test, trainer(train)) for train, test in others)])
+            for first, trainer in zip((ours, peers[fastest]), ours_and_theirs)
         ]
         print(f"  accuracy over {splits} splits: {means[0]:.2f} against {means[1]:.2f}")
 
@@ -79,9 +77,9 @@ def solving(name):
         return np.logaddexp(0, -margins).sum() + weights @ weights / 2
 
     def ours(steps):
-        settings = {"gaussian_prior_sigma": 0.5**0.5, "max_iter": steps, "tolerance": 0}
-        options = replace(parse_options(settings, ()), bias=False)
-        weights, _ = run(plan(rows, targets, labels, len(features), features, options), options)
+        penalty, solver = Penalty(0.5**0.5), Solver(max_iter=steps, tolerance=0)
+        options = {"penalty": penalty, "solver": solver, "bias": False}
+        weights = fit(rows, targets, n_features=len(features), **options)[0].weights
         return (weights[1::2] - weights[::2]) * np.log(2)
 
     def theirs():

@@ -1,1 +1,1 @@
-"""The MaxEnt classifier: NLTK's feature dicts, encodings and arguments, over the engine."""
+"""The MaxEnt classifier of feature dicts."""

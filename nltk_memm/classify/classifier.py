@@ -1,7 +1,6 @@
 """`MaxentClassifier`: NLTK's interface to a trained model."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from itertools import islice
 from typing import Any, Literal, TypeVar
 
@@ -12,23 +11,23 @@ from nltk.classify.naivebayes import NaiveBayesClassifier
 
 from ..checks import brief
 from ..compiled import Array
-from ..linear.fit import Training
+from ..linear import Training
 from ..linear.softmax import rank, rank_one
 from ..storage import modelfile
 from ..storage.files import FilePath
 from ..storage.modelfile import State
 from . import state
 from .distribution import Distribution
-from .encodings import JointModel, TableEncoding, as_model, check_encoding
+from .encodings import JointModel, as_model, check_encoding
 from .featuresets import BAD_INPUT, Featureset
-from .naive_bayes import table_of_naive_bayes
+from .model import DictModel, WeightedFeature, tie_order
+from .naive_bayes import from_naive_bayes
 from .options import ALGORITHMS, parse_options
-from .table import Table, WeightedFeature
-from .training import train_encoding, train_table
+from .training import train_encoding, train_model
 
 Self = TypeVar("Self", bound="MaxentClassifier")
 _BATCH = 1024
-_OWN_ATTRIBUTES = {"_model", "_encoding", "_given", "_logarithmic", "_preference", "training"}
+_OWN_ATTRIBUTES = {"dict_model", "_encoding", "_given", "_logarithmic", "_tie_order", "training"}
 
 
 class MaxentClassifier(NltkMaxentClassifier):
@@ -83,10 +82,10 @@ class MaxentClassifier(NltkMaxentClassifier):
         options.update(trace=trace, labels=labels)
         settings = parse_options(options, others=("encoding", "initial"))
         if encoding is None:
-            start = None if initial is None else MaxentClassifier.from_nltk(initial)._model
+            start = None if initial is None else MaxentClassifier.from_nltk(initial).dict_model
             if isinstance(start, JointModel):
                 raise ValueError("cannot continue from a model whose encoding is not binary or GIS")
-            return cls._of_table(*train_table(train_toks, settings, start))
+            return cls.from_model(*train_model(train_toks, settings, start))
         if initial is not None:
             raise ValueError("give encoding or initial, not both: an encoding cannot grow")
         check_encoding(encoding)
@@ -99,37 +98,44 @@ class MaxentClassifier(NltkMaxentClassifier):
     def from_nltk(cls: type[Self], model: Any) -> Self:
         """Convert a trained `MaxentClassifier` or `NaiveBayesClassifier`; probabilities stay."""
         if isinstance(model, NaiveBayesClassifier):
-            return cls._of_table(table_of_naive_bayes(model), None)
+            return cls.from_model(from_naive_bayes(model), None)
         if not isinstance(model, NltkMaxentClassifier):
             raise TypeError(f"expected a MaxEnt or naive Bayes classifier, got {brief(model)}")
         return cls(model._encoding, model.weights(), model._logarithmic)
 
+    @classmethod
+    def from_model(cls: type[Self], model: DictModel, training: Training | None) -> Self:
+        """Give NLTK's interface to a model."""
+        classifier = cls(model.encoding, model.weights)
+        classifier.training = training
+        return classifier
+
     def labels(self) -> list[Any]:
         """The labels that the classifier can give."""
-        return list(self._model.labels)
+        return list(self.dict_model.labels)
 
     def classify(self, featureset: Featureset) -> Any:
         """The likeliest label."""
         if self._overrides("prob_classify"):
             return self.prob_classify(featureset).max()
-        return self._model.labels[self._predict_one(featureset)[1]]
+        return self.dict_model.labels[self._predict_one(featureset)[1]]
 
     def prob_classify(self, featureset: Featureset) -> Distribution:
         """The probability of each label."""
-        return Distribution(self._model.labels, *self._predict_one(featureset))
+        return Distribution(self.dict_model.labels, *self._predict_one(featureset))
 
     def classify_many(self, featuresets: Iterable[Featureset]) -> list[Any]:
         """The likeliest label of each featureset."""
         if self._overrides("classify") or self._overrides("prob_classify"):
             return super().classify_many(featuresets)
-        labels = self._model.labels
+        labels = self.dict_model.labels
         return [labels[number] for _, best in self._batches(featuresets) for number in best]
 
     def prob_classify_many(self, featuresets: Iterable[Featureset]) -> list[Distribution]:
         """The probability of each label, for each featureset."""
         if self._overrides("prob_classify"):
             return super().prob_classify_many(featuresets)
-        labels, batches = self._model.labels, self._batches(featuresets)
+        labels, batches = self.dict_model.labels, self._batches(featuresets)
         return [Distribution(labels, *example) for batch in batches for example in zip(*batch)]
 
     def weights(self) -> Array:
@@ -146,11 +152,8 @@ class MaxentClassifier(NltkMaxentClassifier):
             weights = given if self._logarithmic else np.log2(given)
         for f_id in np.flatnonzero(np.isnan(weights)):
             raise ValueError(f"weight {f_id} cannot be {given[f_id]}")
-        self._model, self._given = as_model(encoding, weights), given
-        order = list(range(len(self._model.labels)))
-        with suppress(TypeError):  # NLTK gives a tie to the greatest label, if it can tell
-            order = sorted(order, key=self._model.labels.__getitem__, reverse=True)
-        self._preference = np.array(order, np.uint32)
+        self.dict_model, self._given = as_model(encoding, weights), given
+        self._tie_order = tie_order(self.dict_model.labels)
 
     _weights = property(weights, set_weights)
 
@@ -162,7 +165,7 @@ class MaxentClassifier(NltkMaxentClassifier):
         boxed = FunctionBackedMaxentFeatureEncoding(
             lambda features, box: list(encoding.encode(features, *box)),
             encoding.length(),
-            [(label,) for label in self._model.labels],
+            [(label,) for label in self.dict_model.labels],
         )
         boxed.describe = encoding.describe
         NltkMaxentClassifier(boxed, self._given, self._logarithmic).explain(featureset, columns)
@@ -176,30 +179,35 @@ class MaxentClassifier(NltkMaxentClassifier):
 
         Each is a (name, value, label, weight) record. The bias is left out.
         """
-        if label is not None and label not in self._model.labels:
-            raise ValueError(f"{label!r} is not one of the labels {self._model.labels}")
-        weights = self._model.weights
+        if label is not None and label not in self.dict_model.labels:
+            raise ValueError(f"{label!r} is not one of the labels {self.dict_model.labels}")
+        weights = self.dict_model.weights
         if label is None:
-            ids = self._model.ids_for(None)
+            ids = self.dict_model.ids_for(None)
             merit = np.abs(weights[ids])
         else:
-            ids = self._model.ids_for(self._model.labels.index(label))
+            ids = self.dict_model.ids_for(self.dict_model.labels.index(label))
             merit = weights[ids]
-        return self._model.describe(ids[np.argsort(-merit, kind="stable")[:n]])
+        return self.dict_model.describe(ids[np.argsort(-merit, kind="stable")[:n]])
 
     def save(self, path: FilePath) -> None:
         """Write a model file. If that fails, an older file at `path` stays whole."""
-        modelfile.write(path, self._to_state())
+        modelfile.write(path, self.to_state())
 
     @classmethod
     def load(cls: type[Self], path: FilePath, encoding: Any = None) -> Self:
         """Read a model file. A model with an encoding of your own needs that `encoding` again."""
+        return cls.from_state(modelfile.read(path, "classifier"), path, encoding)
+
+    @classmethod
+    def from_state(cls: type[Self], saved: State, source: object, encoding: Any = None) -> Self:
+        """The inverse of `to_state`. Errors name the `source`."""
         classifier = cls.__new__(cls)
-        classifier._restore(modelfile.read(path, "classifier"), encoding, path)
+        classifier._restore(saved, encoding, source)
         return classifier
 
     def __getstate__(self) -> State:
-        saved = self._to_state()
+        saved = self.to_state()
         code = self._encoding if saved["encoding"]["kind"] == "custom" else None
         return modelfile.for_pickle(saved, code, self, _OWN_ATTRIBUTES)
 
@@ -212,36 +220,35 @@ class MaxentClassifier(NltkMaxentClassifier):
         self.__dict__.update(theirs)
 
     def __repr__(self) -> str:
-        return f"<MaxentClassifier: {len(self._model.labels)} labels, {len(self._given)} features>"
-
-    @classmethod
-    def _of_table(cls: type[Self], table: Table, training: Training | None) -> Self:
-        classifier = cls(TableEncoding(table), table.weights)
-        classifier.training = training
-        return classifier
+        return (
+            f"<MaxentClassifier: {len(self.dict_model.labels)} labels, {len(self._given)} features>"
+        )
 
     def _predict(
         self, featuresets: Iterable[Featureset], place: Callable[[int], str]
     ) -> tuple[Array, list[int]]:
         """Base-2 log probabilities, and the numbers of the best labels."""
-        scores = self._model.scores(featuresets, place)
+        scores = self.dict_model.scores(featuresets, place)
         best = np.empty(len(scores), np.uint32)
-        rank(scores, self._preference, best)
+        rank(scores, self._tie_order, best)
         return scores, best.tolist()
 
     def _predict_one(self, featureset: Featureset) -> tuple[Array, int]:
         """The same for one featureset, where a batch's overhead would be most of the time."""
-        model = self._model
-        if isinstance(model, Table) and not model.index.magnitudes:
+        model = self.dict_model
+        is_plain = isinstance(model, DictModel) and not model.linear.parts.are_shared
+        if isinstance(model, DictModel) and is_plain and not model.index.magnitudes:
             try:
                 columns = np.frombuffer(model.index.encode_one(featureset, []), np.uint32)
             except BAD_INPUT:
                 pass  # the general way says what is wrong
             else:
-                scores = model.bias.copy()
-                return scores, rank_one(
-                    columns, *model.layout, model.weights, scores, self._preference
+                linear = model.linear
+                scores = np.zeros(len(linear.bias))
+                best = rank_one(
+                    columns, *linear.layout, linear.weights, linear.bias, scores, self._tie_order
                 )
+                return scores, best
         (scores,), (best,) = self._predict([featureset], lambda _: "featureset")
         return scores, best
 
@@ -260,7 +267,8 @@ class MaxentClassifier(NltkMaxentClassifier):
     def _overrides(self, method: str) -> bool:
         return getattr(type(self), method) is not getattr(MaxentClassifier, method)
 
-    def _to_state(self) -> State:
+    def to_state(self) -> State:
+        """What a model file holds."""
         return {
             "kind": "classifier",
             "encoding": state.encoding_to_state(self._encoding),
@@ -281,5 +289,5 @@ class MaxentClassifier(NltkMaxentClassifier):
         if encoding is None:
             raise ValueError(f"{source} was trained with your own encoding: pass it as encoding=")
         MaxentClassifier.__init__(self, encoding, weights, logarithmic)
-        if self._model.labels != labels:  # NLTK numbers the bias by a set's order, which changes
+        if self.dict_model.labels != labels:  # NLTK numbers the bias in a set's changing order
             raise ValueError(f"{source} needs an encoding with the labels {labels}, in that order")

@@ -1,7 +1,7 @@
-"""NLTK's encodings, which number (feature, label) pairs, to and from our tables."""
+"""NLTK's encodings, which number (feature, label) pairs, and the models that they make."""
 
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -12,44 +12,8 @@ from ..checks import brief
 from ..compiled import Array
 from ..linear.sparse import Layout, Rows, offsets
 from .collect import in_given_order
-from .featuresets import BAD_INPUT, MAGNITUDE, Featureset, check_featureset
-from .table import Table, WeightedFeature
-
-
-class TableEncoding(BinaryMaxentFeatureEncoding):
-    """A table as NLTK sees it. Feature ids are places in the table's weights."""
-
-    _unseen = None
-
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self._labels, self._length = table.labels, len(table.weights)
-        self._alwayson = dict(zip(table.labels, range(table.n_pairs, self._length))) or None
-
-    @cached_property
-    def _mapping(self) -> dict[tuple[Hashable, ...], int]:
-        pairs = self.table.describe(np.arange(self.table.n_pairs))
-        return {pair[:3]: place for place, pair in enumerate(pairs)}
-
-    def encode(self, featureset: Featureset, label: Hashable) -> list[tuple[int, float]]:
-        index = self.table.index
-        row = index.encode([featureset], lambda _: "featureset")
-        vector = []
-        for column, amount in zip(row.columns.tolist(), row.explicit_values().tolist()):
-            name, value = index.features[column]
-            if (place := self._mapping.get((name, value, label))) is not None:
-                vector.append((place, amount if value is MAGNITUDE else 1))
-        if self._alwayson and label in self._alwayson:
-            vector.append((self._alwayson[label], 1))
-        return vector
-
-    def describe(self, f_id: int) -> str:
-        if not 0 <= f_id < self._length:
-            raise ValueError(f"bad feature id {f_id}")
-        if f_id >= self.table.n_pairs:
-            return f"label is {self._labels[f_id - self.table.n_pairs]!r}"
-        name, value, label, _ = self.table.describe(np.array([f_id]))[0]
-        return f"{name}=={value!r} and label is {label!r}"
+from .featuresets import BAD_INPUT, Featureset, check_featureset
+from .model import DictModel, SparseEncoding, WeightedFeature
 
 
 def check_encoding(encoding: Any) -> None:
@@ -59,13 +23,13 @@ def check_encoding(encoding: Any) -> None:
         raise ValueError("the encoding has no labels")
 
 
-def as_table(encoding: Any) -> tuple[Table, Array] | None:
-    """A table of the encoding's shape and each of its weights' ids, if the encoding is known.
+def as_sparse(encoding: Any) -> tuple[SparseEncoding, Array] | None:
+    """Our encoding of the same model, and the given one's id for each of ours, if it is known.
 
     Its features for unseen values are left out: they fire alike for every label, and cancel.
     """
-    if isinstance(encoding, TableEncoding):
-        return encoding.table, np.arange(encoding.length())
+    if isinstance(encoding, SparseEncoding):
+        return encoding, np.arange(encoding.length())
     if type(encoding) not in (BinaryMaxentFeatureEncoding, GISEncoding):
         return None  # a subclass may encode in any way
     labels = in_given_order(encoding.labels())
@@ -76,20 +40,21 @@ def as_table(encoding: Any) -> tuple[Table, Array] | None:
         if label in numbers
     }
     bias = [encoding._alwayson[label] for label in labels] if encoding._alwayson else []
-    table, places = Table.of_pairs(labels, ids, has_bias=bool(bias))
-    return table, np.array([*ids.values(), *bias], np.intp)[np.argsort(places)]
+    sparse, places = SparseEncoding.of_pairs(labels, ids, has_bias=bool(bias))
+    pairs = np.array(list(ids.values()), np.intp)[np.argsort(places)]
+    return sparse, np.append(pairs, np.array(bias, np.intp))
 
 
-def as_model(encoding: Any, weights: Array) -> "Table | JointModel":
+def as_model(encoding: Any, weights: Array) -> "DictModel | JointModel":
     """The fastest way to score by an encoding and its base-2 weights."""
-    if isinstance(encoding, TableEncoding):
-        return replace(encoding.table, weights=weights)
-    if not (known := as_table(encoding)):
+    if isinstance(encoding, SparseEncoding):
+        return encoding.model(weights)
+    if not (known := as_sparse(encoding)):
         return JointModel(in_given_order(encoding.labels()), encoding, weights)
-    table, ids = known
+    sparse, ids = known
     # GIS's correction feature is a constant less one for each feature that fires.
     correction = weights[-1] if type(encoding) is GISEncoding else 0
-    return replace(table, weights=weights[ids] - correction)
+    return sparse.model(weights[ids] - correction)
 
 
 @dataclass(frozen=True)
@@ -102,7 +67,7 @@ class JointModel:
 
     def scores(self, featuresets: Iterable[Featureset], place: Callable[[int], str]) -> Array:
         rows, layout, ids = joint_rows(self.encoding, featuresets, place)
-        cells = rows.examples() * len(self.labels) + layout.labels[rows.columns]
+        cells = rows.examples() * len(self.labels) + layout.outputs[rows.columns]
         amounts = self.weights[ids[rows.columns]] * rows.values
         scores = np.bincount(cells, amounts, rows.size * len(self.labels)).astype(float)
         return scores.reshape(rows.size, len(self.labels))

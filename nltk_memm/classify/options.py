@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 from ..checks import brief
-from ..linear.fit import Penalty
+from ..linear import Penalty
 from ..linear.solve import Solver
 from .collect import Numeric, in_given_order
 

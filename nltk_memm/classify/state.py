@@ -1,4 +1,4 @@
-"""Tables and encodings as plain values and arrays, for files and pickles alike.
+"""Encodings as plain values and arrays, for files and pickles alike.
 
 Kernels check no bounds, so nothing is rebuilt from a state without being validated.
 """
@@ -9,14 +9,14 @@ import numpy as np
 from nltk.classify import maxent
 
 from ..compiled import Array
-from ..linear.fit import Training
+from ..linear import Parts, Training
 from ..linear.sparse import Layout, offsets
 from ..storage.modelfile import State, require
 from .collect import in_given_order
-from .encodings import TableEncoding
 from .featuresets import Feature
 from .index import FeatureIndex
-from .table import Table
+from .model import SparseEncoding
+from .parts import Outputs
 
 _STOCK_ENCODINGS = {
     "binary": maxent.BinaryMaxentFeatureEncoding,
@@ -67,36 +67,47 @@ def training_in(state: State) -> Training | None:
     return Training(*(kind(value) for kind, value in fields))
 
 
-def shape_to_state(table: Table) -> State:
-    """A table without its features and weights."""
+def layout_to_state(encoding: SparseEncoding) -> State:
+    """An encoding without its features."""
+    names, parts = encoding.outputs
     return {
-        "labels": table.labels,
-        "lengths": np.diff(table.layout.starts),
-        "weight_labels": table.layout.labels,
-        "bias": table.has_bias,
+        "labels": encoding.labels(),
+        "parts": {"names": names, "members": parts.members()} if parts.are_shared else None,
+        "lengths": np.diff(encoding.layout.starts),
+        "weight_outputs": encoding.layout.outputs,
+        "bias": encoding.has_bias,
     }
 
 
-def shape_from_state(state: State, index: FeatureIndex, n_features: int) -> Table:
-    """A table of zeros."""
-    labels, has_bias = distinct_in(state, "labels"), bool(state["bias"])
-    lengths, numbers = (array_in(state, key, np.uint32) for key in ("lengths", "weight_labels"))
+def layout_from_state(state: State, index: FeatureIndex, n_features: int) -> SparseEncoding:
+    labels = distinct_in(state, "labels")
+    require(labels, "it has no labels")
+    outputs = _parts_in(state["parts"], labels) if state["parts"] else Outputs.plain(labels)
+    lengths, numbers = (array_in(state, key, np.uint32) for key in ("lengths", "weight_outputs"))
     starts = offsets(lengths)
-    require(labels and len(lengths) == n_features + has_bias, "its features do not add up")
+    require(len(lengths) == n_features, "its features do not add up")
     require(starts[-1] == len(numbers), "its weights do not add up")
-    require(not has_bias or lengths[-1] == len(labels), "its bias is incomplete")
     rising = np.diff(numbers.astype(np.int64), prepend=-1) > 0
     rising[starts[:-1][lengths > 0]] = True
-    require(rising.all() and (numbers < len(labels)).all(), "a weight's label is wrong")
+    require(rising.all() and (numbers < len(outputs.names)).all(), "a weight's label is wrong")
     layout = Layout(starts.astype(np.uint32), numbers)
-    return Table(labels, index, layout, np.zeros(len(numbers)), has_bias)
+    return SparseEncoding(labels, index, layout, bool(state["bias"]), outputs)
+
+
+def _parts_in(state: State, labels: list[Any]) -> Outputs:
+    names, members = distinct_in(state, "names"), state["members"]
+    require(len(members) == len(labels), "its parts do not add up")
+    for outputs in members:
+        is_rising = len(outputs) > 1 and outputs == sorted(set(outputs))
+        require(is_rising and outputs[0] >= 0 and outputs[-1] < len(names), "a part is wrong")
+    return Outputs(names, Parts.of(members, len(names)))
 
 
 def encoding_to_state(encoding: Any) -> State:
     """Of a "custom" encoding, which is code, only the labels are kept."""
-    if isinstance(encoding, TableEncoding):
-        table = encoding.table
-        return {"kind": "table", **features_to_state(table.index.features), **shape_to_state(table)}
+    if isinstance(encoding, SparseEncoding):
+        features = features_to_state(encoding.index.features)
+        return {"kind": "table", **features, **layout_to_state(encoding)}
     for kind, stock in _STOCK_ENCODINGS.items():
         if type(encoding) is stock:
             mapping, unseen = encoding._mapping, encoding._unseen or {}
@@ -115,7 +126,7 @@ def encoding_to_state(encoding: Any) -> State:
 def encoding_from_state(state: State) -> Any:
     if state["kind"] == "table":
         features = features_from_state(state)
-        return TableEncoding(shape_from_state(state, FeatureIndex(features.copy), len(features)))
+        return layout_from_state(state, FeatureIndex(features.copy), len(features))
     mapping = {key: f_id for f_id, key in enumerate(zip(*state["mapping"], strict=True))}
     unseen, constant = distinct_in(state, "unseen"), [] if state["C"] is None else [state["C"]]
     arguments = distinct_in(state, "labels"), mapping, bool(unseen), state["alwayson"], *constant

@@ -1,20 +1,16 @@
-"""Setting the engine a task: from dicts, from an encoding, or onward from an existing model."""
+"""Training from dicts, from an encoding, or onward from an existing model."""
 
 import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from ..checks import brief
 from ..compiled import Array
-from ..linear.design import choose_layout
-from ..linear.fit import Task, Training, fit
-from ..linear.softmax import LN2
-from ..linear.sparse import Layout, Rows
+from ..linear import Interrupted, LinearModel, Parts, Rows, Training, fit
+from ..progress import is_watched, progress_bar
 from .collect import (
     Collector,
     example_place,
@@ -23,30 +19,42 @@ from .collect import (
     in_stable_order,
     number_labels,
 )
-from .encodings import as_table, joint_rows
+from .encodings import as_sparse, joint_rows
 from .featuresets import MAGNITUDE, Feature
 from .index import FeatureIndex
+from .model import DictModel, SparseEncoding
 from .options import Options
-from .table import Table
+from .parts import Outputs
 
 
-def train_table(
+def train_model(
     examples: Iterable[Any],
     options: Options,
-    initial: Table | None = None,
+    initial: DictModel | None = None,
     place: Callable[[int], str] = example_place,
-) -> tuple[Table, Training]:
+    share_parts: bool = False,
+) -> tuple[DictModel, Training]:
     """Learn from (featureset, label) pairs, which are read once."""
     seen: list[Hashable] = []
     collector = Collector(options.numeric, place, initial.index.features if initial else ())
     features, rows = collector.read(featuresets_of(examples, seen), options.count_cutoff)
-    labels = options.labels or in_stable_order(seen)
-    if initial:
-        labels = list(dict.fromkeys([*initial.labels, *labels]))
-    task = plan(rows, number_labels(seen, labels, place), labels, len(features), features, options)
-    weights, training = run(task := _continuing(task, initial) if initial else task, options)
-    table = Table(labels, FeatureIndex(features.copy), task.layout, weights, task.has_bias)
-    return table.only(weights != 0)[0] if options.penalty.l1 else table, training
+    labels, outputs = choose_labels(seen, options, initial, share_parts)
+    targets = number_labels(seen, labels, place)
+    has_bias = needs_bias(rows, options, initial)
+    linear, training = learn(
+        rows,
+        targets,
+        labels,
+        options,
+        n_features=len(features),
+        parts=outputs.parts,
+        bias=has_bias,
+        initial=initial.linear if initial else None,
+        **kinds_of(features, len(features)),
+    )
+    encoding = SparseEncoding(labels, FeatureIndex(features.copy), linear.layout, has_bias, outputs)
+    model = DictModel(encoding, linear)
+    return model.pruned() if options.penalty.l1 else model, training
 
 
 def train_encoding(
@@ -57,58 +65,78 @@ def train_encoding(
     if options.labels and set(options.labels) != set(labels):
         raise ValueError("labels differs from the encoding's labels; give only one of the two")
     seen: list[Hashable] = []
-    if known := as_table(encoding):
-        table, ids = known
-        rows = table.index.encode(featuresets_of(examples, seen), example_place)
-        layout, has_bias = table.layout, table.has_bias
-        magnitudes = _magnitudes(table.index.features, len(layout.starts) - 1)
+    if known := as_sparse(encoding):
+        sparse, ids = known
+        rows = sparse.index.encode(featuresets_of(examples, seen), example_place)
+        layout, has_bias, parts = sparse.layout, sparse.has_bias, sparse.outputs.parts
+        magnitudes = kinds_of(sparse.index.features, layout.n_features)["magnitudes"]
     else:
         rows, layout, ids = joint_rows(encoding, featuresets_of(examples, seen), example_place)
-        has_bias = False
+        has_bias, parts = False, Parts.plain(len(labels))
         magnitudes = np.bincount(rows.columns, rows.values != 1, len(ids)) > 0
         magnitudes = np.isin(ids, ids[magnitudes])
-    targets = number_labels(seen, labels, example_place)
-    importance = _importance(targets, labels, options)
-    task = Task(rows, targets, len(labels), layout, has_bias, importance, magnitudes)
     distinct, ties = np.unique(ids, return_inverse=True)
-    if len(distinct) < len(ids):
-        task = replace(task, ties=ties)
+    linear, training = learn(
+        rows,
+        number_labels(seen, labels, example_place),
+        labels,
+        options,
+        layout=layout,
+        parts=parts,
+        bias=has_bias,
+        magnitudes=magnitudes,
+        ties=ties if len(distinct) < len(ids) else None,
+    )
     weights = np.zeros(encoding.length())
-    weights[ids], training = run(task, options)
+    weights[ids] = np.append(linear.weights, linear.bias)[: len(ids)]
     return weights, training
 
 
-def plan(
-    rows: Rows,
-    targets: Array,
-    labels: Sequence[Hashable],
-    n_columns: int,
-    features: Sequence[Feature],
-    options: Options,
-) -> Task:
-    """The task for encoded examples. `features` are the first columns; the rest are categories."""
-    bias = options.bias or len(rows.values) > 0  # a threshold on a magnitude needs a bias
-    layout = choose_layout(rows, targets, n_columns, len(labels), fill=options.fill, has_bias=bias)
-    magnitudes = _magnitudes(features, n_columns + bias) if len(rows.values) else None
-    importance = _importance(targets, labels, options)
-    task = Task(rows, targets, len(labels), layout, bias, importance, magnitudes)
-    return replace(task, twins=_twins(features, n_columns + bias))
+def choose_labels(
+    seen: Sequence[Hashable], options: Options, initial: DictModel | None, share_parts: bool
+) -> tuple[list[Any], Outputs]:
+    """The labels of a new model, after those of the one that it continues, and its outputs."""
+    labels = options.labels or in_stable_order(seen)
+    if initial:
+        labels = list(dict.fromkeys([*initial.labels, *labels]))
+        return labels, Outputs.shared(labels, initial.encoding.outputs)
+    return labels, Outputs.shared(labels) if share_parts else Outputs.plain(labels)
 
 
-def run(task: Task, options: Options) -> tuple[Array, Training]:
-    """The task's base-2 weights, with progress shown on a terminal."""
-    trace = options.trace if sys.stderr and sys.stderr.isatty() else 0
-    with _progress_bar() if trace >= 3 else nullcontext(lambda objective: None) as progress:
-        weights, training = fit(task, options.penalty, options.solver, progress)
+def needs_bias(rows: Rows, options: Options, initial: DictModel | None) -> bool:
+    has_magnitudes = len(rows.values) > 0  # a threshold on a magnitude needs a bias
+    return options.bias or has_magnitudes or bool(initial and initial.encoding.has_bias)
+
+
+def learn(
+    rows: Rows, targets: Array, labels: Sequence[Hashable], options: Options, **arguments: Any
+) -> tuple[LinearModel, Training]:
+    """`fit` with the user's options. It shows progress, and Ctrl-C gives the best model so far."""
+    trace = options.trace if is_watched() else 0
+    with _progress() if trace >= 3 else nullcontext(lambda objective: None) as progress:
+        try:
+            model, training = fit(
+                rows,
+                targets,
+                example_weights=_importance(targets, labels, options),
+                penalty=options.penalty,
+                solver=options.solver,
+                fill=options.fill,
+                progress=progress,
+                **arguments,
+            )
+        except Interrupted as interruption:
+            model, training = interruption.model, interruption.training
     if trace > 0 or training.stop == "interrupted":  # a half-trained model must not pass unnoticed
         summary = "{0.algorithm}: {0.steps} steps, objective {0.objective:.6g} ({0.stop})"
-        print(f"Trained {len(weights):,} weights by {summary.format(training)}", file=sys.stderr)
-    return weights / LN2, training
+        size = len(model.weights) + len(model.bias)
+        print(f"Trained {size:,} weights by {summary.format(training)}", file=sys.stderr)
+    return model, training
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Callable[[float], None]]:
-    with tqdm(desc="Training", unit=" steps", leave=False) as bar:
+def _progress() -> Iterator[Callable[[float], None]]:
+    with progress_bar(activity="Training", unit="steps") as bar:
 
         def show(objective: float) -> None:
             bar.set_postfix_str(f"objective {objective:.6g}", refresh=False)
@@ -117,37 +145,21 @@ def _progress_bar() -> Iterator[Callable[[float], None]]:
         yield show
 
 
-def _magnitudes(features: Sequence[Feature], n_columns: int) -> Array:
-    mask = np.zeros(n_columns, bool)
-    mask[: len(features)] = [value is MAGNITUDE for _, value in features]
-    return mask
+def kinds_of(features: Sequence[Feature], n_features: int) -> dict[str, Any]:
+    """The `magnitudes` and `twins` of `fit`, where any columns after `features` are categories."""
+    magnitudes = np.zeros(n_features, bool)
+    magnitudes[: len(features)] = [value is MAGNITUDE for _, value in features]
+    return {"magnitudes": magnitudes, "twins": _twins(features, n_features)}
 
 
-def _twins(features: Sequence[Feature], n_columns: int) -> Array | None:
+def _twins(features: Sequence[Feature], n_features: int) -> Array | None:
     """Both values of each name that is sometimes `False` and sometimes `True`."""
     if not (denied := {name for name, value in features if value is False}):
         return None
     names = denied.intersection(name for name, value in features if value is True)
-    mask = np.zeros(n_columns + 1, bool)  # a model that continues may bring a bias
+    mask = np.zeros(n_features, bool)
     mask[: len(features)] = [name in names and type(value) is bool for name, value in features]
     return mask
-
-
-def _continuing(task: Task, initial: Table) -> Task:
-    """The task with the old model's weights added to its layout, as its start."""
-    n_columns, n_labels = len(task.layout.starts) - 1 - task.has_bias, task.n_labels
-    has_bias = task.has_bias or initial.has_bias
-    old_columns = initial.layout.columns()
-    old_columns[initial.n_pairs :] = n_columns
-    old_cells = old_columns * n_labels + initial.layout.labels
-    bias_cells = n_columns * n_labels + np.arange(n_labels * has_bias)
-    new_cells = task.layout.columns() * n_labels + task.layout.labels
-    cells = np.unique(np.concatenate([old_cells, new_cells, bias_cells]))
-    start = np.zeros(len(cells))
-    old_weights = np.nan_to_num(initial.weights * LN2, posinf=30, neginf=-30)
-    start[np.searchsorted(cells, old_cells)] = old_weights
-    layout = Layout.of_pairs(*np.divmod(cells, n_labels), n_columns + has_bias)
-    return replace(task, layout=layout, has_bias=has_bias, initial=start)
 
 
 def _importance(targets: Array, labels: Sequence[Hashable], options: Options) -> Array:

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..classify.classifier import MaxentClassifier
-from ..classify.table import WeightedFeature
+from ..classify.model import WeightedFeature
 from ..storage import modelfile
 from ..tag.chunker import MEMMChunker
 from ..tag.tagger import MEMMTagger

@@ -13,11 +13,9 @@ import numpy as np
 from nltk.corpus.reader.senseval import SensevalInstance
 from scipy.sparse import csr_matrix
 
-from ..classify import training
 from ..classify.collect import Collector, example_place
-from ..classify.options import parse_options
 from ..compiled import Array
-from ..linear.sparse import Rows
+from ..linear import fit
 from . import features
 from .cells import Cell
 from .models import commonest, logistic_regression
@@ -95,12 +93,7 @@ def _naive_bayes(problem: _Problem) -> Array:
 
 def _maxent(problem: _Problem) -> Array:
     train, targets, test, *_ = problem
-    options, labels = parse_options({}, ()), range(targets.max() + 1)
-    rows = Rows(train.indptr.astype(np.uint64), train.indices.astype(np.uint32))
-    task = training.plan(rows, targets.astype(np.uint32), labels, train.shape[1], (), options)
-    table = np.zeros((train.shape[1] + 1, len(labels)))
-    table[task.layout.columns(), task.layout.labels] = training.run(task, options)[0]
-    return _best(test @ table[:-1] + table[-1])
+    return _best(fit(train, targets)[0].scores(test))
 
 
 def _scikit_learn(problem: _Problem) -> Array:

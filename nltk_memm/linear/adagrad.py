@@ -9,8 +9,9 @@ import numpy as np
 
 from ..compiled import Array, inline, kernel, prefetch
 from .objective import Objective, Prior
+from .parts import add_up, hand_down
 from .softmax import softmax
-from .sparse import Layout, Rows, add_feature, copy, value_at
+from .sparse import Layout, Rows, add_feature, value_at
 
 _REACH = 0.7  # the length of an example's first step, shared among its features
 _FIRST_SQUARE = 0.01  # damps a weight's first updates
@@ -24,6 +25,7 @@ class _Pass(NamedTuple):
     targets: Array
     importance: Array
     layout: Layout
+    additions: Array  # see `Parts`
     step: float
     dropout: float
 
@@ -35,8 +37,8 @@ class _State(NamedTuple):
     base_squares: Array
     losses: Array  # each example's, when it was last seen
     kept: Array  # scratch: the entries that escape dropout
-    residuals: Array  # scratch
-    active: Array  # scratch: the labels whose residuals matter
+    nodes: Array  # scratch: the scores, and then the residuals, of the outputs and labels
+    active: Array  # scratch: the outputs whose residuals matter
 
 
 def applies_to(objective: Objective) -> bool:
@@ -52,7 +54,8 @@ def epochs(objective: Objective, start: Array, dropout: float) -> Iterator[tuple
     design, unit = objective.design, objective.importance.mean()
     rows, n_labels = design.rows, design.n_labels
     step = _REACH / math.sqrt(max(len(rows.columns) / rows.size, 4))
-    job = _Pass(rows, design.targets, objective.importance / unit, design.layout, step, dropout)
+    importance, parts = objective.importance / unit, design.parts
+    job = _Pass(rows, design.targets, importance, design.layout, parts.additions, step, dropout)
     state = _State(
         start.astype(np.float32),
         np.full(len(start), _FIRST_SQUARE, np.float32),
@@ -60,8 +63,8 @@ def epochs(objective: Objective, start: Array, dropout: float) -> Iterator[tuple
         np.full(n_labels, _FIRST_SQUARE if design.has_bias else np.inf, np.float32),
         np.full(rows.size, np.inf),
         np.empty(int(np.diff(rows.starts).max()) + 1, np.uint64),
-        np.empty(n_labels, np.float32),
-        np.empty(n_labels, np.uint32),
+        np.empty(parts.n_nodes, np.float32),
+        np.empty(parts.n_outputs, np.uint32),
     )
     random, average = np.random.default_rng(0), start
     for epoch in count(1):
@@ -81,7 +84,7 @@ def epochs(objective: Objective, start: Array, dropout: float) -> Iterator[tuple
 def _apply_prior(objective: Objective, state: _State, step: float) -> Array:
     """Take one proximal step for the whole pass, and return a copy of the weights."""
     weights, (precision, centre, l1) = state.weights, objective.prior
-    bias = slice(len(weights) - objective.design.has_bias * len(state.base), None)
+    bias = objective.design.bias
 
     def shrink(part: slice, squares: Array) -> None:
         prior = Prior(precision[part], centre[part], centre[:0] if l1 is None else l1[part])
@@ -116,8 +119,15 @@ def _update(weights: Array, squares: Array, place: int, gradient: float, step: f
 
 @kernel
 def _learn(job: _Pass, state: _State, examples: Array, seed: int) -> None:
-    rows, targets, importance, layout, step, dropout = job
-    weights, squares, base, base_squares, losses, kept, residuals, active = state
+    """One step for each example, in order (Duchi, Hazan and Singer, 2011).
+
+    With g = (P(output) - [the target has it]) * value, each weight of the example's features takes
+
+        squares += g * g;  weight -= step * g / sqrt(squares)
+    """
+    rows, targets, importance, layout, additions, step, dropout = job
+    weights, squares, base, base_squares, losses, kept, nodes, active = state
+    residuals, by_label = nodes[: len(active)], nodes[len(nodes) - len(base) :]
     boost, threshold = 1 / (1 - dropout), int(dropout * 65536)
     for number, example in enumerate(examples):
         upcoming = np.int64(rows.starts[examples[min(number + 2, len(examples) - 1)]])
@@ -130,30 +140,36 @@ def _learn(job: _Pass, state: _State, examples: Array, seed: int) -> None:
             n_kept += ((noise ^ noise >> 32) * 0x5851F42D4C957F2D >> 48) & 65535 >= threshold
         for entry in kept[:n_kept]:
             prefetch(weights, layout.starts[rows.columns[entry]])
-        copy(base, residuals)
+        for output in range(len(residuals)):
+            residuals[output] = 0
         for entry in kept[:n_kept]:
             value: Any = np.float32(boost * value_at(rows, entry))
             add_feature(layout, weights, rows.columns[entry], value, residuals)
-        losses[example] = softmax(residuals, targets[example])
-        residuals[targets[example]] -= 1
+        add_up(additions, nodes)
+        for label in range(len(base)):
+            by_label[label] += base[label]
+        losses[example] = softmax(by_label, targets[example])
+        by_label[targets[example]] -= 1
+        for label in range(len(base)):
+            if abs(by_label[label]) > _NEGLIGIBLE:
+                _update(base, base_squares, label, by_label[label] * importance[example], step)
+        hand_down(additions, nodes, len(base))
         n_active = 0
-        for label in range(len(residuals)):
-            active[n_active] = label
-            matters = abs(residuals[label]) > _NEGLIGIBLE
+        for output in range(len(residuals)):
+            active[n_active] = output
+            matters = abs(residuals[output]) > _NEGLIGIBLE
             n_active += matters
-            residuals[label] *= importance[example] * matters
+            residuals[output] *= importance[example] * matters
         if not n_active:
             continue
-        for label in active[:n_active]:
-            _update(base, base_squares, label, residuals[label], step)
         for entry in kept[:n_kept]:
             column, amount = rows.columns[entry], boost * value_at(rows, entry)
             start, end = layout.starts[column], layout.starts[column + np.uint32(1)]
             if end - start == len(residuals):
-                for label in active[:n_active]:
-                    _update(weights, squares, start + label, amount * residuals[label], step)
+                for output in active[:n_active]:
+                    _update(weights, squares, start + output, amount * residuals[output], step)
             else:
                 for place in range(start, end):
-                    residual = residuals[layout.labels[place]]
+                    residual = residuals[layout.outputs[place]]
                     if residual != 0:
                         _update(weights, squares, place, amount * residual, step)

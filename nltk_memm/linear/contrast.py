@@ -7,35 +7,27 @@ The bias is learnt as a pair, like the other scores that all examples share.
 import numpy as np
 
 from ..compiled import Array, kernel
+from .parts import Parts
 from .sparse import Layout, Rows, value_at
 
 
-def applies_to(layout: Layout, n_labels: int) -> bool:
-    return n_labels == 2 and len(layout.labels) == 2 * (len(layout.starts) - 1)
+def applies_to(layout: Layout, parts: Parts) -> bool:
+    return parts.n_nodes == 2 and len(layout.outputs) == 2 * layout.n_features
 
 
-def differences(layout: Layout, has_bias: bool) -> Array:
-    """Which of the layout's weights remain, to hold the differences: those of the second label."""
-    keep = layout.labels == 1
-    keep[len(keep) - 2 * has_bias :] = True
-    return keep
-
-
-def split(weights: Array, has_bias: bool) -> Array:
-    features, bias = np.split(weights, [len(weights) - 2 * has_bias])
-    return np.outer(np.append(features, np.diff(bias)), [-0.5, 0.5]).ravel()
+def split(differences: Array) -> Array:
+    """Two weights for each difference."""
+    return np.outer(differences, [-0.5, 0.5]).ravel()
 
 
 @kernel
-def gather(
-    rows: Rows, first: int, layout: Layout, weights: Array, base: Array, scores: Array
-) -> None:
+def gather(rows: Rows, first: int, layout: Layout, weights: Array, scores: Array) -> None:
     """As `sparse.gather`, where feature f has just `weights[f]`."""
     for index in range(len(scores)):
-        score = base[1]
+        score = 0.0
         for entry in range(rows.starts[first + index], rows.starts[first + index + 1]):
             score += value_at(rows, entry) * weights[rows.columns[entry]]
-        scores[index, 0], scores[index, 1] = base[0], score
+        scores[index, 1] += score
 
 
 @kernel

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..compiled import Array, kernel
+from .parts import Parts
 from .sparse import Layout, Rows, offsets, value_at
 
 _SMALL_TABLE = 250_000  # up to this many weights, every feature can afford every label
@@ -12,25 +13,37 @@ _SMALL_TABLE = 250_000  # up to this many weights, every feature can afford ever
 
 @dataclass(frozen=True)
 class Design:
-    """Example i is `rows[i]` plus the features of `base`, which all examples share."""
+    """Example i is `rows[i]` plus the features of `base`, which all examples share.
+
+    Solvers see one vector of parameters: the layout's weights, and then any bias of each label.
+    """
 
     rows: Rows
     targets: Array  # uint32
-    n_labels: int
+    parts: Parts
     layout: Layout
     base: Rows  # one row
-    has_bias: bool  # if so, it is the last feature, and is in `base`
+    has_bias: bool
     is_contrast: bool = False  # see the module `contrast`
+
+    @property
+    def n_labels(self) -> int:
+        return self.parts.n_labels
+
+    @property
+    def bias(self) -> slice:
+        """Where the bias is among the parameters. If there is none, this is empty."""
+        return slice(len(self.layout.outputs), None)
 
     @classmethod
     def of(
-        cls, rows: Rows, targets: Array, n_labels: int, layout: Layout, has_bias: bool
+        cls, rows: Rows, targets: Array, parts: Parts, layout: Layout, has_bias: bool
     ) -> "Design":
         """Store each row as its difference from the commonest row, where that is shorter.
 
         Dicts of `contains(word): False` shrink thirtyfold, and the model is unchanged.
         """
-        n_columns = len(layout.starts) - 1
+        n_columns = layout.n_features
         counts = count_columns(rows, n_columns)
         common = np.flatnonzero(counts > rows.size / 2).astype(np.uint32)
         absences = int((rows.size - counts[common]).sum())
@@ -43,10 +56,8 @@ class Design:
             rows = Rows(folded.starts, folded.columns[:used], folded.values[:used])
         else:
             common = common[:0]
-        base = np.append(common, np.uint32(n_columns - 1)) if has_bias else common
-        return cls(
-            rows, targets, n_labels, layout, Rows(offsets(np.array([len(base)])), base), has_bias
-        )
+        base = Rows(offsets(np.array([len(common)])), common)
+        return cls(rows, targets, parts, layout, base, has_bias)
 
 
 def count_columns(rows: Rows, n_columns: int) -> Array:
@@ -56,27 +67,38 @@ def count_columns(rows: Rows, n_columns: int) -> Array:
     return counts
 
 
-def choose_layout(
-    rows: Rows, targets: Array, n_columns: int, n_labels: int, *, fill: bool, has_bias: bool
-) -> Layout:
-    """Give a weight to each (feature, label) pair that occurs, and add a full row for a bias.
+def choose_layout(rows: Rows, targets: Array, n_columns: int, parts: Parts, fill: bool) -> Layout:
+    """Give a weight to each (feature, output) pair that occurs.
 
-    With `fill`, frequent features get every label, so that they can also count against one.
+    With `fill`, frequent features get every output, so that they can also count against one.
     """
-    full = np.full(n_columns, fill and (n_labels <= 2 or n_columns * n_labels <= _SMALL_TABLE))
-    by_label = np.argsort(targets, kind="stable")
+    n_outputs = parts.n_outputs
+    full = np.full(n_columns, fill and (n_outputs <= 2 or n_columns * n_outputs <= _SMALL_TABLE))
     lengths = np.zeros(n_columns, np.uint32)
     if not full.all():
-        _list_pairs(rows, targets, by_label, np.full(n_columns, -1), lengths, lengths[:0])
+        examples = _examples_by_output(targets, parts)
+        _list_pairs(rows, examples, np.full(n_columns, -1), lengths, lengths[:0])
         if fill:
-            frequent = count_columns(rows, n_columns) >= max(n_labels / 4, n_labels**2 / 200)
-            full = frequent | (lengths > n_labels / 4)
-    lengths[full] = n_labels
-    starts = offsets(np.append(lengths, n_labels) if has_bias else lengths).astype(np.uint32)
-    labels = np.arange(starts[-1], dtype=np.uint32) - np.repeat(starts[:-1], np.diff(starts))
+            frequent = count_columns(rows, n_columns) >= max(n_outputs / 4, n_outputs**2 / 200)
+            full = frequent | (lengths > n_outputs / 4)
+    lengths[full] = n_outputs
+    starts = offsets(lengths).astype(np.uint32)
+    outputs = np.arange(starts[-1], dtype=np.uint32) - np.repeat(starts[:-1], lengths)
     if not full.all():
-        _list_pairs(rows, targets, by_label, np.where(full, n_labels, -1), starts.copy(), labels)
-    return Layout(starts, labels)
+        _list_pairs(rows, examples, np.where(full, n_outputs, -1), starts.copy(), outputs)
+    return Layout(starts, outputs)
+
+
+def _examples_by_output(targets: Array, parts: Parts) -> Rows:
+    """A row for each output, whose columns are the examples that have it in their label."""
+    order = np.argsort(targets, kind="stable").astype(np.uint32)
+    by_label = np.split(order, np.bincount(targets, minlength=parts.n_labels).cumsum()[:-1])
+    by_output = [[order[:0]] for _ in range(parts.n_outputs)]
+    for examples, outputs in zip(by_label, parts.members()):
+        for output in outputs:
+            by_output[output].append(examples)
+    rows = list(map(np.concatenate, by_output))
+    return Rows(offsets(np.array(list(map(len, rows)))), np.concatenate(rows))
 
 
 @kernel
@@ -86,19 +108,20 @@ def _count(columns: Array, counts: Array) -> None:
 
 
 @kernel
-def _list_pairs(
-    rows: Rows, targets: Array, by_label: Array, last_label: Array, cursors: Array, labels: Array
-) -> None:
-    """Advance a feature's cursor for each new label it meets; record them if there is room."""
-    for example in by_label:
-        label = targets[example]
-        for entry in range(rows.starts[example], rows.starts[example + 1]):
-            column = rows.columns[entry]
-            if last_label[column] < label:
-                last_label[column] = label
-                if len(labels):
-                    labels[cursors[column]] = label
-                cursors[column] += 1
+def _list_pairs(rows: Rows, examples: Rows, last: Array, cursors: Array, outputs: Array) -> None:
+    """Advance a feature's cursor for each output it meets, and record it if `outputs` is not empty.
+
+    `last` [feature] is the last output that the feature has met.
+    """
+    for output in range(len(examples.starts) - 1):
+        for example in examples.columns[examples.starts[output] : examples.starts[output + 1]]:
+            for entry in range(rows.starts[example], rows.starts[example + 1]):
+                column = rows.columns[entry]
+                if last[column] < output:
+                    last[column] = output
+                    if len(outputs):
+                        outputs[cursors[column]] = output
+                    cursors[column] += 1
 
 
 @kernel

@@ -50,7 +50,9 @@ class Objective:
     def evaluate(self, weights: Array) -> tuple[float, Array]:
         """The value, and the gradient of all but the L1 term."""
         loss, label_totals, (gradient,) = self._sweep(weights, [self.design.rows], residuals=True)
-        self._add_base(label_totals, gradient)
+        self._add_base(self.design.parts.to_outputs(label_totals[np.newaxis])[0], gradient)
+        if self.design.has_bias:
+            gradient[self.design.bias] = label_totals
         return loss + self._penalty(weights, gradient), gradient
 
     def preconditioner(self, weights: Array) -> Preconditioner:
@@ -60,13 +62,19 @@ class Objective:
         with examples weighted by p(1 - p). Inverting its rank-one term centres the features
         without making them dense, whether or not there is a bias.
         """
-        rows, labels = self.design.rows, self.design.layout.labels
+        design, rows, parts = self.design, self.design.rows, self.design.parts
         powers = [rows, rows._replace(values=rows.values**2)] if len(rows.values) else [rows]
         _, mass, moments = self._sweep(weights, powers, residuals=False)
+        labels = np.arange(parts.n_labels * design.has_bias, dtype=np.uint32)
+        if parts.are_shared:  # then a bias belongs to no output, and stands alone
+            mass = np.append(parts.to_outputs(mass[np.newaxis]), mass)
+            labels += parts.n_outputs
+        labels = np.append(design.layout.outputs, labels)
         mass += 1e-9
         mean = moments[0] / mass[labels]
         variance = np.maximum(moments[-1] - moments[0] * mean, 0)
-        self._add_base(np.ones_like(mass), mean)
+        self._add_base(np.ones(parts.n_outputs), mean)
+        mean[design.bias] = 1
         inverse = 1 / (variance + self.prior.precision + 1e-3 * self.importance.mean())
         lever = mean * inverse
         damping = 1 / (1 / mass + np.bincount(labels, mean * lever, len(mass)))
@@ -81,9 +89,11 @@ class Objective:
 
     def base_scores(self, weights: Array) -> Array:
         """The part of the scores that all examples share."""
-        scores = np.zeros((2, self.design.n_labels))
-        gather(self.design.base, 0, self.design.layout, weights, scores[0], scores[1:])
-        return scores[1]
+        design = self.design
+        scores = np.zeros((1, design.parts.n_outputs))
+        gather(design.base, 0, design.layout, weights, scores)
+        (scores,) = design.parts.to_labels(scores)
+        return scores + weights[design.bias] if design.has_bias else scores
 
     def _add_base(self, amounts: Array, totals: Array) -> None:
         scatter(self.design.base, 0, self.design.layout, amounts[np.newaxis], totals)
@@ -129,13 +139,15 @@ class Objective:
         products = [np.zeros(len(weights)) for _ in factors]
         for first in shard:
             block = slice(first, min(first + shard.step, shard.stop))
-            scores = np.empty((block.stop - first, design.n_labels))
-            kernels.gather(design.rows, first, design.layout, weights, base, scores)
+            scores = np.zeros((block.stop - first, design.parts.n_outputs))
+            kernels.gather(design.rows, first, design.layout, weights, scores)
+            scores = design.parts.to_labels(scores)
             loss += softmax_rows(
-                scores, design.targets[block], self.importance[block], residuals, label_totals
+                scores, base, design.targets[block], self.importance[block], residuals, label_totals
             )
+            derivatives = design.parts.to_outputs(scores)
             for factor, product in zip(factors, products):
-                kernels.scatter(factor, first, design.layout, scores, product)
+                kernels.scatter(factor, first, design.layout, derivatives, product)
         return loss, label_totals, products
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..compiled import Array
+from .parts import Parts
 from .sparse import Layout, Rows
 
 
@@ -14,24 +15,23 @@ class Units:
 
     origin: Array
     scale: Array
-    labels: Array
+    layout: Layout
+    parts: Parts
 
-    def to_standard(self, weights: Array) -> Array:
-        return self._shift_bias(weights * self.scale, weights)
+    def to_standard(self, weights: Array, bias: Array) -> tuple[Array, Array]:
+        return weights * self.scale, bias + self._scores_at_origin(weights)
 
-    def to_raw(self, weights: Array) -> Array:
+    def to_raw(self, weights: Array, bias: Array) -> tuple[Array, Array]:
         raw = weights / self.scale
-        return self._shift_bias(raw, -raw)
+        return raw, bias - self._scores_at_origin(raw)
 
-    def _shift_bias(self, weights: Array, raw: Array) -> Array:
-        if self.origin.any():
-            shift = np.bincount(self.labels, self.origin * raw)
-            weights[-len(shift) :] += shift
-        return weights
+    def _scores_at_origin(self, raw: Array) -> Array:
+        scores = np.bincount(self.layout.outputs, self.origin * raw, self.parts.n_outputs)
+        return self.parts.to_labels(scores[np.newaxis])[0]
 
 
 def standardise(
-    rows: Rows, layout: Layout, has_bias: bool, ties: Array | None
+    rows: Rows, layout: Layout, parts: Parts, has_bias: bool, ties: Array | None
 ) -> tuple[Rows, Units]:
     """Measure each feature from its median, in units of its typical distance from there.
 
@@ -52,7 +52,7 @@ def standardise(
     scale = _typical_sizes(values, groups[columns], groups.max() + 1)[groups]
     standard = rows._replace(values=values / scale[columns]).select(values != 0)
     owners = layout.columns()
-    return standard, Units(origin[owners], scale[owners], layout.labels)
+    return standard, Units(origin[owners], scale[owners], layout, parts)
 
 
 def _typical_sizes(values: Array, groups: Array, n_groups: int) -> Array:

@@ -63,15 +63,18 @@ def normalise(scores: Array) -> float:
 
 @kernel
 def softmax_rows(
-    scores: Array, targets: Array, importance: Array, residuals: bool, totals: Array
+    scores: Array, base: Array, targets: Array, importance: Array, residuals: bool, totals: Array
 ) -> float:
     """Return the weighted loss, and replace `scores` by its first or else second derivatives.
 
-    Their sum for each label is added to `totals`.
+    `base` [label] is first added to each row of `scores` [example, label]. The derivatives'
+    sum for each label is added to `totals`.
     """
     loss = 0.0
     for example in range(len(scores)):
         row, weight = scores[example], importance[example]
+        for label in range(len(row)):
+            row[label] += base[label]
         loss += weight * softmax(row, targets[example])
         for label in range(len(row)):
             row[label] *= weight if residuals else weight * (1 - row[label])
@@ -101,9 +104,17 @@ def rank(scores: Array, preference: Array, best: Array) -> None:
 
 @kernel
 def rank_one(
-    columns: Array, starts: Array, labels: Array, weights: Array, scores: Array, preference: Array
+    columns: Array,
+    starts: Array,
+    outputs: Array,
+    weights: Array,
+    bias: Array,
+    scores: Array,
+    preference: Array,
 ) -> int:
     """Add one example's features to `scores`, and rank them. Named tuples would cost more."""
     for column in columns:
-        add_feature(Layout(starts, labels), weights, column, 1.0, scores)
+        add_feature(Layout(starts, outputs), weights, column, 1.0, scores)
+    for label in range(len(scores)):
+        scores[label] += bias[label]
     return _rank_row(scores, preference)

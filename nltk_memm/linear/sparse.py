@@ -1,6 +1,6 @@
 """Sparse examples, sparse weights, and the two products between them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,20 +37,24 @@ NO_ROWS = Rows(np.zeros(1, np.uint64), np.empty(0, np.uint32))
 
 
 class Layout(NamedTuple):
-    """Feature f owns `weights[starts[f]:starts[f + 1]]`, for those `labels`, in rising order.
+    """Feature f owns `weights[starts[f]:starts[f + 1]]`, for those `outputs`, in rising order.
 
-    Memory follows the (feature, label) pairs that have a weight. A row with every label is full,
+    Memory follows the (feature, output) pairs that have a weight. A row with every output is full,
     and is added as a vector.
     """
 
     starts: Array  # uint32
-    labels: Array  # uint32
+    outputs: Array  # uint32
 
     @classmethod
-    def of_pairs(cls, columns: Array, labels: Array, n_columns: int) -> "Layout":
-        """The layout of pairs that are sorted by column, then label."""
-        starts = offsets(np.bincount(columns, minlength=n_columns))
-        return cls(starts.astype(np.uint32), labels.astype(np.uint32))
+    def of_pairs(cls, columns: Array, outputs: Array, n_features: int) -> "Layout":
+        """The layout of pairs that are sorted by column, then output."""
+        starts = offsets(np.bincount(columns, minlength=n_features))
+        return cls(starts.astype(np.uint32), outputs.astype(np.uint32))
+
+    @property
+    def n_features(self) -> int:
+        return len(self.starts) - 1
 
     def columns(self) -> Array:
         """The feature that each weight belongs to."""
@@ -60,7 +64,19 @@ class Layout(NamedTuple):
         """The layout of the weights in the mask, and which features still have one."""
         lengths = np.diff(offsets(keep)[self.starts])
         remains = lengths > 0
-        return Layout(offsets(lengths[remains]).astype(np.uint32), self.labels[keep]), remains
+        return Layout(offsets(lengths[remains]).astype(np.uint32), self.outputs[keep]), remains
+
+
+def as_rows(X: Any) -> Rows:
+    """`Rows` as they are, or those of a dense or SciPy matrix."""
+    if isinstance(X, Rows):
+        return X
+    from scipy.sparse import csr_matrix
+
+    matrix = csr_matrix(X, dtype=float, copy=True)
+    matrix.sum_duplicates()
+    values = ONES if (matrix.data == 1).all() else matrix.data
+    return Rows(matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32), values)
 
 
 def offsets(lengths: Array) -> Array:
@@ -96,11 +112,11 @@ def add_feature(layout: Layout, weights: Array, column: int, value: float, score
     """scores += value * weights[column, :]"""
     start, end = layout.starts[column], layout.starts[column + np.uint32(1)]
     if end - start == len(scores):
-        for label in range(np.uint32(len(scores))):
-            scores[label] += value * weights[start + label]
+        for output in range(np.uint32(len(scores))):
+            scores[output] += value * weights[start + output]
     else:
         for place in range(start, end):
-            scores[layout.labels[place]] += value * weights[place]
+            scores[layout.outputs[place]] += value * weights[place]
 
 
 @inline
@@ -110,19 +126,10 @@ def add_example(rows: Rows, example: int, layout: Layout, weights: Array, scores
         add_feature(layout, weights, rows.columns[entry], value_at(rows, entry), scores)
 
 
-@inline
-def copy(source: Array, target: Array) -> None:
-    for index in range(len(target)):
-        target[index] = source[index]
-
-
 @kernel
-def gather(
-    rows: Rows, first: int, layout: Layout, weights: Array, base: Array, scores: Array
-) -> None:
-    """scores = base + rows[first:first + len(scores)] @ weights"""
+def gather(rows: Rows, first: int, layout: Layout, weights: Array, scores: Array) -> None:
+    """scores += rows[first:first + len(scores)] @ weights"""
     for index in range(len(scores)):
-        copy(base, scores[index])
         add_example(rows, first + index, layout, weights, scores[index])
 
 
@@ -135,8 +142,8 @@ def scatter(rows: Rows, first: int, layout: Layout, amounts: Array, totals: Arra
             column, value = rows.columns[entry], value_at(rows, entry)
             start, end = layout.starts[column], layout.starts[column + np.uint32(1)]
             if end - start == len(amount):
-                for label in range(np.uint32(len(amount))):
-                    totals[start + label] += value * amount[label]
+                for output in range(np.uint32(len(amount))):
+                    totals[start + output] += value * amount[output]
             else:
                 for place in range(start, end):
-                    totals[place] += value * amount[layout.labels[place]]
+                    totals[place] += value * amount[layout.outputs[place]]

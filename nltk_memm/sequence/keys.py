@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiled import Array, inline, kernel, prefetch
-from ..linear.sparse import Layout, Rows, add_example, add_feature, copy, gather
+from ..linear.parts import copy
+from ..linear.sparse import Layout, Rows, add_example, add_feature, gather
 from .lattice import BEST, NO_TAG, TAG, Lattice, Search, advance, end_sentence, first_row, has_room
 
 HISTORY, WORD = range(2)  # the attributes that hold the tags, and the words
@@ -85,12 +86,12 @@ class KeyTable(NamedTuple):
 
     def word_scores(self, words: Array, layout: Layout, weights: Array, n_tags: int) -> Array:
         """What each row of a text adds, on its own, to the scores of a token at each offset."""
-        scores = np.empty((_WINDOW, len(words), n_tags))
+        scores = np.zeros((_WINDOW, len(words), n_tags))
         for group, (first, stop) in enumerate(pairwise(self.groups[: _WINDOW + 1])):
             part = self._replace(templates=self.templates[first:stop])
             positions = np.arange(len(words)) + GAP - group
             rows = part.encode(words, positions, len(words) * (stop - first))
-            gather(rows, 0, layout, weights, np.zeros(n_tags), scores[group])
+            gather(rows, 0, layout, weights, scores[group])
         return scores
 
     def decode(self, keys: Array, template: int) -> list[list[int]]:

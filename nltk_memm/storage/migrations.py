@@ -12,9 +12,25 @@ State = dict[str, Any]
 
 FORMAT = 2
 
+
+def _separate_bias(state: State) -> State:
+    """The bias was the last feature of a layout, and labels had no parts."""
+    if state["kind"] == "classifier":
+        return {**state, "encoding": _separate_bias(state["encoding"])}
+    if "weight_labels" not in state:
+        return state
+    state = {**state, "parts": None}
+    lengths, outputs = state["lengths"], state.pop("weight_labels")
+    if state["bias"]:
+        lengths, outputs = lengths[:-1], outputs[: -len(state["labels"])]
+    return {**state, "lengths": lengths, "weight_outputs": outputs}
+
+
 # For each older format, the steps that lead to the next one, in order.
 STEPS: dict[int, list[Callable[[State], State]]] = {
-    1: [],
+    1: [
+        _separate_bias,
+    ],
 }
 
 

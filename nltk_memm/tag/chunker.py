@@ -96,7 +96,7 @@ class MEMMChunker(ChunkParserI):
 
     def save(self, path: FilePath) -> None:
         """Write a model file. If that fails, an older file at `path` stays whole."""
-        modelfile.write(path, self.tagger._to_state() | {"kind": "chunker"})
+        modelfile.write(path, self.tagger.to_state() | {"kind": "chunker"})
 
     @classmethod
     def load(
@@ -107,7 +107,9 @@ class MEMMChunker(ChunkParserI):
         extra_features: ExtraFeatures | None = None,
     ) -> Self:
         """Read a model file. A function that the chunker was trained with must be given again."""
-        tagger = MEMMTagger._read(path, "chunker", feature_detector, extra_features)
+        tagger = MEMMTagger.from_state(
+            modelfile.read(path, "chunker"), path, feature_detector, extra_features
+        )
         with modelfile.checking(path):
             return cls(tagger)
 

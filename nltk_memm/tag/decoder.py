@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from ..checks import brief
-from ..classify.table import Table
+from ..classify.model import DictModel
 from ..compiled import Array
 from ..sequence.lattice import UNMERGED, Lattice, Search, build
 from .constraints import Masks
@@ -35,7 +35,12 @@ def search_for(order: int | None, beam: int | None, preference: Array) -> Search
 
 
 def decode(
-    features: Features, model: Table, search: Search, masks: Masks | None, batch: Batch, arcs: bool
+    features: Features,
+    model: DictModel,
+    search: Search,
+    masks: Masks | None,
+    batch: Batch,
+    arcs: bool,
 ) -> Lattice:
     """The lattice of some sentences, with its `arcs` if more than the best path is wanted."""
     if masks:

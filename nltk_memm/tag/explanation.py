@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from ..classify.featuresets import Featureset
-from ..classify.table import Table
+from ..classify.model import DictModel
 
 
 class Reason(NamedTuple):
@@ -33,14 +33,14 @@ class Explanation(NamedTuple):
         return "\n".join([heading, *lines])
 
 
-def explain(model: Table, featureset: Featureset, token: Any, tag: Hashable) -> Explanation:
+def explain(model: DictModel, featureset: Featureset, token: Any, tag: Hashable) -> Explanation:
     """Score each feature alone, for the chosen tag and for the best of the others."""
     parts = [{name: value} for name, value in featureset.items()]
     whole, *alone = model.scores([featureset, *parts], lambda _: "the token's features")
     chosen = model.labels.index(tag)
     others = (number for number in range(len(whole)) if number != chosen)
     rival = max(others, key=whole.item, default=chosen)
-    bias = float(model.bias[chosen] - model.bias[rival])
+    bias = float(model.linear.bias[chosen] - model.linear.bias[rival])
     reasons = [Reason("<bias>", True, bias)] + [
         Reason(name, value, float(scores[chosen] - scores[rival] - bias))
         for (name, value), scores in zip(featureset.items(), alone)

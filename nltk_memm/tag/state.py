@@ -1,13 +1,12 @@
 """A tagger's features and weights as plain values and arrays, validated when they come back."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..classify import state
 from ..classify.index import FeatureIndex
-from ..classify.table import Table
+from ..classify.model import DictModel
 from ..storage.modelfile import State, require
 from .features.attributes import ATTRIBUTES
 from .features.builtin import BuiltinFeatures
@@ -27,11 +26,11 @@ def code_of(features: Features) -> dict[str, Any]:
     return {"extra_features": features.extra} if features.extra else {}
 
 
-def to_state(features: Features, model: Table) -> State:
+def to_state(features: Features, model: DictModel) -> State:
     saved = {
         "needs": list(code_of(features)),
         "words": list(features.words),
-        **state.shape_to_state(model),
+        **state.layout_to_state(model.encoding),
         "weights": state.weights_to_state(model.weights),
     }
     if isinstance(features, DetectorFeatures):
@@ -49,7 +48,7 @@ def to_state(features: Features, model: Table) -> State:
     }
 
 
-def from_state(saved: State, code: dict[str, Any]) -> tuple[Features, Table]:
+def from_state(saved: State, code: dict[str, Any]) -> tuple[Features, DictModel]:
     features: Features
     named, words = state.features_from_state(saved), state.distinct_in(saved, "words")
     if "feature_detector" in saved["needs"]:
@@ -61,9 +60,9 @@ def from_state(saved: State, code: dict[str, Any]) -> tuple[Features, Table]:
         encoder = _encoder(saved, words)
         features = BuiltinFeatures(templates, encoder, keys, named, code.get("extra_features"))
         index, n_features = FeatureIndex(features.list_features), len(named) + len(keys)
-    shape, weights = state.shape_from_state(saved, index, n_features), state.weights_in(saved)
-    require(len(weights) == len(shape.weights), "its weights do not add up")
-    return features, replace(shape, weights=weights)
+    encoding, weights = state.layout_from_state(saved, index, n_features), state.weights_in(saved)
+    require(len(weights) == encoding.length(), "its weights do not add up")
+    return features, encoding.model(weights)
 
 
 def _encoder(saved: State, words: list[str]) -> TextEncoder:

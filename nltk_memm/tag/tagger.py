@@ -11,8 +11,8 @@ from ..checks import brief
 from ..classify.classifier import MaxentClassifier
 from ..classify.distribution import Distribution
 from ..classify.featuresets import Featureset
+from ..classify.model import DictModel, tie_order
 from ..classify.state import training_in
-from ..classify.table import Table
 from ..sequence.keys import GAP
 from ..sequence.lattice import Lattice, Search, best_tags
 from ..sequence.paths import best_first, marginals
@@ -100,7 +100,7 @@ class MEMMTagger(SentenceTagger):
             if feature_detector
             else train_builtin(sentences, tags, extra_features, order or 0, settings)
         )
-        return cls(features, MaxentClassifier._of_table(model, training), order, beam)
+        return cls(features, MaxentClassifier.from_model(model, training), order, beam)
 
     @property
     def order(self) -> int | None:
@@ -114,7 +114,7 @@ class MEMMTagger(SentenceTagger):
 
     @beam.setter
     def beam(self, beam: int | None) -> None:
-        self._search = decoder.search_for(self._order, beam, self._classifier._preference)
+        self._search = decoder.search_for(self._order, beam, tie_order(self._model.labels))
         self._beam = beam and int(beam)
 
     def tag(self, tokens: Tokens, constraints: Limits = None) -> Tagged:
@@ -201,7 +201,7 @@ class MEMMTagger(SentenceTagger):
 
     def save(self, path: FilePath) -> None:
         """Write a model file. If that fails, an older file at `path` stays whole."""
-        modelfile.write(path, self._to_state())
+        modelfile.write(path, self.to_state())
 
     @classmethod
     def load(
@@ -212,11 +212,12 @@ class MEMMTagger(SentenceTagger):
         extra_features: ExtraFeatures | None = None,
     ) -> Self:
         """Read a model file. A function that the tagger was trained with must be given again."""
-        return cls._read(path, "tagger", feature_detector, extra_features)
+        saved = modelfile.read(path, "tagger")
+        return cls.from_state(saved, path, feature_detector, extra_features)
 
     def __getstate__(self) -> State:
         code = state.code_of(self._features)
-        return modelfile.for_pickle(self._to_state(), code, self, _OWN_ATTRIBUTES)
+        return modelfile.for_pickle(self.to_state(), code, self, _OWN_ATTRIBUTES)
 
     def __setstate__(self, pickled: State) -> None:
         self._restore(*modelfile.from_pickle(pickled, self), "the pickle")
@@ -225,9 +226,9 @@ class MEMMTagger(SentenceTagger):
         return f"<MEMMTagger: {len(self._tags)} tags, order {self._order}, beam {self._beam}>"
 
     @property
-    def _model(self) -> Table:
+    def _model(self) -> DictModel:
         """Looked up for each call, since the classifier's weights can be set."""
-        return self._classifier._model  # type: ignore[return-value]
+        return self._classifier.dict_model  # type: ignore[return-value]
 
     def _widened(self, beam: int) -> Search:
         return decoder.search_for(
@@ -245,7 +246,8 @@ class MEMMTagger(SentenceTagger):
         masks = self._masks(constraints)
         return decoder.decode(self._features, self._model, search, masks, batch, arcs)
 
-    def _to_state(self) -> State:
+    def to_state(self) -> State:
+        """What a model file holds."""
         training = self._classifier.training
         return {
             "kind": "tagger",
@@ -256,15 +258,16 @@ class MEMMTagger(SentenceTagger):
         }
 
     @classmethod
-    def _read(
+    def from_state(
         cls: type[Self],
-        path: FilePath,
-        kind: str,
-        detector: Detector | None,
-        extra: ExtraFeatures | None,
+        saved: State,
+        source: object,
+        feature_detector: Detector | None = None,
+        extra_features: ExtraFeatures | None = None,
     ) -> Self:
-        code = {"feature_detector": detector, "extra_features": extra}
-        return cls.__new__(cls)._restore(modelfile.read(path, kind), code, path)
+        """The inverse of `to_state`. Errors name the `source`."""
+        code = {"feature_detector": feature_detector, "extra_features": extra_features}
+        return cls.__new__(cls)._restore(saved, code, source)
 
     def _restore(self: Self, saved: State, code: dict[str, Any], source: object) -> Self:
         with modelfile.checking(source):
@@ -276,6 +279,6 @@ class MEMMTagger(SentenceTagger):
         with modelfile.checking(source):
             features, model = state.from_state(saved, code)
             modelfile.require(saved["order"] in (None, 0, 1, 2), "its order is wrong")
-            classifier = MaxentClassifier._of_table(model, training_in(saved))
+            classifier = MaxentClassifier.from_model(model, training_in(saved))
             MEMMTagger.__init__(self, features, classifier, saved["order"], saved["beam"])
         return self

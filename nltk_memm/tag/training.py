@@ -11,11 +11,11 @@ import numpy as np
 from ..classify.collect import Collector, in_stable_order, number_labels
 from ..classify.featuresets import Feature
 from ..classify.index import FeatureIndex
+from ..classify.model import DictModel, SparseEncoding
 from ..classify.options import Options, parse_options
-from ..classify.table import Table
-from ..classify.training import plan, run, train_table
+from ..classify.training import kinds_of, learn, needs_bias, train_model
 from ..compiled import Array
-from ..linear.fit import Training
+from ..linear import Parts, Training
 from ..linear.sparse import NO_ROWS, Rows, side_by_side
 from ..sequence.keys import BOUNDARY_ID, FIRST_ID, GAP, HISTORY, group_of
 from .features.attributes import ATTRIBUTES, BOUNDARY, composed
@@ -43,7 +43,7 @@ def tagger_options(given: dict[str, Any], others: Collection[str]) -> Options:
 
 def train_with_detector(
     sentences: list[Tokens], tags: list[Sequence[Hashable]], detector: Detector, options: Options
-) -> tuple[DetectorFeatures, Table, Training]:
+) -> tuple[DetectorFeatures, DictModel, Training]:
     def examples() -> Iterator[tuple[Any, Hashable]]:
         for tokens, its_tags in zip(sentences, tags):
             tokens, history = list(tokens), list[Hashable]()
@@ -52,7 +52,7 @@ def train_with_detector(
                 history.append(tag)
 
     words = dict.fromkeys(filter(None, map(word_of, chain.from_iterable(sentences))))
-    table, training = train_table(examples(), options, place=Places(sentences))
+    table, training = train_model(examples(), options, place=Places(sentences))
     return DetectorFeatures(detector, words), table, training
 
 
@@ -62,7 +62,7 @@ def train_builtin(
     extra: ExtraFeatures | None,
     order: int,
     options: Options,
-) -> tuple[BuiltinFeatures, Table, Training]:
+) -> tuple[BuiltinFeatures, DictModel, Training]:
     seen = list(chain.from_iterable(tags))
     labels = options.labels or in_stable_order(seen)
     if BOUNDARY in labels:
@@ -90,16 +90,19 @@ def train_builtin(
     rows = side_by_side(rows, given_rows)
     del text
 
-    task = plan(rows, targets, labels, len(given) + len(keys), given, options)
-    weights, training = run(task, options)
-    weights = weights.astype(np.float32).astype(float)  # halves the file
-    keep = weights != 0
-    keep[len(keep) - task.has_bias * len(labels) :] = True
-    layout, remains = task.layout.only(keep)
+    n_features, has_bias = len(given) + len(keys), needs_bias(rows, options, None)
+    arguments = {"parts": Parts.plain(len(labels)), "bias": has_bias, **kinds_of(given, n_features)}
+    linear, training = learn(rows, targets, labels, options, n_features=n_features, **arguments)
+    weights, bias = (a.astype(np.float32).astype(float) for a in (linear.weights, linear.bias))
+    linear, remains = replace(linear, weights=weights, bias=bias).pruned()  # a smaller file
     keys = keys[remains[len(given) :][: len(keys)]]
     features = BuiltinFeatures(templates, encoder, keys, list(compress(given, remains)), extra)
     index = FeatureIndex(features.list_features)
-    return features, Table(labels, index, layout, weights[keep], task.has_bias), training
+    return (
+        features,
+        DictModel(SparseEncoding(labels, index, linear.layout, has_bias), linear),
+        training,
+    )
 
 
 def _encode_in_folds(

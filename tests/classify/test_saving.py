@@ -259,12 +259,12 @@ def test_changed_bytes_with_a_fresh_checksum(load_bytes, kind, in_arrays, draw):
 @pytest.mark.parametrize(
     ("key", "change", "complaint"),
     [
-        ("weight_labels", lambda labels: labels + 1, "a weight's label is wrong"),
-        ("weight_labels", np.flip, "a weight's label is wrong"),
-        ("weight_labels", lambda labels: labels.astype("i4"), "weight_labels has the wrong type"),
+        ("weight_outputs", lambda labels: labels + 1, "a weight's label is wrong"),
+        ("weight_outputs", np.flip, "a weight's label is wrong"),
+        ("weight_outputs", lambda labels: labels.astype("i4"), "weight_outputs has the wrong type"),
         ("lengths", lambda lengths: lengths + np.uint32(1 << 31), "its weights do not add up"),
         ("lengths", lambda lengths: lengths[1:], "its features do not add up"),
-        ("labels", lambda labels: [*labels, "more"], "its bias is incomplete"),
+        ("labels", lambda labels: [*labels, "more"], "expected .* weights"),
         ("labels", lambda labels: labels[:1] * len(labels), "labels has repeats"),
         ("values", lambda values: [0] * len(values), "a feature is repeated"),
     ],

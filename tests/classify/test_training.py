@@ -160,7 +160,7 @@ def interrupt_at(monkeypatch, last):
         if len(heard) == last:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(training, "fit", lambda *arguments: fit(*arguments[:-1], listen))
+    monkeypatch.setattr(training, "fit", lambda *a, **k: fit(*a, **{**k, "progress": listen}))
     return heard
 
 

@@ -14,7 +14,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from nltk_memm import MaxentClassifier
-from nltk_memm.linear import fit
+from nltk_memm.linear import fitting
 
 train = MaxentClassifier.train
 KINDS = ["words", "mostly false", "magnitudes"]
@@ -84,14 +84,14 @@ def scipy_optimum(function, size, bounds=None):
     st.sampled_from(KINDS), st.sampled_from([None, "IIS"]), st.integers(2, 9), st.integers(0, 99)
 )
 def test_the_gradient_matches_finite_differences(kind, algorithm, n_labels, seed):
-    random, objectives, solve = np.random.default_rng(seed), [], fit.solve
+    random, objectives, solve = np.random.default_rng(seed), [], fitting.solve
 
     def spy(objective, *arguments, **keywords):
         objectives.append(objective)
         return solve(objective, *arguments, **keywords)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(fit, "solve", spy)
+        patch.setattr(fitting, "solve", spy)
         examples, importance = make_examples(kind, n_labels, 30, seed), random.random(30)
         train(examples, algorithm, example_weights=importance, max_iter=0)
     size = len(objectives[0].prior.centre)

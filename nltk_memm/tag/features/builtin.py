@@ -9,7 +9,7 @@ import numpy as np
 
 from ...classify.featuresets import Feature, Featureset, check_featureset
 from ...classify.index import FeatureIndex
-from ...classify.table import Table
+from ...classify.model import DictModel
 from ...compiled import Array
 from ...linear.sparse import NO_ROWS
 from ...sequence.keys import GAP, WORD, Cell, KeyTable, extend
@@ -61,7 +61,7 @@ class BuiltinFeatures:
         self.summary = f"built in, for {encoder.kind}" + ", and extra_features" * bool(extra)
         if encoder.kind == "words":
             encoder.encode([list(encoder.lexicon)])  # only new words need be described later
-        self._summed: tuple[Table | None, Array] = None, np.empty(0)
+        self._summed: tuple[DictModel | None, Array] = None, np.empty(0)
 
     def featureset(self, tokens: Tokens, index: int, history: Sequence[Hashable]) -> Featureset:
         kind, window = self.encoder.kind, {}
@@ -91,7 +91,9 @@ class BuiltinFeatures:
             features += [(template, value) for value in (zip(*parts) if parts[1:] else parts[0])]
         return features
 
-    def scorer(self, sentences: list[Tokens], first: int, model: Table, search: Search) -> Extend:
+    def scorer(
+        self, sentences: list[Tokens], first: int, model: DictModel, search: Search
+    ) -> Extend:
         """How to extend the lattice of some sentences, which errors number from `first`."""
         try:
             text = self.encoder.encode(sentences)
@@ -103,17 +105,24 @@ class BuiltinFeatures:
             featuresets = chain.from_iterable(map(self._given_by_position, sentences))
             given = self.given.encode(featuresets, Places(sentences, GAP, first))
         scratch = np.empty(len(self.templates), np.uint32), np.empty(len(model.labels))
-        weights = model.layout, model.weights, model.bias, self._word_scores(model)
+        weights = (
+            model.linear.layout,
+            model.linear.weights,
+            model.linear.bias,
+            self._word_scores(model),
+        )
         return partial(extend, self._table, text, given, *weights, search, *scratch)
 
-    def _word_scores(self, model: Table) -> Array:
+    def _word_scores(self, model: DictModel) -> Array:
         """Each known word's scores are summed once for a model."""
         summed_for, scores = self._summed
         if summed_for is not model:
             words = self.encoder.vocabularies[WORD].listed() if self.encoder.kind == "words" else []
             # A text starts with two boundaries, and the ids of words start at two.
             text = self.encoder.encode([words[: _MOST_SUMMED // len(model.labels)]])[:-GAP]
-            scores = self._table.word_scores(text, model.layout, model.weights, len(model.labels))
+            scores = self._table.word_scores(
+                text, model.linear.layout, model.linear.weights, len(model.labels)
+            )
             self._summed = model, scores
         return scores
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ...classify.featuresets import Featureset
-from ...classify.table import Table
+from ...classify.model import DictModel
 from ...compiled import Array
 from ...sequence.keys import GAP
 from ...sequence.lattice import (
@@ -33,7 +33,9 @@ class DetectorFeatures:
     def __init__(self, detector: Detector, words: Collection[str]) -> None:
         self.featureset, self.words = detector, words
 
-    def scorer(self, sentences: list[Tokens], first: int, model: Table, search: Search) -> Extend:
+    def scorer(
+        self, sentences: list[Tokens], first: int, model: DictModel, search: Search
+    ) -> Extend:
         """How to extend the lattice of some sentences, which errors number from `first`."""
         return _Scorer(self.featureset, sentences, first, model, search).extend
 
@@ -42,7 +44,12 @@ class _Scorer:
     """One list serves as the history of every hypothesis, and is rewritten where they differ."""
 
     def __init__(
-        self, detector: Detector, sentences: list[Tokens], first: int, model: Table, search: Search
+        self,
+        detector: Detector,
+        sentences: list[Tokens],
+        first: int,
+        model: DictModel,
+        search: Search,
     ) -> None:
         self._detector, self._model, self._search = detector, model, search
         self._places = [
