@@ -1,21 +1,13 @@
 """The formats that are written as word/TAG, one sentence to a line."""
 
-import re
 import reprlib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from nltk.tokenize import NLTKWordTokenizer
-
+from ..tokenizing import sentence_ends, tokenize
 from .source import Knows, Sentence, Source
 
-_WORD = re.compile(r"\S+")
-_STOP = re.compile(r"[.?!][\"')\]’”»]{0,3}$")
-_OPENERS = "\"'([‘“«"
-_ABBREVIATION = re.compile(r"([^\W\d_]\.)+|(Mrs?|Ms|Dr|Prof|St|Jr|Inc|Ltd|Co|Fig|cf|etc|vs)\.")
-_STARTER = re.compile(r"(An?|And|But|He|I|If|In|It|She|That|The|There|They|This|We|You)(?![\w.])")
-_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _SPELLINGS = {
     "(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-",
     "``": '"', "''": '"', "—": "--", "…": "...",
@@ -78,9 +70,8 @@ class Line(Tokens):
     """A line of plain text, which NLTK tokenises."""
 
     def _split(self, line: str) -> list[str]:
-        words = line.translate(_STRAIGHT_QUOTES).split()
-        self.source.check_size(self.first, len(words))
-        return NLTKWordTokenizer().tokenize(" ".join(words))
+        self.source.check_size(self.first, len(line.split()))
+        return tokenize(line)
 
     def tokens(self, knows: Knows) -> list[Any]:
         """The tokens, with brackets and quotes spelt as in the tagger's training text."""
@@ -95,38 +86,18 @@ class Text(Line):
 
     @classmethod
     def split(cls, source: Source, knows: Knows) -> Iterator[Sentence]:
-        words: list[str] = []
-        first = size = 0
-        stopped = False
+        text, first = "", 0
         for number, line in source.lines():
-            for word in map(re.Match.group, _WORD.finditer(line)):
-                if stopped and _is_boundary(words[-1], word, knows):
-                    yield cls(source, first, [" ".join(words)])
-                    words = []
-                if not words:
-                    first, size = number, 0
-                words.append(word)
-                source.check_size(first, len(words), size := size + len(word))
-                stopped = bool(_STOP.search(word[-4:]))
-            # Someone who types a sentence should not have to wait for the next one.
-            if words and (not line.strip() or (stopped and _is_boundary(words[-1], "x", knows))):
-                yield cls(source, first, [" ".join(words)])
-                words, stopped = [], False
-        if words:
-            yield cls(source, first, [" ".join(words)])
-
-
-def _is_boundary(last: str, following: str, knows: Knows) -> bool:
-    """Whether a sentence ends between a word that has a stop at its end and the next word.
-
-    NLTK's sentence splitter needs a download to know abbreviations. The tagger knows them already.
-    """
-    last, following = last.lstrip(_OPENERS), following.lstrip(_OPENERS)
-    if last[-1] not in ".?!" or last.endswith(".."):
-        return not following[:1].islower()  # "Why?" she asked.
-    if last[-1] == "." and last != "." and (_ABBREVIATION.fullmatch(last) or knows(last)):
-        return bool(_STARTER.match(following))
-    return True
+            text, first = f"{text} {line}", first if text else number
+            start = 0
+            for end in sentence_ends(text, knows) if line.strip() else [len(text)]:
+                if text[start:end].strip():
+                    yield cls(source, first, [text[start:end]])
+                start, first = end, number
+            text = text[start:].strip()
+            source.check_size(first, 0, len(text))
+        if text:
+            yield cls(source, first, [text])
 
 
 def slashed(

@@ -1,0 +1,169 @@
+"""Files of rows and cells, as programs and spreadsheets save them."""
+
+import csv
+import reprlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice, tee
+from typing import NamedTuple
+
+from .source import CHARACTER_LIMIT, Source
+
+SPACES = " "  # as a delimiter, any run of white space
+TITLE_ROWS = 10  # the most rows of titles and export details that may stand above a header
+
+csv.field_size_limit(max(csv.field_size_limit(), CHARACTER_LIMIT))
+
+
+class Dialect(NamedTuple):
+    """How a table's lines divide into cells. A record is a row's text: one line, or several."""
+
+    delimiter: str
+    width: int
+    filled: int  # how many cells most rows fill: a row may leave out empty ones after those
+
+    def records(self, raw_lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+        """Each record, without its line ending, after the number of its first line."""
+        (lines,), number = tee(raw_lines, 1), 1
+        while (record := next(lines, None)) is not None:
+            n_lines = 1
+            if '"' in record and self.delimiter != SPACES:
+                lines, ahead = tee(lines)
+                n_lines = self._count_lines(chain([record], ahead))
+                record += "".join(islice(lines, n_lines - 1))
+                del ahead  # or it would keep every later line
+            yield number, record.rstrip("\r\n")
+            number += n_lines
+
+    def is_blank(self, record: str) -> bool:
+        """Whether it is an empty line, or a spreadsheet's empty row."""
+        if self.delimiter in record and record.startswith('""'):
+            record = record.replace('""', "")
+        return not record.replace(self.delimiter, "").strip()
+
+    def split(self, record: str) -> list[str]:
+        """The cells as they are written, with their quotation marks. There may be any number."""
+        if self.delimiter != SPACES:
+            return record.split(self.delimiter)
+        cells = record.split()
+        if len(cells) != self.width and not record.isascii():  # a no-break space may be a token
+            return [cell for cell in record.replace("\t", " ").split(" ") if cell]
+        return cells
+
+    def cells(self, record: str) -> list[str]:
+        """The cells' contents: `width` of them if the record fits the table. None is stripped."""
+        cells = self.split(record)
+        if '"' in record and self.delimiter != SPACES:
+            cells = self._unquoted(record, cells)
+        while len(cells) > self.width and not cells[-1].strip():
+            cells.pop()
+        if len(cells) > self.width and self.delimiter == "\t":  # tabs that line the columns up
+            return [cell for cell in cells if cell.strip()]
+        if len(cells) >= self.filled and self.delimiter != SPACES:
+            cells += [""] * (self.width - len(cells))
+        return cells
+
+    def misfit(self, record: str) -> str:
+        """What is wrong with a record that has too many cells or too few."""
+        n = len(self.cells(record))
+        columns = "1 column" if n == 1 else f"{n} columns"
+        return f"{reprlib.repr(record)} has {columns}, but the other lines have {self.width}"
+
+    def _reader(self, lines: Iterable[str]) -> Iterator[list[str]]:
+        spaced = self.delimiter != "\t"  # between tabs, a space is a token
+        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=spaced, strict=True)
+
+    def _unquoted(self, record: str, written: list[str]) -> list[str]:
+        """Many programs do not quote, so marks that are not well-formed quoting are content."""
+        try:
+            cells = next(self._reader([record]))
+        except csv.Error:
+            return written
+        if self.delimiter == "\t" and len(cells) < len(written) == self.width:
+            return written  # a quotation mark is the word, and its tag too
+        return cells
+
+    def _count_lines(self, raw_lines: Iterator[str]) -> int:
+        """How many lines the first record has. Only a quoted cell can hold a line break."""
+        raw_lines, same = tee(raw_lines)
+        reader = self._reader(raw_lines)
+        try:
+            cells = next(reader)
+        except csv.Error:
+            return 1
+        lines = list(islice(same, reader.line_num))  # type: ignore[attr-defined]
+        are_rows = all(line.count("\t") >= self.filled - 1 for line in (lines[0], lines[-1]))
+        if len(cells) < self.filled or (self.delimiter == "\t" and are_rows):
+            return 1
+        return len(lines)
+
+
+def dialect_of(raw_lines: list[str], delimiters: Iterable[str] = "\t,; ") -> Dialect:
+    """The dialect that the most lines fit. Lines that start with "#" may be comments."""
+    lines = [line for line in raw_lines if not line.startswith(("#", "-DOCSTART-"))] or raw_lines
+    has_gaps = any(not line.strip() for line in lines[1:-1])
+    best, most = Dialect(SPACES, 1, 1), sum(len(line.split()) == 1 for line in lines) / 2
+    for delimiter in delimiters:
+        dialect, n_fitting = _fit(lines, delimiter)
+        # Texts of one length would fit spaces too, but only tokens come with blank lines.
+        may_widen = has_gaps if delimiter == SPACES else best.delimiter != "\t"
+        if n_fitting > most or (n_fitting == most and may_widen and dialect.width > best.width):
+            best, most = dialect, n_fitting
+    return best
+
+
+def _fit(lines: list[str], delimiter: str) -> tuple[Dialect, int]:
+    """The commonest shape of two cells or more, and the number of lines that have it."""
+    loose = Dialect(delimiter, 0, 2)
+    widths, filled = Counter[int](), Counter[int]()
+    for _, record in loose.records(lines):
+        if (delimiter == SPACES or delimiter in record) and not loose.is_blank(record):
+            cells = loose.split(record)
+            if delimiter in ",;" or "\n" in record:
+                cells = loose._unquoted(record, cells)
+            widths[len(cells)] += 1 + record.count("\n")
+            while cells and not cells[-1].strip():
+                cells.pop()
+            filled[len(cells)] += 1
+    del widths[1]
+    if not widths:
+        return loose, -1
+    width = max(widths, key=lambda width: (widths[width], width))
+    n_fitting = widths.total() if delimiter == "\t" else widths[width]
+    return Dialect(delimiter, width, min(filled.most_common(1)[0][0], width)), n_fitting
+
+
+class Table(NamedTuple):
+    """A table's column names, if it has any, and the rows below them, which can be read once."""
+
+    header: list[str] | None
+    rows: Iterator[tuple[int, list[str]]]  # the number of each one's first line, and its cells
+
+
+def read_table(source: Source, is_header: Callable[[list[str]], bool]) -> Table:
+    """A file with tabs, commas or semicolons between its cells, or else with one cell in a row.
+
+    The header is the first of the top rows for which `is_header(cells)` holds. Titles above it,
+    repeats of it and empty rows are left out. Cells are stripped, and all rows have as many.
+    """
+    dialect = dialect_of(source.head, "\t,;")
+    if dialect.delimiter == SPACES:
+        return Table(None, ((n, [line.strip()]) for n, line in source.lines() if line.strip()))
+    header, start = None, 0
+    for number, record in islice(dialect.records(source.head), TITLE_ROWS):
+        cells = [cell.strip() for cell in dialect.cells(record)]
+        if len(cells) >= dialect.filled and is_header(cells):
+            header, start = cells, number
+            dialect = dialect._replace(width=len(header))
+            break
+
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        for number, record in dialect.records(source.raw_lines()):
+            if number > start and not dialect.is_blank(record):
+                cells = [cell.strip() for cell in dialect.cells(record)]
+                if len(cells) != dialect.width:
+                    raise source.error(number, dialect.misfit(record))
+                if cells != header:
+                    yield number, cells
+
+    return Table(header, rows())
