@@ -1,0 +1,160 @@
+"""`Lemmatizer`: the lemmas of words whose other tags are known."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, TypeVar
+from unicodedata import normalize
+
+import numpy as np
+
+from ..checks import brief
+from ..storage import State, require
+from .edits import LONGEST_WORD, Editor, Example, shared_start
+
+Tags = tuple[Hashable, ...]  # a token's other columns; the first stands for its part of speech
+Entry = tuple[str, Tags, str]  # a word, its tags and its lemma
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+_CACHED = 100_000  # new words with their tags: about 20 MB
+_LOWER, _CAPITALISED, _AS_WRITTEN = range(3)  # how a lemma takes its case
+
+
+class Lemmatizer:
+    """A word from the training text keeps its usual lemma. For any other, an `Editor` guesses.
+
+    >>> lemmatizer = Lemmatizer.train(["Cats", "dogs", "mice"], [()] * 3, ["cat", "dog", "mouse"])
+    >>> lemmatizer.lemmatize(["mice", "Hens"], [()] * 2)
+    ['mouse', 'hen']
+    """
+
+    def __init__(self, counts: dict[Entry, int], weights: tuple[Any, Any] | None = None) -> None:
+        """From how often each entry was seen. With no `weights` for the editor, it trains them."""
+        self._counts, self._pos = counts, dict[Tags, int]()
+        examples = Counter[Example]()
+        cases, spellings = Counter[Any](), Counter[Any]()
+        for (word, tags, lemma), count in counts.items():
+            pos = self._pos.setdefault(tags[:1], len(self._pos))
+            folded, shape = _folded(lemma), _shape(word)
+            examples[_folded(word), pos, folded] += count
+            spellings[(folded, pos, shape), lemma] += count
+            if _is_editable(word):
+                for case in _LOWER, _CAPITALISED, _AS_WRITTEN:
+                    cases[(pos, shape), case] += _recased(folded, word, case) == lemma
+        self._known = _usual(
+            (((word, tags), lemma), n) for (word, tags, lemma), n in counts.items()
+        )
+        self._by_pos = _usual(
+            (((word, pos), lemma), n) for (word, pos, lemma), n in examples.items()
+        )
+        self._spellings, self._cases = _usual(spellings.items()), _usual(cases.items())
+        editable = [item for item in examples if _is_editable(item[0]) and _is_editable(item[2])]
+        self._editor = Editor(editable, *weights) if weights else Editor.train(editable)
+        self._cache = self._known.copy()
+
+    @classmethod
+    def train(
+        cls,
+        words: Iterable[str],
+        tags: Iterable[Tags],
+        lemmas: Iterable[str | None],
+        initial: "Lemmatizer | None" = None,
+    ) -> "Lemmatizer":
+        """Learn from these tokens and those that `initial` saw. A lemma of None is unlabelled."""
+        counts = Counter(initial._counts if initial else {})
+        for (word, its_tags, lemma), count in Counter(
+            zip(words, tags, lemmas, strict=True)
+        ).items():
+            if isinstance(lemma, str):
+                counts[normalize("NFC", word), its_tags, normalize("NFC", lemma)] += count
+            elif lemma is not None:
+                raise TypeError(f"the lemma of {word!r} must be a string, got {brief(lemma)}")
+        return cls(counts)
+
+    def lemmatize(self, words: Sequence[str], tags: Sequence[Tags]) -> list[str]:
+        """The lemma of each word. Many at once are much faster than one at a time."""
+        cache = self._cache
+        lemmas: list[Any] = list(map(cache.get, zip(words, tags)))
+        if places := [place for place, lemma in enumerate(lemmas) if lemma is None]:
+            tokens = [(words[place], tags[place]) for place in places]
+            found = self._of_new(list(dict.fromkeys(tokens)))
+            for place, token in zip(places, tokens):
+                lemmas[place] = found.get(token, token[0])
+            cache.update(found)
+            if len(cache) > len(self._known) + _CACHED:
+                self._cache = self._known.copy()  # other threads may still read the old one
+        return lemmas
+
+    def to_state(self) -> State:
+        numbers = dict[Tags, int]()
+        tags = [numbers.setdefault(tags, len(numbers)) for _, tags, _ in self._counts]
+        return {
+            "words": [word for word, _, _ in self._counts],
+            "lemmas": [lemma for _, _, lemma in self._counts],
+            "tags": list(numbers),
+            "word_tags": np.array(tags, np.uint32),
+            "counts": np.array(list(self._counts.values()), np.int64),
+            "key_steps": np.diff(self._editor.keys, prepend=0),
+            "weights": self._editor.weights,
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> "Lemmatizer":
+        """Call it within `storage.checking`, which reports a damaged state."""
+        tags = map(state["tags"].__getitem__, state["word_tags"].tolist())
+        entries = zip(state["words"], tags, state["lemmas"], strict=True)
+        counts = dict(zip(entries, state["counts"].tolist(), strict=True))
+        keys, weights = state["key_steps"].cumsum(), state["weights"]
+        require(len(keys) == len(weights), "its lemmatizer's weights do not add up")
+        return cls(counts, (keys, weights))
+
+    def _of_new(self, tokens: list[tuple[str, Tags]]) -> dict[tuple[str, Tags], str]:
+        """The lemmas of those tokens that can have one other than themselves."""
+        tokens = [token for token in tokens if _is_editable(token[0])]
+        words = [normalize("NFC", word) for word, _ in tokens]
+        pos = [self._pos.get(tags[:1], -1) for _, tags in tokens]
+        keys = list(zip(map(_folded, words), pos))
+        unseen = [key for key in keys if key not in self._by_pos]
+        guesses = iter(self._editor.guess(*zip(*unseen)) if unseen else ())
+        lemmas = {}
+        for token, word, key in zip(tokens, words, keys):
+            folded = self._by_pos[key] if key in self._by_pos else next(guesses)
+            lemma = self._known.get((word, token[1]))
+            lemmas[token] = self._spelt(folded, word, key[1]) if lemma is None else lemma
+        return lemmas
+
+    def _spelt(self, folded: str, word: str, pos: int) -> str:
+        """A lemma in the case that it, or else other lemmas, had for such a word."""
+        shape = _shape(word)
+        spelling = self._spellings.get((folded, pos, shape))
+        return spelling or _recased(folded, word, self._cases.get((pos, shape), _AS_WRITTEN))
+
+
+def _is_editable(word: str) -> bool:
+    return 0 < len(word) <= LONGEST_WORD
+
+
+def _folded(word: str) -> str:
+    """In lower case, letter for letter: `lower` makes two characters of this one alone."""
+    return word.replace("İ", "i").lower()
+
+
+def _shape(word: str) -> str:
+    """Whether it is in lower case, capitalised, or has capitals further in."""
+    if word.islower():
+        return "x"
+    return "Xx" if word[1:] == word[1:].lower() else "XX"
+
+
+def _recased(folded: str, word: str, case: int) -> str:
+    if case == _LOWER:
+        return folded
+    if case == _CAPITALISED:
+        return folded[:1].title() + folded[1:]
+    kept = shared_start(_folded(word), folded)
+    return word[:kept] + folded[kept:]
+
+
+def _usual(counts: Iterable[tuple[tuple[Key, Value], int]]) -> dict[Key, Value]:
+    """Each key's most frequent value. A tie goes to the later."""
+    return dict(pair for pair, _ in sorted(counts, key=lambda item: item[1]))
