@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, tee
 from typing import NamedTuple
 
-from .source import CHARACTER_LIMIT, Source
+from ..storage.source import CHARACTER_LIMIT, Source
 
 SPACES = " "  # as a delimiter, any run of white space
 TITLE_ROWS = 10  # the most rows of titles and export details that may stand above a header

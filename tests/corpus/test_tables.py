@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nltk_memm.corpus.source import Source
 from nltk_memm.corpus.tables import read_table
+from nltk_memm.storage.source import Source
 
 HEADER = ["text", "label"]
 

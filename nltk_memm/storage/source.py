@@ -13,7 +13,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
-from ..storage import FilePath
+from .files import FilePath
 
 CHARACTER_LIMIT = 10_000_000  # of a line, and of a sentence
 TOKEN_LIMIT = 100_000  # of a sentence
