@@ -1,18 +1,43 @@
-"""Plain text: where its sentences end, and what its tokens are."""
+"""Plain text: where its sentences end, and what its tokens are.
+
+The tokens are those of NLTK's `word_tokenize`, except that addresses stay whole, and that no
+symbol or second clitic stays stuck to a word.
+"""
 
 import re
 from collections.abc import Callable, Iterator
 
-from nltk.tokenize import NLTKWordTokenizer
+import regex
 
 Knows = Callable[[str], bool]  # whether the tagger's training text had a word
 Span = tuple[int, int]  # the offsets of a first character, and of the one after the last
 
-_STOPPED_WORD = re.compile(r"(?<!\S)\S*[.?!][\"')\]’”»]{0,3}(?!\S)(?=\s*(\S*))")
+_STOP = re.compile(r"[.?!…][\"')\]’”»]{0,3}(?!\S)(?=\s*(\S*))")
 _OPENERS = "\"'([‘“«"
+_LONGEST_ABBREVIATION = 30
 _ABBREVIATION = re.compile(r"([^\W\d_]\.)+|(Mrs?|Ms|Dr|Prof|St|Jr|Inc|Ltd|Co|Fig|cf|etc|vs)\.")
 _STARTER = re.compile(r"(An?|And|But|He|I|If|In|It|She|That|The|There|They|This|We|You)(?![\w.])")
-_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+# The bounds are those on addresses. They also keep the time linear.
+_TOKEN = regex.compile(
+    r"""
+      (?: [a-z]++:// | www\. | [\w-]{1,63}+ (?:\.[\w-]{1,63}+){1,8}+ / )             # a URL
+      (?: [^\s<>"`()…«»\p{So}] | \([^\s()]*+\) )+ (?<![.,;:!?'*\]}])
+    | \w[\w.+'-]{0,63}+ @ [\w-]{1,63}+ (?:\.[\w-]{1,63}+){1,8}+                      # an e-mail
+    | \.\.++ | -- | `` | ''
+    | (?: [\w\p{N}\p{Cf}/+=~^|\\·‐‑]++ | [,:](?=\d) | \.(?!\.) | -(?!-) | '(?!') )++ # a word
+    | \p{Regional_Indicator}{2}                                                      # a flag
+    | . (?: \u200d\p{So} | [\p{M}\p{Cf}\p{Emoji_Modifier}] )*+                       # any symbol
+    """,
+    regex.VERBOSE | regex.IGNORECASE,
+)
+_CLITIC = regex.compile(r"(?ir)(?<=[^'])(?:n't|'(?:s|m|d|ll|re|ve|))$")  # matches from the end
+_QUOTED = re.compile(r"(?i)'(?!(?:s|m|d|t|n|ll|re|ve)\b)\w")
+_FUSED = {  # where each is split
+    spelling(word.replace(" ", "")): word.index(" ")
+    for word in ("can not", "gim me", "gon na", "got ta", "lem me", "wan na", "d 'ye", "more 'n")
+    for spelling in (str.lower, str.capitalize, str.upper)
+}
 
 
 def sentence_ends(text: str, knows: Knows) -> Iterator[int]:
@@ -20,19 +45,34 @@ def sentence_ends(text: str, knows: Knows) -> Iterator[int]:
 
     A stop at the very end counts only if it would end the sentence whatever came next.
     """
-    for match in _STOPPED_WORD.finditer(text):
-        if _is_boundary(match[0], match[1] or "x", knows):
+    for match in _STOP.finditer(text):
+        last = text[max(match.start() - _LONGEST_ABBREVIATION, 0) : match.end()].split()[-1]
+        if _is_boundary(last, match[1] or "x", knows):
             yield match.end()
 
 
 def tokenize(sentence: str) -> list[str]:
-    """A sentence's tokens, as NLTK spells them."""
-    return NLTKWordTokenizer().tokenize(" ".join(sentence.translate(_STRAIGHT_QUOTES).split()))
+    """A sentence's tokens, with quotation marks as NLTK spells them.
+
+    >>> tokenize("They'll've paid €40 (see www.example.com/a?b=1).")
+    ['They', "'ll", "'ve", 'paid', '€', '40', '(', 'see', 'www.example.com/a?b=1', ')', '.']
+    """
+    text = _straightened(sentence)
+    body = text.rstrip().rstrip("\"')]}>» ")
+    if body.endswith(".") and not body.endswith(".."):  # any other full stop is an abbreviation's
+        text = f"{body[:-1]} .{text[len(body) :]}"
+    tokens = []
+    for chunk in text.split():
+        if chunk.isalpha() and chunk not in _FUSED:
+            tokens.append(chunk)
+        else:
+            tokens += _split(chunk)
+    return tokens
 
 
 def token_spans(sentence: str, tokens: list[str]) -> list[Span]:
     """Where in the sentence each of the tokens from `tokenize` stands."""
-    text, spans, end = sentence.translate(_STRAIGHT_QUOTES), [], 0
+    text, spans, end = _straightened(sentence), [], 0
     for token in tokens:
         start = end
         while text[start].isspace():
@@ -40,6 +80,37 @@ def token_spans(sentence: str, tokens: list[str]) -> list[Span]:
         end = start + (1 if text[start] == '"' else len(token))  # spelt `` or ''
         spans.append((start, end))
     return spans
+
+
+def _straightened(text: str) -> str:
+    return text.replace("‘", "'").replace("’", "'").replace("“", '"').replace("”", '"')
+
+
+def _split(chunk: str) -> list[str]:
+    """The tokens between two spaces."""
+    if chunk[-1] in ",." and chunk[:-1].isalpha() and chunk[:-1] not in _FUSED:  # for speed alone
+        return [chunk] if chunk[-1] == "." else [chunk[:-1], ","]
+    tokens: list[str] = []
+    for token in _TOKEN.findall(chunk):
+        if token[0] == '"':
+            tokens.append("``" if not tokens or tokens[-1] in "([{<``" else "''")
+            tokens += token[1:]  # a stray accent
+        elif "'" in token or token in _FUSED:
+            tokens += _split_word(token)
+        else:
+            tokens.append(token)
+    return tokens
+
+
+def _split_word(word: str) -> list[str]:
+    """Take off any single quotation marks and clitics."""
+    if cut := _FUSED.get(word):
+        return [word[:cut], word[cut:]]
+    start, end, clitics = int(bool(_QUOTED.match(word))), len(word), []
+    while clitic := _CLITIC.match(word, start, end):
+        clitics.append(clitic[0])
+        end = clitic.start()
+    return [*word[:start], word[start:end], *reversed(clitics)]
 
 
 def _is_boundary(last: str, following: str, knows: Knows) -> bool:
