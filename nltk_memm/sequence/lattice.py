@@ -8,6 +8,7 @@ of the lattice is a hypothesis, and its score follows
 The nodes of a position are grouped by tag, so the sources of a node are always a range.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -21,12 +22,16 @@ UNMERGED = -1  # the order of a model that may look at any earlier tag
 NO_MASK = np.empty((0, 0), bool)
 TAG, BEST, FIRST, STOP = range(4)  # a node's tag, its best source, and the range of them all
 
+_FIRST_WIDTH = 10  # hypotheses: room for the default beams, so that most lattices never grow
+_MOST_ARCS = 100_000_000  # they take 0.8 GB, and twice that is reserved for more
+
 
 class Search(NamedTuple):
     order: int  # hypotheses that end in this many equal tags are merged
     width: int  # the most hypotheses to keep
     margin: float  # how many bits a hypothesis may trail the best
     preference: Array  # the tags, in the order in which they win ties
+    decisive_lead: float = math.inf  # in bits: see `settle`
     allowed: Array = NO_MASK  # [position, tag]
     follows: Array = NO_MASK  # [tag, next tag]
 
@@ -36,6 +41,7 @@ class Lattice(NamedTuple):
     nodes: Array  # [node, TAG..STOP]
     scores: Array
     logprobs: Array  # [node, next tag]; if shorter than `nodes`, only for the latest position
+    best_tags: Array  # [position]: the best path through each sentence that has ended
 
 
 Extend = Callable[[Lattice, int], int]  # goes on from a position, and says where room ran out
@@ -43,49 +49,51 @@ Extend = Callable[[Lattice, int], int]  # goes on from a position, and says wher
 
 def build(extend: Extend, n_positions: int, n_tags: int, keep_arcs: bool) -> Lattice:
     """The lattice of a whole text."""
-    size = 2 * n_positions + 10 * n_tags
-    rows = size if keep_arcs else 10
-    starts, nodes = np.empty(n_positions + 1, np.int64), np.empty((size, 4), np.int32)
-    lattice, position = Lattice(starts, nodes, np.empty(size), np.empty((rows, n_tags))), 0
-    while (position := extend(lattice, position)) < n_positions:
-        used = starts[position]
-        size, rows = len(lattice.nodes), len(lattice.logprobs)
-        if keep_arcs or used - starts[position - 1] <= rows:
-            size *= 2
-        rows = size if keep_arcs else max(rows, used - starts[position - 1])
-        parts = zip(lattice[1:], (size, size, rows))
-        lattice = Lattice(starts, *(_resized(part[:used], length) for part, length in parts))
+    n_nodes = 2 * n_positions + _FIRST_WIDTH * n_tags
+    lattice = Lattice(
+        np.empty(n_positions + 1, np.int64),
+        np.empty((n_nodes, 4), np.int32),
+        np.empty(n_nodes),
+        np.empty((n_nodes if keep_arcs else _FIRST_WIDTH, n_tags)),
+        np.empty(n_positions, np.int64),
+    )
+    position = extend(lattice, 0)
+    while position < n_positions:
+        lattice = _grown(lattice, position, keep_arcs)
+        position = extend(lattice, position)
     return lattice
 
 
-def last_node(lattice: Lattice) -> int:
-    """Where every path ends, if there is a path."""
-    if lattice.scores[node := lattice.starts[-1] - 1] != 0:
+def require_path(lattice: Lattice) -> Lattice:
+    if lattice.scores[lattice.starts[-1] - 1] != 0:
         raise ValueError("the model gives every permitted tagging a probability of zero")
-    return node
+    return lattice
+
+
+def _grown(lattice: Lattice, position: int, keep_arcs: bool) -> Lattice:
+    """A copy with more room for whatever ran out."""
+    used, n_nodes, (n_rows, n_tags) = (
+        lattice.starts[position],
+        len(lattice.nodes),
+        lattice.logprobs.shape,
+    )
+    n_live = used - lattice.starts[position - 1]
+    if keep_arcs or n_live <= n_rows:
+        n_nodes *= 2
+    n_rows = n_nodes if keep_arcs else max(n_rows, n_live)
+    if keep_arcs and used * n_tags > _MOST_ARCS:
+        raise ValueError(f"the search needs over {_MOST_ARCS:,} arcs: use a narrower beam")
+    return lattice._replace(
+        nodes=_resized(lattice.nodes[:used], n_nodes),
+        scores=_resized(lattice.scores[:used], n_nodes),
+        logprobs=_resized(lattice.logprobs[:used], n_rows),
+    )
 
 
 def _resized(used: Array, length: int) -> Array:
     array = np.empty((length, *used.shape[1:]), used.dtype)
     array[: len(used)] = used
     return array
-
-
-def best_tags(lattice: Lattice) -> Array:
-    """The tags on the best path, without the boundaries."""
-    tags = np.empty(len(lattice.starts), np.intp)
-    return tags[_trace_back(lattice.nodes, last_node(lattice), tags) :]
-
-
-@kernel
-def _trace_back(nodes: Array, node: int, tags: Array) -> int:
-    place = len(tags)
-    while node:
-        if nodes[node, TAG] != NO_TAG:
-            place -= 1
-            tags[place] = nodes[node, TAG]
-        node = nodes[node, BEST]
-    return place
 
 
 @inline
@@ -112,20 +120,45 @@ def has_room(lattice: Lattice, search: Search, position: int) -> bool:
 
 @inline
 def end_sentence(lattice: Lattice, position: int) -> None:
-    """Merge all hypotheses in a boundary node, which starts the next sentence afresh."""
-    if not position:
-        lattice.starts[0] = 0
-    first, stop = lattice.starts[max(position - 1, 0)], lattice.starts[position]
-    best, score = 0, -np.inf if position else 0.0
+    """Merge all hypotheses in a boundary node, which starts afresh, and trace the best one back."""
+    if position == 0:
+        lattice.starts[0], lattice.starts[1] = 0, 1
+        _set_node(lattice, 0, NO_TAG, 0, 0, 0, 0.0)
+    else:
+        settle(lattice, position, NO_TAG)
+    node = lattice.starts[position]
+    if lattice.scores[node] > -np.inf:
+        lattice.scores[node] = 0
+    lattice.best_tags[position] = NO_TAG
+    node = lattice.nodes[node, BEST]
+    while lattice.nodes[node, TAG] != NO_TAG:
+        position -= 1
+        lattice.best_tags[position] = lattice.nodes[node, TAG]
+        node = lattice.nodes[node, BEST]
+
+
+@inline
+def settle(lattice: Lattice, position: int, tag: int) -> None:
+    """Give a position one node, whose tag is taken as certain after any hypothesis.
+
+    A scorer may do so for a token whose word alone favours one tag by the `decisive_lead`.
+    """
+    first, stop = lattice.starts[position - 1], lattice.starts[position]
+    best, score = 0, -np.inf
     for source in range(first, stop):
         if lattice.scores[source] > score:
             best, score = source, lattice.scores[source]
-    _set_node(lattice, stop, NO_TAG, best, first, stop, 0.0 if score > -np.inf else score)
+    _set_node(lattice, stop, tag, best, first, stop, score)
     lattice.starts[position + 1] = stop + 1
 
 
 @inline
 def advance(lattice: Lattice, search: Search, position: int) -> None:
+    """Make a token's nodes from the scores [hypothesis, tag] that start at its `first_row`.
+
+    Each row becomes log probabilities. Each arc within the margin of the best then starts a node,
+    or improves the one that it merges with, and the best `width` nodes stay.
+    """
     first, stop = lattice.starts[position - 1], lattice.starts[position]
     rows = lattice.logprobs[first_row(lattice, position) :]
     nodes, scores = lattice.nodes, lattice.scores

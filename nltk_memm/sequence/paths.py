@@ -1,32 +1,63 @@
 """What a lattice that kept its arcs says beyond its best path."""
 
 import heapq
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
 import numpy as np
 
 from ..compiled import Array, kernel
-from .lattice import FIRST, NO_TAG, STOP, TAG, Lattice, last_node
+from .lattice import FIRST, NO_TAG, STOP, TAG, Lattice, require_path
 
 
 def marginals(lattice: Lattice) -> Array:
     """log2 P(tag) at each position, by forward-backward. This uses the lattice up."""
-    starts, nodes, _, logprobs = lattice
-    probabilities = logprobs[: last_node(lattice)]
-    result = np.zeros((len(starts) - 1, logprobs.shape[1]))
+    with np.errstate(divide="ignore"):
+        return np.log2(_sum_paths(lattice)[0])
+
+
+def run_probabilities(lattice: Lattice, runs: Iterable[tuple[int, Sequence[int]]]) -> list[float]:
+    """P(these tags stand from this position on), for each run. This uses the lattice up."""
+    _, node_probabilities = _sum_paths(lattice)
+    starts, arcs, probabilities = lattice.starts.tolist(), lattice.logprobs, []
+    for start, tags in runs:
+        sources = range(starts[start - 1], starts[start])
+        reached = {source: node_probabilities[source] for source in sources}
+        for position, tag in enumerate(tags, start):
+            flows = {s: p * arcs[s, tag] / arcs[s].sum() for s, p in reached.items() if p}
+            nodes = lattice.nodes[starts[position] : starts[position + 1]].tolist()
+            reached = {
+                node: sum(flows.get(source, 0.0) for source in range(first, stop))
+                for node, (its_tag, _, first, stop) in enumerate(nodes, starts[position])
+                if its_tag == tag
+            }
+        probabilities.append(float(sum(flows.values())))
+    return probabilities
+
+
+def _sum_paths(lattice: Lattice) -> tuple[Array, Array]:
+    """P(tag) at each position, and P(node). Each arc becomes its probability times its future."""
+    require_path(lattice)
+    starts, arcs = lattice.starts, lattice.logprobs[: lattice.starts[-1] - 1]
+    result = np.zeros((len(starts) - 1, arcs.shape[1]))
     forward, backward = np.ones((2, starts[-1]))
     with np.errstate(all="ignore"):  # the rows before a boundary were never written
-        np.exp2(probabilities, out=probabilities)
-        _forward_backward(starts, nodes, probabilities, forward, backward, result)
-        return np.log2(result, out=result)
+        np.exp2(arcs, out=arcs)
+    _forward_backward(starts, lattice.nodes, arcs, forward, backward, result)
+    return result, forward * backward
 
 
 @kernel
 def _forward_backward(
     starts: Array, nodes: Array, arcs: Array, forward: Array, backward: Array, result: Array
 ) -> None:
-    """Each position is scaled so that `forward` and `forward * backward` both sum to 1.
+    """From `arcs` [node, next tag], fill `result` [position, tag] (Rabiner, 1989).
+
+        forward[node] = sum over its sources of  forward[source] * arcs[source, tag of node]
+        backward[source] = sum over tags of  arcs[source, tag] * backward[the node it leads to]
+
+    Each position is scaled so that `forward` and `forward * backward` both sum to 1.
 
     A tag that was pruned keeps its probability, and is taken to have an average future.
     """
@@ -61,8 +92,8 @@ def _forward_backward(
             row[tag] /= total
 
 
-def best_first(lattice: Lattice, position: int) -> Iterator[tuple[list[int], float]]:
-    """The paths through one sentence, which ends at `position`, and their log probabilities.
+def best_first(lattice: Lattice, position: int, n: int) -> Iterator[tuple[list[int], float]]:
+    """The `n` best paths through one sentence, which ends at `position`, and their scores.
 
     Each is an earlier path's ending, one detour, and then the best way back to the start.
     """
@@ -72,7 +103,13 @@ def best_first(lattice: Lattice, position: int) -> Iterator[tuple[list[int], flo
         (-scores.item(node), next(arrival), node, [], 0)
         for node in range(starts[position], starts[position + 1])
     )
-    while waiting:
+    worst = math.inf  # no path that costs more can be among the n best
+    for wanted in range(n, 0, -1):
+        if not waiting:
+            return
+        if len(waiting) > 2 * wanted:
+            waiting = heapq.nsmallest(wanted, waiting)
+            worst = waiting[-1][0]
         cost, _, node, earlier, shared = heapq.heappop(waiting)
         tags = earlier[:shared]  # from the end backwards
         while nodes[node][TAG] != NO_TAG:
@@ -81,6 +118,7 @@ def best_first(lattice: Lattice, position: int) -> Iterator[tuple[list[int], flo
             for source in range(first, stop):
                 if source != best and (arc := logprobs.item(source, tag)) > -np.inf:
                     detour = scores.item(node) - (scores.item(source) + arc)
-                    heapq.heappush(waiting, (cost + detour, next(arrival), source, tags, len(tags)))
+                    if (total := cost + detour) < worst:
+                        heapq.heappush(waiting, (total, next(arrival), source, tags, len(tags)))
             node = best
         yield tags[::-1], -cost

@@ -8,6 +8,8 @@ the old layout themselves, and import nothing that a later release may change.
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 State = dict[str, Any]
 
 FORMAT = 2
@@ -26,10 +28,24 @@ def _separate_bias(state: State) -> State:
     return {**state, "lengths": lengths, "weight_outputs": outputs}
 
 
+def _tagger_settings(state: State) -> State:
+    """Taggers had no columns, lexicons or counts. They neither respelt nor settled tokens."""
+    if state["kind"] not in ("tagger", "chunker"):
+        return state
+    state = {"columns": [], "lemmas": None, "decisive_lead": None, **state}
+    if "entries" not in state:
+        return state
+    # All that is known of the counts is which tag had the most.
+    by_entry = [[2 if tag == usual else 1 for tag in tags] for tags, usual in state["entries"]]
+    counts = [count for entry in state["word_entries"].tolist() for count in by_entry[entry]]
+    return {**state, "tag_counts": np.array(counts, np.uint32), "respells": False, "lexicons": []}
+
+
 # For each older format, the steps that lead to the next one, in order.
 STEPS: dict[int, list[Callable[[State], State]]] = {
     1: [
         _separate_bias,
+        _tagger_settings,
     ],
 }
 

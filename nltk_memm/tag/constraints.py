@@ -8,8 +8,8 @@ import numpy as np
 
 from ..checks import brief
 from ..compiled import Array
-from ..sequence.keys import GAP
 from ..sequence.lattice import NO_MASK, NO_TAG, mask_dead_ends
+from ..sequence.templates import GAP
 from .features.attributes import BOUNDARY
 from .sentences import Places, Tokens, count_positions, word_of
 

@@ -44,7 +44,8 @@ def decode(
 ) -> Lattice:
     """The lattice of some sentences, with its `arcs` if more than the best path is wanted."""
     if masks:
-        search = search._replace(allowed=masks.allowed(*batch), follows=masks.follows)
+        allowed = masks.allowed(*batch)
+        search = search._replace(decisive_lead=math.inf, allowed=allowed, follows=masks.follows)
     extend = features.scorer(*batch, model, search)
     return build(extend, count_positions(batch[0]), len(model.labels), arcs)
 

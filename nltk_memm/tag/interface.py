@@ -54,10 +54,14 @@ class SentenceTagger(TaggerI):
 
     def _compare(self, gold: Iterable[Any]) -> tuple[list[Hashable], list[Hashable]]:
         sentences, tags = split_tagged(gold)
-        if not any(sentences):
+        ours = [tag for tagged in self.tag_sents(sentences) for _, tag in tagged]
+        theirs = list(chain.from_iterable(tags))
+        if None not in self.classifier().labels():  # then it marks unlabelled tokens
+            ours = [tag for tag, gold_tag in zip(ours, theirs) if gold_tag is not None]
+            theirs = [tag for tag in theirs if tag is not None]
+        if not theirs:
             raise ValueError("there are no tagged tokens to compare with")
-        ours = chain.from_iterable(self.tag_sents(sentences))
-        return list(chain.from_iterable(tags)), [tag for _, tag in ours]
+        return theirs, ours
 
 
 def _matrix(gold: list[Hashable], ours: list[Hashable], kinds: Iterable[type]) -> ConfusionMatrix:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..checks import brief, is_listable
-from ..sequence.keys import GAP
+from ..sequence.templates import GAP
 from .features.attributes import composed
 
 Tokens = Sequence[Any]
@@ -61,7 +61,9 @@ def _check_pairs(pairs: list[Any], number: int) -> None:
     for index, pair in enumerate(pairs):
         where = f"sentence {number}, token {index}"
         if isinstance(pair, (str, bytes)) or not isinstance(pair, Sequence) or len(pair) != 2:
-            hint = "; pass a list of sentences, each a list of pairs" * isinstance(pair, str)
+            hint = (
+                "; pass a list of sentences, each a list of pairs" if isinstance(pair, str) else ""
+            )
             raise TypeError(
                 f"{where}: expected a (token, tag) pair, got {brief(pair)}{hint}"
             ) from None
@@ -104,6 +106,8 @@ class Places:
 
 def check_kind(sentences: Sequence[Tokens], kind: str, first: int = 0) -> None:
     """Raise an error that names the first token of another kind, if there is one."""
+    if kind == "words" and set(map(type, chain.from_iterable(sentences))) <= {str}:
+        return
     for number, token in enumerate(chain.from_iterable(sentences)):
         if kind_of(token) != kind or (kind == "pairs" and not isinstance(token[1], Hashable)):
             place = Places(sentences, first=first)(number)

@@ -1,5 +1,6 @@
 """A tagger's features and weights as plain values and arrays, validated when they come back."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,13 +8,13 @@ import numpy as np
 from ..classify import state
 from ..classify.index import FeatureIndex
 from ..classify.model import DictModel
+from ..sequence.templates import FIRST_ID
 from ..storage.modelfile import State, require
-from .features.attributes import ATTRIBUTES
 from .features.builtin import BuiltinFeatures
 from .features.detector import DetectorFeatures
-from .features.dictionary import Entry
+from .features.dictionary import Entry, TagDictionary
+from .features.schema import Schema
 from .features.templates import is_template
-from .features.text import TextEncoder, Vocabulary
 from .sentences import KINDS
 
 Features = BuiltinFeatures | DetectorFeatures
@@ -35,15 +36,18 @@ def to_state(features: Features, model: DictModel) -> State:
     }
     if isinstance(features, DetectorFeatures):
         return saved | state.features_to_state(model.index.features)
-    encoder, numbers = features.encoder, dict[Entry, int]()
-    entries = [numbers.setdefault(entry, len(numbers)) for entry in encoder.lexicon.values()]
+    schema, numbers = features.schema, dict[Entry, int]()
+    entries = [numbers.setdefault(entry, len(numbers)) for entry in features.words.values()]
     return saved | {
-        **state.features_to_state(features.given.features),
-        "tokens": encoder.kind,
+        **state.features_to_state(features.user_index.features),
+        "tokens": features.kind,
         "entries": list(map(list, numbers)),
         "word_entries": np.array(entries, np.uint32),
-        "attributes": {name: ids.listed() for name, ids in zip(ATTRIBUTES, encoder.vocabularies)},
-        "templates": features.templates,
+        "tag_counts": features.dictionary.counts.astype(np.uint32),
+        "respells": features.respells,
+        "lexicons": [lexicon.to_state() for lexicon in schema.lexicons],
+        "attributes": {name: ids.listed() for name, ids in schema.vocabularies.items()},
+        "templates": schema.templates,
         "key_steps": np.diff(features.keys, prepend=0),
     }
 
@@ -51,28 +55,44 @@ def to_state(features: Features, model: DictModel) -> State:
 def from_state(saved: State, code: dict[str, Any]) -> tuple[Features, DictModel]:
     features: Features
     named, words = state.features_from_state(saved), state.distinct_in(saved, "words")
+    index, n_features = FeatureIndex(partial(list, named)), len(named)
     if "feature_detector" in saved["needs"]:
         features = DetectorFeatures(code["feature_detector"], dict.fromkeys(words))
-        index, n_features = FeatureIndex(named.copy), len(named)
     else:
-        templates, keys = saved["templates"], state.array_in(saved, "key_steps", np.int64).cumsum()
-        require(all(map(is_template, templates)), "it has an unknown template")
-        encoder = _encoder(saved, words)
-        features = BuiltinFeatures(templates, encoder, keys, named, code.get("extra_features"))
-        index, n_features = FeatureIndex(features.list_features), len(named) + len(keys)
+        require(saved["tokens"] in KINDS, "its kind of token is unknown")
+        features = BuiltinFeatures(
+            saved["tokens"],
+            _schema_in(saved),
+            _dictionary_in(saved, words),
+            state.array_in(saved, "key_steps", np.int64).cumsum(),
+            index,
+            code.get("extra_features"),
+            len(saved["parts"]["names"] if saved["parts"] else saved["labels"]),
+            bool(saved["respells"]),
+        )
+        features.templates.check(features.keys)
+        index, n_features = FeatureIndex(features.list_features), len(named) + len(features.keys)
     encoding, weights = state.layout_from_state(saved, index, n_features), state.weights_in(saved)
     require(len(weights) == encoding.length(), "its weights do not add up")
     return features, encoding.model(weights)
 
 
-def _encoder(saved: State, words: list[str]) -> TextEncoder:
+def _schema_in(saved: State) -> Schema:
+    require(all(map(is_template, saved["templates"])), "it has an unknown template")
+    values = saved["attributes"]
+    schema = Schema(saved["templates"], [], values)
+    for name, vocabulary in schema.vocabularies.items():
+        require(len(vocabulary) == FIRST_ID + len(values[name]), f"{name} has repeats")
+    return schema
+
+
+def _dictionary_in(saved: State, words: list[str]) -> TagDictionary:
     entries = [Entry(*entry) for entry in saved["entries"]]
-    numbers = state.array_in(saved, "word_entries", np.uint32).tolist()
-    lexicon = dict(zip(words, map(entries.__getitem__, numbers), strict=True))
-    attributes = saved["attributes"]
-    vocabularies = [Vocabulary(attributes[name]) for name in ATTRIBUTES]
-    for name, vocabulary in zip(ATTRIBUTES, vocabularies):
-        require(len(vocabulary.listed()) == len(attributes[name]), f"{name} has repeats")
-    require(attributes["tag"] == saved["labels"], "its tags do not agree")
-    require(saved["tokens"] in KINDS, "its kind of token is unknown")
-    return TextEncoder(saved["tokens"], lexicon, vocabularies)
+    tags = {tag for entry in entries for tag in entry.tags}
+    require(tags.issubset(saved["labels"]), "a word has an unknown tag")
+    numbers = state.array_in(saved, "word_entries", np.uint32)
+    counts = state.array_in(saved, "tag_counts", np.uint32)
+    sizes = np.array([len(entry.tags) for entry in entries], int)
+    require(len(counts) == sizes[numbers].sum() and counts.all(), "its counts do not add up")
+    by_word = dict(zip(words, map(entries.__getitem__, numbers.tolist()), strict=True))
+    return TagDictionary(by_word, counts)

@@ -1,8 +1,9 @@
 """`MEMMTagger`: a MaxEnt classifier of (token, earlier tags), and a search for the best tags."""
 
 import math
-from collections.abc import Hashable, Iterable
-from itertools import chain, islice
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
+from numbers import Real
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,27 +14,40 @@ from ..classify.distribution import Distribution
 from ..classify.featuresets import Featureset
 from ..classify.model import DictModel, tie_order
 from ..classify.state import training_in
-from ..sequence.keys import GAP
-from ..sequence.lattice import Lattice, Search, best_tags
-from ..sequence.paths import best_first, marginals
+from ..sequence.lattice import NO_TAG, Lattice, Search, require_path
+from ..sequence.paths import best_first, marginals, run_probabilities
+from ..sequence.templates import GAP
 from ..storage import modelfile
 from ..storage.files import FilePath
 from ..storage.modelfile import State
 from ..threads import run_all
 from . import decoder, state
+from .columns import Columns, column_names
 from .constraints import Constraints, Masks
 from .explanation import Explanation, explain
 from .features.builtin import ExtraFeatures
 from .features.detector import Detector
 from .interface import SentenceTagger
+from .lemmas import Lemmatizer
+from .recipe import Recipe, tagger_options
 from .sentences import Tagged, Tokens, as_list, split_tagged, word_of
-from .training import tagger_options, train_builtin, train_with_detector
 
 Self = TypeVar("Self", bound="MEMMTagger")
 Limits = Constraints | Masks | None
 
-_OWN_ATTRIBUTES = {"_features", "_classifier", "_order", "_beam", "_search", "_tags"}
+_OWN_ATTRIBUTES = {
+    "_features",
+    "_classifier",
+    "_columns",
+    "_order",
+    "_beam",
+    "_decisive_lead",
+    "_search",
+    "_labels",
+}
 _MARGINALS_BEAM = 8  # unlikely paths add to a marginal, though they never win
+_DECISIVE_LEAD = 7.0  # bits: on development text, this changes about one tag in 20,000
+_NBEST_MARGINS = 8.0, 16.0, 32.0, math.inf  # bits: the first is enough for most sentences
 _TOKENS = "a list of tokens"
 
 
@@ -51,10 +65,13 @@ class MEMMTagger(SentenceTagger):
         classifier: MaxentClassifier,
         order: int | None,
         beam: int | None,
+        decisive_lead: float | None,
+        columns: Columns,
     ) -> None:
         self._features, self._classifier, self._order = features, classifier, order
-        self._tags = np.fromiter(classifier.labels(), object)
-        self.beam = beam
+        self._columns, self._labels = columns, np.fromiter(classifier.labels(), object)
+        self._beam = beam
+        self.decisive_lead = decisive_lead
         features.scorer([], 0, self._model, self._search)  # the first sentence need not wait
 
     @classmethod
@@ -64,6 +81,9 @@ class MEMMTagger(SentenceTagger):
         feature_detector: Detector | None = None,
         *,
         extra_features: ExtraFeatures | None = None,
+        lexicons: Iterable[Any] = (),
+        columns: Sequence[str] | None = None,
+        initial: "MEMMTagger | None" = None,
         order: int | None = None,
         beam: int | None = 3,
         trace: int = 3,
@@ -71,36 +91,48 @@ class MEMMTagger(SentenceTagger):
     ) -> Self:
         """Train on sentences of (token, tag) pairs. Ctrl-C returns the best model so far.
 
+        A token whose tag is None is unlabelled: it is context for others, but no example.
+
         :param feature_detector: `(tokens, index, history) -> dict`, in place of the built-in
             features, which take strings, (word, POS) pairs or feature dicts as tokens.
         :param extra_features: `(tokens, index) -> dict`, in addition to the built-in features.
+        :param lexicons: each `Lexicon` adds to the built-in features, and is kept in the model.
+        :param columns: names for the items of tuple tags. One named "lemma" is learnt as an edit.
+        :param initial: a tagger to continue from. Its functions, lexicons and columns stay.
         :param order: how many earlier tags the features read: 0, 1 or 2. The default is 2 for the
             built-in features; a detector is by default free to read them all.
         :param beam: see `MEMMTagger.beam`.
         :param trace: on a terminal, 1 and 2 print a summary and 3 adds a progress bar.
-        :param options: those of `MaxentClassifier.train`, but for `encoding` and `initial`. The
-            default algorithm is "adagrad" with dropout, which tags best as well as soonest.
+        :param options: those of `MaxentClassifier.train`, but for `encoding`. The default
+            algorithm is "adagrad" with dropout, which tags best as well as soonest.
         """
-        others = "feature_detector", "extra_features", "order", "beam"
-        settings = tagger_options({**options, "trace": trace}, others)
-        for name, function in zip(others, (feature_detector, extra_features)):
-            if function is not None and not callable(function):
-                raise TypeError(f"{name} must be a function, got {brief(function)}")
-        if feature_detector and extra_features:
-            raise ValueError("extra_features adds to the built-in features, not to a detector's")
-        if order not in (None, 0, 1, 2):
-            raise ValueError(f"order must be 0, 1 or 2, got {brief(order)}")
-        order = int(order) if order is not None else None if feature_detector else 2
-        decoder.search_for(order, beam, np.zeros(1))  # refuse a bad beam before training, not after
+        settings = tagger_options({**options, "trace": trace})
+        recipe = Recipe.of(feature_detector, extra_features, lexicons, order)
+        named = Columns(() if columns is None else column_names(columns))
+        if initial is not None:
+            if not isinstance(initial, MEMMTagger):
+                raise TypeError(f"initial must be a MEMMTagger, got {brief(initial)}")
+            recipe = recipe.continuing(initial._features, initial._model, initial.order, order)
+            named = initial._columns.continuing(named.names)
+        decoder.search_for(recipe.order, beam, np.zeros(1))  # refuse a bad beam before training
         sentences, tags = split_tagged(tagged_sents)
         if not any(sentences):
             raise ValueError("there are no tagged tokens to train on")
-        features, model, training = (
-            train_with_detector(sentences, tags, feature_detector, settings)
-            if feature_detector
-            else train_builtin(sentences, tags, extra_features, order or 0, settings)
-        )
-        return cls(features, MaxentClassifier.from_model(model, training), order, beam)
+        named.check(sentences, tags)
+        features, model, training = recipe.train(sentences, list(map(named.labels, tags)), settings)
+        classifier = MaxentClassifier.from_model(model, training)
+        named = named.trained(sentences, tags)
+        return cls(features, classifier, recipe.order, beam, _DECISIVE_LEAD, named)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names that `train` was given for the tags' columns."""
+        return self._columns.names
+
+    @property
+    def token_kind(self) -> str | None:
+        """What it tags: "words", "pairs" of word and POS, or "dicts". With a detector, None."""
+        return self._features.kind
 
     @property
     def order(self) -> int | None:
@@ -114,14 +146,32 @@ class MEMMTagger(SentenceTagger):
 
     @beam.setter
     def beam(self, beam: int | None) -> None:
-        self._search = decoder.search_for(self._order, beam, tie_order(self._model.labels))
+        search = decoder.search_for(self._order, beam, tie_order(self._model.labels))
         self._beam = beam and int(beam)
+        if beam and self._decisive_lead is not None:
+            search = search._replace(decisive_lead=self._decisive_lead)
+        self._search = search
+
+    @property
+    def decisive_lead(self) -> float | None:
+        """In a beam search, `tag` settles a token whose word alone favours a tag by so many bits.
+
+        It can be set. None turns this pruning off.
+        """
+        return self._decisive_lead
+
+    @decisive_lead.setter
+    def decisive_lead(self, bits: float | None) -> None:
+        if bits is not None and not (isinstance(bits, Real) and bits >= 0):
+            raise ValueError(f"decisive_lead must be 0 or more, or None; got {brief(bits)}")
+        self._decisive_lead = None if bits is None else float(bits)
+        self.beam = self._beam  # makes the search anew
 
     def tag(self, tokens: Tokens, constraints: Limits = None) -> Tagged:
         """The likeliest tags, as (token, tag) pairs."""
         tokens = as_list(tokens, _TOKENS)
         lattice = self._decode(self._search, constraints, ([tokens], 0))
-        return list(zip(tokens, self._tags[best_tags(lattice)].tolist()))
+        return self._tagged(tokens, require_path(lattice).best_tags[GAP:-GAP])
 
     def tag_sents(self, sentences: Iterable[Tokens], constraints: Limits = None) -> list[Tagged]:
         """`tag` for each sentence, but faster."""
@@ -130,7 +180,9 @@ class MEMMTagger(SentenceTagger):
         masks, batches = self._masks(constraints), decoder.batches_of(sentences)
 
         def tag_batch(batch: decoder.Batch) -> list[Tagged]:
-            tags = iter(self._tags[best_tags(self._decode(self._search, masks, batch))].tolist())
+            path = require_path(self._decode(self._search, masks, batch)).best_tags
+            labels = self._labels[path[path != NO_TAG]].tolist()
+            tags = iter(self._columns.tags(chain.from_iterable(batch[0]), labels))
             return [list(zip(tokens, tags)) for tokens in batch[0]]
 
         apply = map if state.code_of(self._features) else run_all  # users' code gets one thread
@@ -146,33 +198,50 @@ class MEMMTagger(SentenceTagger):
         best = preference[logprobs[:, preference].argmax(axis=1)].tolist()
         return [(t, Distribution(labels, row, b)) for t, row, b in zip(tokens, logprobs, best)]
 
+    def prob_runs(
+        self,
+        tokens: Tokens,
+        runs: Iterable[tuple[int, Sequence[Hashable]]],
+        constraints: Limits = None,
+    ) -> list[float]:
+        """For each (index, tags) run, the probability that the tokens from there on have those."""
+        tokens, numbered = as_list(tokens, _TOKENS), []
+        for index, labels in runs:
+            if not 0 <= index < index + len(labels) <= len(tokens):
+                raise IndexError(f"{len(tokens)} tokens have no run of {len(labels)} from {index}")
+            numbered.append((GAP + index, list(map(self._model.labels.index, labels))))
+        lattice = self._decode(self._widened(_MARGINALS_BEAM), constraints, ([tokens], 0), True)
+        return run_probabilities(lattice, numbered)
+
     def nbest(
         self, tokens: Tokens, n: int, constraints: Limits = None
     ) -> list[tuple[Tagged, float]]:
         """The `n` likeliest taggings with their base-2 log probabilities, best first."""
         if not isinstance(n, int | np.integer) or n < 0:
             raise ValueError(f"n must be a whole number, got {brief(n)}")
-        tokens, search = as_list(tokens, _TOKENS), self._search
-        if n > 1:  # room for n paths, however unlikely
-            search = self._widened(n)._replace(margin=math.inf)
-        lattice = self._decode(search, constraints, ([tokens], 0), arcs=True)
-        paths = best_first(lattice, GAP + len(tokens) - 1)
-        return [(list(zip(tokens, self._tags[path])), score) for path, score in islice(paths, n)]
+        tokens = as_list(tokens, _TOKENS)
+        paths = self._best_paths(tokens, n, constraints)
+        return [(self._tagged(tokens, path), logprob) for path, logprob in paths]
 
     def logprob(self, tagged_sentence: Iterable[Any]) -> float:
         """The base-2 log probability of these tags, given the tokens."""
         (tokens,), (tags,) = split_tagged([tagged_sentence])
+        self._columns.check([tokens], [tags])
+        tags = self._columns.labels(tags)
         if not set(tags).issubset(self._model.labels):
             return -math.inf
         only = Constraints(positions={index: [tag] for index, tag in enumerate(tags)})
-        return max((logprob for _, logprob in self.nbest(tokens, 1, only)), default=-math.inf)
+        return max(
+            (logprob for _, logprob in self._best_paths(list(tokens), 1, only)), default=-math.inf
+        )
 
     def explain(self, tokens: Tokens, index: int) -> Explanation:
         """Which features chose the tag of `tokens[index]` over the runner-up. Print the result."""
         tokens = as_list(tokens, _TOKENS)
         if not -len(tokens) <= index < len(tokens):
             raise IndexError(f"a sentence of {len(tokens)} tokens has no index {index}")
-        tags, index = [tag for _, tag in self.tag(tokens)], index % len(tokens)
+        tags = list(self._columns.labels([tag for _, tag in self.tag(tokens)]))
+        index %= len(tokens)
         featureset = self.feature_detector(tokens, index, tags[:index])
         return explain(self._model, featureset, tokens[index], tags[index])
 
@@ -192,9 +261,10 @@ class MEMMTagger(SentenceTagger):
         """A summary of the model, for display."""
         return {
             "features": self._features.summary,
+            **({"columns": ", ".join(self.columns)} if self.columns else {}),
             "order": self._order,
             "beam": self._beam,
-            "tags": len(self._tags),
+            "tags": len(self._labels),
             "known words": len(self._features.words),
             "weights": len(self._classifier.weights()),
         }
@@ -223,12 +293,27 @@ class MEMMTagger(SentenceTagger):
         self._restore(*modelfile.from_pickle(pickled, self), "the pickle")
 
     def __repr__(self) -> str:
-        return f"<MEMMTagger: {len(self._tags)} tags, order {self._order}, beam {self._beam}>"
+        return f"<MEMMTagger: {len(self._labels)} tags, order {self._order}, beam {self._beam}>"
 
     @property
     def _model(self) -> DictModel:
         """Looked up for each call, since the classifier's weights can be set."""
         return self._classifier.dict_model  # type: ignore[return-value]
+
+    def _tagged(self, tokens: Tokens, path: Any) -> Tagged:
+        return list(zip(tokens, self._columns.tags(tokens, self._labels[path].tolist())))
+
+    def _best_paths(
+        self, tokens: Tokens, n: int, constraints: Limits
+    ) -> list[tuple[list[int], float]]:
+        """The margin widens until it holds n paths: a long sentence has many close to the best."""
+        search, masks = self._widened(max(n, 1)), self._masks(constraints)
+        for margin in _NBEST_MARGINS if n > 1 and self._beam else [search.margin]:
+            lattice = self._decode(search._replace(margin=margin), masks, ([tokens], 0), arcs=True)
+            paths = list(best_first(lattice, GAP + len(tokens) - 1, n))
+            if len(paths) == n and (n < 2 or paths[0][1] - paths[-1][1] < margin):
+                break
+        return paths
 
     def _widened(self, beam: int) -> Search:
         return decoder.search_for(
@@ -248,11 +333,14 @@ class MEMMTagger(SentenceTagger):
 
     def to_state(self) -> State:
         """What a model file holds."""
-        training = self._classifier.training
+        training, lemmatizer = self._classifier.training, self._columns.lemmatizer
         return {
             "kind": "tagger",
             "order": self._order,
             "beam": self._beam,
+            "decisive_lead": self._decisive_lead,
+            "columns": list(self.columns),
+            "lemmas": lemmatizer and lemmatizer.to_state(),
             "training": training and list(training),
             **state.to_state(self._features, self._model),
         }
@@ -272,13 +360,18 @@ class MEMMTagger(SentenceTagger):
     def _restore(self: Self, saved: State, code: dict[str, Any], source: object) -> Self:
         with modelfile.checking(source):
             needs = set(saved["needs"])
-        for name in needs - {name for name, function in code.items() if function}:
+        functions = {name for name, function in code.items() if function}
+        if missing := needs - functions:
+            name = missing.pop()
             raise ValueError(f"{source} was trained with your own function: pass it as {name}=")
-        for name in (name for name, function in code.items() if function and name not in needs):
-            raise ValueError(f"{source} was trained without {name}, and cannot use it")
+        if unused := functions - needs:
+            raise ValueError(f"{source} was trained without {unused.pop()}, and cannot use it")
         with modelfile.checking(source):
             features, model = state.from_state(saved, code)
             modelfile.require(saved["order"] in (None, 0, 1, 2), "its order is wrong")
             classifier = MaxentClassifier.from_model(model, training_in(saved))
-            MEMMTagger.__init__(self, features, classifier, saved["order"], saved["beam"])
+            lemmatizer = Lemmatizer.from_state(saved["lemmas"]) if saved["lemmas"] else None
+            columns = Columns(column_names(saved["columns"]), lemmatizer)
+            search = saved["order"], saved["beam"], saved["decisive_lead"]
+            MEMMTagger.__init__(self, features, classifier, *search, columns)
         return self

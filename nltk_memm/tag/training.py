@@ -1,136 +1,209 @@
 """Training a tagger's classifier, with the true tags as history."""
 
-from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, compress, pairwise, starmap
+from functools import partial
+from itertools import chain, compress, count, repeat
 from typing import Any
 
 import numpy as np
 
-from ..classify.collect import Collector, in_stable_order, number_labels
-from ..classify.featuresets import Feature
+from ..classify.collect import Collector, number_labels
+from ..classify.featuresets import Feature, Featureset
 from ..classify.index import FeatureIndex
 from ..classify.model import DictModel, SparseEncoding
-from ..classify.options import Options, parse_options
-from ..classify.training import kinds_of, learn, needs_bias, train_model
+from ..classify.options import Options
+from ..classify.training import choose_labels, kinds_of, learn, needs_bias, train_model
 from ..compiled import Array
-from ..linear import Parts, Training
-from ..linear.sparse import NO_ROWS, Rows, side_by_side
-from ..sequence.keys import BOUNDARY_ID, FIRST_ID, GAP, HISTORY, group_of
-from .features.attributes import ATTRIBUTES, BOUNDARY, composed
-from .features.builtin import BuiltinFeatures, ExtraFeatures, empty_table, given_features, numbered
+from ..linear import Rows, Training
+from ..linear.sparse import NO_ROWS, side_by_side
+from ..sequence.hashing import hash_table
+from ..sequence.templates import BOUNDARY_ID, GAP, NO_ID, encode
+from .examples import N_FOLDS, Examples
+from .features.attributes import BOUNDARY, Words
+from .features.builtin import BuiltinFeatures, ExtraFeatures, user_features
 from .features.detector import Detector, DetectorFeatures
-from .features.dictionary import WordCounts
-from .features.templates import templates_for
-from .features.text import TextEncoder, Vocabulary
-from .sentences import Places, Tokens, check_kind, count_positions, kind_of, word_of
-
-_FOLDS = 10
-_DROPOUT = 0.15
-_SIGMA = 2.0  # with dropout, a narrower prior leaves the tagger less sure than it should be
-
-
-def tagger_options(given: dict[str, Any], others: Collection[str]) -> Options:
-    """The classifier's options, with the defaults that suit a tagger."""
-    if str(given.get("algorithm") or "adagrad").lower() != "adagrad":
-        return parse_options(given, others)
-    options = parse_options({"dropout": _DROPOUT, **given, "algorithm": "adagrad"}, others)
-    if given.get("gaussian_prior_sigma") is None:
-        return replace(options, penalty=replace(options.penalty, sigma=_SIGMA))
-    return options
+from .features.dictionary import TagCounts, TagDictionary
+from .features.schema import Schema, lexicon_prefix
+from .features.templates import TEMPLATES, up_to_order
+from .features.text import split_tokens, words_and_boundaries
+from .sentences import Tokens, check_kind, count_positions, kind_of, word_of
 
 
 def train_with_detector(
-    sentences: list[Tokens], tags: list[Sequence[Hashable]], detector: Detector, options: Options
+    sentences: list[Tokens],
+    tags: list[Sequence[Hashable]],
+    detector: Detector,
+    options: Options,
+    initial: tuple[DetectorFeatures, DictModel] | None,
 ) -> tuple[DetectorFeatures, DictModel, Training]:
-    def examples() -> Iterator[tuple[Any, Hashable]]:
-        for tokens, its_tags in zip(sentences, tags):
-            tokens, history = list(tokens), list[Hashable]()
-            for index, tag in enumerate(its_tags):
-                yield detector(tokens, index, history), tag
-                history.append(tag)
+    examples = Examples(sentences, tags, None, options)
 
-    words = dict.fromkeys(filter(None, map(word_of, chain.from_iterable(sentences))))
-    table, training = train_model(examples(), options, place=Places(sentences))
-    return DetectorFeatures(detector, words), table, training
+    def featuresets() -> Iterator[tuple[Featureset, Hashable]]:
+        for number, indices in examples.labelled():
+            tokens, history = list(sentences[number]), list[Hashable]()
+            for index in indices:
+                history += tags[number][len(history) : index]
+                yield detector(tokens, index, history), tags[number][index]
+
+    old_words, old_model = (initial[0].words, initial[1]) if initial else ((), None)
+    words = chain(old_words, filter(None, map(word_of, chain.from_iterable(sentences))))
+    model, training = train_model(
+        featuresets(), examples.options(), old_model, examples.place, share_parts=True
+    )
+    return DetectorFeatures(detector, dict.fromkeys(words)), model, training
 
 
 def train_builtin(
     sentences: list[Tokens],
     tags: list[Sequence[Hashable]],
     extra: ExtraFeatures | None,
+    lexicons: list[Any],
     order: int,
     options: Options,
+    initial: tuple[BuiltinFeatures, DictModel] | None,
 ) -> tuple[BuiltinFeatures, DictModel, Training]:
-    seen = list(chain.from_iterable(tags))
-    labels = options.labels or in_stable_order(seen)
+    """Describe each token by ids, find the keys that they make, and learn a weight for each."""
+    old, old_model = initial or (None, None)
+    kind = old.kind if old else kind_of(next(chain.from_iterable(sentences))) or "words"
+    check_kind(sentences, kind)
+    examples = Examples(sentences, tags, kind, options)
+    options = examples.options()
+    labels, outputs = choose_labels(examples.tags, options, old_model, share_parts=True)
     if BOUNDARY in labels:
         raise ValueError(f"the tag {BOUNDARY!r} is reserved for the ends of sentences")
-    targets = number_labels(seen, labels, Places(sentences))
-    tokens = list(chain.from_iterable(sentences))
-    kind = kind_of(tokens[0]) or "words"
-    templates = sorted(templates_for(kind, order), key=lambda name: group_of(numbered(name)))
-    lengths = list(map(len, sentences))
-    positions = np.arange(len(seen)) + GAP * np.repeat(np.arange(len(lengths)) + 1, lengths)
-    text = np.full((count_positions(sentences), len(ATTRIBUTES)), BOUNDARY_ID, np.int32)
-    try:
-        encoder, text[positions] = _encode_in_folds(tokens, kind, targets, labels)
-    except TypeError:
-        check_kind(sentences, kind)
-        raise
-    text[positions, HISTORY] = FIRST_ID + targets
+    targets = number_labels(examples.tags, labels, examples.place)
 
-    given, given_rows = _read_given(sentences, kind, extra, options)
-    for name in (name for name, _ in given if name in templates):
-        raise ValueError(f"the feature name {name!r} belongs to a built-in feature; choose another")
-    empty = empty_table(templates, encoder.vocabularies)
-    keys, n_entries = empty.keys_in(text, positions, options.count_cutoff)
-    rows = empty.holding(keys, len(given)).encode(text, positions, n_entries)
-    rows = side_by_side(rows, given_rows)
-    del text
+    schema = _choose_schema(kind, order, lexicons, old)
+    positions = np.arange(len(examples.origins))
+    positions += GAP * np.repeat(np.arange(len(examples.lengths)) + 1, examples.lengths)
+    text, dictionary = _describe(examples, positions, kind, schema, targets, labels, old)
+    tag_ids = schema.tag_ids(labels, grow=True)
+    history = np.tile(tag_ids[-1], (len(text), 1))
+    history[positions] = NO_ID
+    positions = positions[examples.is_labelled]
+    history[positions] = tag_ids[targets]
 
-    n_features, has_bias = len(given) + len(keys), needs_bias(rows, options, None)
-    arguments = {"parts": Parts.plain(len(labels)), "bias": has_bias, **kinds_of(given, n_features)}
-    linear, training = learn(rows, targets, labels, options, n_features=n_features, **arguments)
-    weights, bias = (a.astype(np.float32).astype(float) for a in (linear.weights, linear.bias))
-    linear, remains = replace(linear, weights=weights, bias=bias).pruned()  # a smaller file
-    keys = keys[remains[len(given) :][: len(keys)]]
-    features = BuiltinFeatures(templates, encoder, keys, list(compress(given, remains)), extra)
-    index = FeatureIndex(features.list_features)
-    return (
-        features,
-        DictModel(SparseEncoding(labels, index, linear.layout, has_bias), linear),
-        training,
+    user, user_rows = _read_user_features(examples, kind, extra, options, schema, old)
+    templates, start = schema.compile(), None
+    keys = templates.keys_in(text, history, positions, options.count_cutoff)
+    if old and old_model:
+        old_keys = templates.join(old.templates.split(old.keys))
+        keys = np.union1d(keys, old_keys)
+        old_user = np.arange(len(old.user_index.features))
+        columns = np.append(old_user, len(user) + np.searchsorted(keys, old_keys))
+        start = old_model.linear.renumbered(columns, len(user) + len(keys))
+    n_features = len(user) + len(keys)
+    slots = hash_table(keys, np.arange(len(user), n_features))
+    rows = side_by_side(encode(templates.readers, slots, text, history, positions), user_rows)
+    del text, history, slots
+
+    has_bias = needs_bias(rows, options, old_model)
+    linear, training = learn(
+        rows,
+        targets,
+        labels,
+        options,
+        n_features=n_features,
+        parts=outputs.parts,
+        bias=has_bias,
+        initial=start,
+        **kinds_of(user, n_features),
     )
+    # Single precision halves the file.
+    weights, bias = (a.astype(np.float32).astype(float) for a in (linear.weights, linear.bias))
+    linear, remains = replace(linear, weights=weights, bias=bias).pruned()
+    user_index = FeatureIndex(partial(list, list(compress(user, remains))))
+    features = BuiltinFeatures(
+        kind, schema, dictionary, keys[remains[len(user) :]], user_index, extra, len(outputs.names)
+    )
+    index = FeatureIndex(features.list_features)
+    encoding = SparseEncoding(labels, index, linear.layout, has_bias, outputs)
+    return features, DictModel(encoding, linear), training
 
 
-def _encode_in_folds(
-    tokens: list[Any], kind: str, targets: Array, labels: list[Hashable]
-) -> tuple[TextEncoder, Array]:
-    """Encode each part of the tokens by the lexicon of the rest, as if it were new text."""
-    parts = list(starmap(slice, pairwise(len(tokens) * n // _FOLDS for n in range(_FOLDS + 1))))
-    word = composed if kind == "words" else word_of
-    words: list[Any] = [] if kind == "dicts" else list(map(word, tokens))
-    counts = WordCounts([Counter(zip(words[p], targets[p].tolist())) for p in parts], labels)
-    vocabularies = [Vocabulary(labels), *(Vocabulary(growing=True) for _ in ATTRIBUTES[1:])]
-    rows = [
-        TextEncoder(kind, lexicon, vocabularies).encode([tokens[part]])[GAP:-GAP]
-        for part, lexicon in zip(parts, counts.held_out())
-    ]
-    for vocabulary in vocabularies:
-        vocabulary.growing = False
-    return TextEncoder(kind, counts.lexicon, vocabularies), np.concatenate(rows)
+def _choose_schema(
+    kind: str, order: int, lexicons: list[Any], old: BuiltinFeatures | None
+) -> Schema:
+    """A model that continues keeps its templates, lexicons and ids, and may gain more."""
+    if lexicons and kind == "dicts":
+        raise ValueError("lexicons look words up, and these tokens are dicts")
+    templates = list(old.schema.templates) if old else TEMPLATES[kind].split()
+    all_lexicons = list(old.schema.lexicons) if old else []
+    for lexicon in lexicons:
+        templates += lexicon.templates(lexicon_prefix(len(all_lexicons)))
+        all_lexicons.append(lexicon)
+    values = {name: ids.listed() for name, ids in old.schema.vocabularies.items()} if old else {}
+    return Schema(up_to_order(templates, order), all_lexicons, values)
 
 
-def _read_given(
-    sentences: list[Tokens], kind: str, extra: ExtraFeatures | None, options: Options
+def _describe(
+    examples: Examples,
+    positions: Array,
+    kind: str,
+    schema: Schema,
+    targets: Array,
+    labels: list[Hashable],
+    old: BuiltinFeatures | None,
+) -> tuple[Array, TagDictionary]:
+    """The text's ids, and its dictionary.
+
+    Each fold is described by the dictionary of the others, so that training meets unknown words,
+    and words with new tags, about as often as tagging will.
+    """
+    text = np.full((count_positions(examples.sentences), schema.n_columns), BOUNDARY_ID, np.int32)
+    if kind == "dicts":
+        return text, TagDictionary({}, np.empty(0, np.int64))
+    tokens = list(chain.from_iterable(examples.sentences))
+    distinct = dict(zip(dict.fromkeys(tokens), count()))
+    numbers = np.fromiter(map(distinct.__getitem__, tokens), np.intp, len(tokens))
+    words, pos = (np.fromiter(column, object) for column in split_tokens(list(distinct), kind))
+
+    counted = examples.is_labelled & ~examples.is_copy
+    counts = TagCounts(
+        words[numbers[counted]].tolist(),
+        targets[counted[examples.is_labelled]],
+        labels,
+        old.dictionary if old else None,
+    )
+    for fold in range(N_FOLDS):
+        in_fold = examples.folds == fold
+        chosen, places = np.unique(numbers[in_fold], return_inverse=True)
+        column = Words(
+            words[chosen].tolist(), pos[chosen].tolist(), counts.without(in_fold[counted])
+        )
+        ids = [repeat(NO_ID), *schema.word_ids(column, grow=True)]
+        rows = np.stack([np.fromiter(each, np.int32, len(chosen)) for each in ids], axis=1)
+        text[positions[in_fold]] = rows[places]
+    if schema.of_context:
+        schema.add_context(text, words_and_boundaries(examples.sentences, kind), grow=True)
+    return text, counts.dictionary()
+
+
+def _read_user_features(
+    examples: Examples,
+    kind: str,
+    extra: ExtraFeatures | None,
+    options: Options,
+    schema: Schema,
+    old: BuiltinFeatures | None,
 ) -> tuple[list[Feature], Rows]:
+    """The user's function sees only the user's own tokens. A copy gets its original's features."""
     if not extra and kind != "dicts":
         return [], NO_ROWS
-    featuresets = (
-        given_features(tokens, index, kind, extra)
-        for tokens in map(list, sentences)
-        for index in range(len(tokens))
-    )
-    return Collector(options.numeric, Places(sentences)).read(featuresets, options.count_cutoff)
+
+    def featuresets() -> Iterator[Featureset]:
+        latest, found = -1, list[Featureset]()
+        for number, indices in examples.labelled():
+            if number != latest:
+                latest, tokens = number, list(examples.originals[number])
+                # Copied, since a function may hand back one dict again and again.
+                found = [dict(user_features(tokens, i, kind, extra).items()) for i in indices]
+            yield from found
+
+    collector = Collector(options.numeric, examples.place, old.user_index.features if old else ())
+    features, rows = collector.read(featuresets(), options.count_cutoff)
+    if taken := {name for name, _ in features}.intersection(schema.templates):
+        name = min(taken)
+        raise ValueError(f"the feature name {name!r} belongs to a built-in feature; choose another")
+    return features, rows

@@ -45,7 +45,7 @@ def test_a_tagger_comes_back_whole(tagged_sents, tmp_path, code):
 
 def test_odd_tags_and_dict_tokens_keep_their_types(tmp_path):
     for tokens in (["a", "b", "a"], [{1: None}, {(2,): 2.5}, {}]):
-        gold = list(zip(tokens, [None, ("N", 1), 7]))
+        gold = list(zip(tokens, [False, ("N", 1), 7]))
         MEMMTagger.train([gold] * 3).save(tmp_path / "model")
         assert MEMMTagger.load(tmp_path / "model").tag(tokens) == gold
 

@@ -125,7 +125,7 @@ def test_a_bad_token_is_named(tagged_sents, token):
 
 
 @pytest.mark.parametrize(
-    "tags", [(1, 2), ("ουσ", "名詞"), (None, "x"), (("N", 1), ("V", 2)), (0.5, "")]
+    "tags", [(1, 2), ("ουσ", "名詞"), (False, "x"), (("N", 1), ("V", 2)), (0.5, "")]
 )
 def test_any_hashable_tag(tags):
     gold = [list(zip(["ox", "go"], tags)), list(zip(["go", "go"], tags[1:] * 2))]
@@ -229,7 +229,7 @@ def test_the_cache_of_words_is_bounded(tagged_sents, monkeypatch):
     monkeypatch.setattr(text, "_CACHED", 50)
     tagger, words = MEMMTagger.train(tagged_sents), [f"w{number}" for number in range(1000)]
     assert tagger.tag(words) == tagger.tag(words)
-    assert len(tagger._features.encoder) < 100
+    assert len(tagger._features.encoder._rows) < 100
 
 
 @pytest.mark.corpus("treebank")

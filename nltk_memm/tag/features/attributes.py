@@ -1,57 +1,123 @@
-"""What the built-in features know about a word. None of it is particular to one language."""
+"""What the built-in features know about a word. None of it is particular to one language.
+
+An attribute maps a column of words to a column of values. A saved model records the attributes
+that it uses by name, so one can be added freely, but one that changes needs a new name.
+"""
 
 import re
 import unicodedata
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
+from itertools import repeat
+from operator import attrgetter
+from typing import NamedTuple
 
-from .dictionary import UNKNOWN, Lexicon
+from .dictionary import UNKNOWN, Entries
 
 ABSENT = object()  # a value that gives no feature
 BOUNDARY = "<boundary>"  # every attribute's value beyond the ends of a sentence
 composed = partial(unicodedata.normalize, "NFC")
 
-ATTRIBUTES = (
-    *("tag", "word", "lower", "pos", "shape", "outline", "case"),
-    *("suffix1", "suffix2", "suffix3", "suffix4", "suffix5", "prefix1", "prefix2", "prefix3"),
-    *("known", "class", "usual", "recased", "tail", "stem1", "stem2"),
-)
+Column = Iterable[Hashable]
 
 
-def describe(word: str, pos: Hashable, lexicon: Lexicon) -> tuple[Hashable, ...]:
-    """A token's value of each of the `ATTRIBUTES`. Its tag is the decoder's to fill in."""
-    word, find = composed(word), lexicon.get
-    lower, (tags, usual) = word.lower(), find(word, UNKNOWN)
-    shape, outline, case = _shapes(word.translate(_CHARACTER_KINDS))
-    recased = lower if lower != word else None if tags else word.capitalize()
-    size, last, last_two = len(lower), lower[-1:], lower[-2:]
-    return (
-        ABSENT,
-        word,
-        lower,
-        pos,
-        shape,
-        outline,
-        case,
-        last,
-        last_two,
-        lower[-3:],
-        lower[-4:] if size > 4 else ABSENT,
-        lower[-5:] if size > 5 else ABSENT,
-        lower[:1],
-        lower[:2] if size > 2 else ABSENT,
-        lower[:3] if size > 3 else ABSENT,
-        bool(tags),
-        tags,
-        usual,
-        find(recased, UNKNOWN).tags if recased else ABSENT,
-        find(lower.rpartition("-")[2], UNKNOWN).tags if "-" in lower else ABSENT,
-        (last, find(lower[:-1], UNKNOWN).tags) if size > 3 else ABSENT,
-        (last_two, find(lower[:-2], UNKNOWN).tags) if size > 4 else ABSENT,
+class Words:
+    """A column of words in NFC, with what several attributes need to know of them."""
+
+    def __init__(self, written: list[str], pos: Sequence[Hashable], dictionary: Entries) -> None:
+        self.written, self.pos, self.dictionary = written, pos, dictionary
+        self.lower = list(map(str.lower, written))
+        self.entries = list(map(dictionary.get, written, repeat(UNKNOWN)))
+        kinds = map(str.translate, written, repeat(_CHARACTER_KINDS))
+        self.shapes: list[_Shapes] = list(map(_shapes, kinds))
+
+
+class Attribute(NamedTuple):
+    values: Callable[[Words], Column]
+    width: int = 1  # if above 1, a value is a tuple of up to so many, and each gives a feature
+
+
+class ContextAttribute(NamedTuple):
+    """Depends on other words too. From a text's words and boundaries, it gives {place: value}."""
+
+    values: Callable[[list[str]], Mapping[int, Hashable]]
+
+
+def _suffix(size: int, shortest: int) -> Attribute:
+    """The last letters of words that have at least `shortest`."""
+    return Attribute(
+        lambda words: [w[-size:] if len(w) >= shortest else ABSENT for w in words.lower]
     )
 
 
+def _prefix(size: int, shortest: int) -> Attribute:
+    return Attribute(
+        lambda words: [w[:size] if len(w) >= shortest else ABSENT for w in words.lower]
+    )
+
+
+def _stem(size: int) -> Attribute:
+    """The last letters, with the class of what comes before them if that has three or more."""
+
+    def values(words: Words) -> Column:
+        find, shortest = words.dictionary.get, size + 3
+        return [
+            (word[-size:], find(word[:-size], UNKNOWN).tags) if len(word) >= shortest else ABSENT
+            for word in words.lower
+        ]
+
+    return Attribute(values)
+
+
+def _recased(words: Words) -> Column:
+    """The class of the word in lower case or, if it is so already and unknown, capitalised."""
+    find = words.dictionary.get
+    classes: list[Hashable] = []
+    for word, lower, entry in zip(words.written, words.lower, words.entries):
+        if lower != word:
+            classes.append(find(lower, UNKNOWN).tags)
+        elif word and not entry.tags:
+            classes.append(find(word.capitalize(), UNKNOWN).tags)
+        else:
+            classes.append(ABSENT)
+    return classes
+
+
+def _tail(words: Words) -> Column:
+    """The class of what follows the last hyphen."""
+    find = words.dictionary.get
+    return [find(w.rpartition("-")[2], UNKNOWN).tags if "-" in w else ABSENT for w in words.lower]
+
+
+ATTRIBUTES = {
+    "word": Attribute(attrgetter("written")),
+    "lower": Attribute(attrgetter("lower")),
+    "pos": Attribute(attrgetter("pos")),
+    "shape": Attribute(lambda words: map(attrgetter("merged"), words.shapes)),
+    "outline": Attribute(lambda words: map(attrgetter("start"), words.shapes)),
+    "case": Attribute(lambda words: map(attrgetter("ends"), words.shapes)),
+    **{f"suffix{size}": _suffix(size, 0) for size in (1, 2, 3)},
+    **{f"suffix{size}": _suffix(size, size + 1) for size in (4, 5, 6, 7)},
+    "prefix1": _prefix(1, 0),
+    **{f"prefix{size}": _prefix(size, size + 1) for size in (2, 3, 4, 5)},
+    "known": Attribute(lambda words: [bool(entry.tags) for entry in words.entries]),
+    "class": Attribute(lambda words: map(attrgetter("tags"), words.entries)),
+    "usual": Attribute(lambda words: map(attrgetter("usual"), words.entries)),
+    "recased": Attribute(_recased),
+    "tail": Attribute(_tail),
+    "stem1": _stem(1),
+    "stem2": _stem(2),
+}
+
+# The history's attributes, each a function of one tag.
+TAG_ATTRIBUTES: dict[str, Callable[[Hashable], Hashable]] = {
+    "tag": lambda tag: tag,
+}
+
+
 class _CharacterKinds(dict[int, str]):
+    """For `str.translate`: X is a capital, x a small letter and d a digit."""
+
     def __missing__(self, code: int) -> str:
         character = chr(code)
         category = unicodedata.category(character)
@@ -64,7 +130,14 @@ class _CharacterKinds(dict[int, str]):
 _CHARACTER_KINDS = _CharacterKinds()
 
 
+class _Shapes(NamedTuple):
+    """For "McCoy-2", whose kinds of character are "XxXxx-d"."""
+
+    merged: str  # "XxXx-d"
+    start: str  # the first eight
+    ends: str  # "Xd"
+
+
 @lru_cache(4096)
-def _shapes(kinds: str) -> tuple[str, str, str]:
-    """For "McCoy-2", whose kinds are "XxXxx-d": "XxXx-d", the first eight kinds, and "Xd"."""
-    return re.sub(r"(.)\1+", r"\1", kinds), kinds[:8], kinds[:1] + kinds[-1:]
+def _shapes(kinds: str) -> _Shapes:
+    return _Shapes(re.sub(r"(.)\1+", r"\1", kinds), kinds[:8], kinds[:1] + kinds[-1:])

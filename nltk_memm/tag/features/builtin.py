@@ -1,40 +1,34 @@
-"""The built-in features of a trained tagger: as NLTK dicts, and on the fast path."""
+"""The built-in features of a trained tagger: as NLTK dicts, and on the compiled path."""
 
+import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from typing import Any
-
-import numpy as np
 
 from ...classify.featuresets import Feature, Featureset, check_featureset
 from ...classify.index import FeatureIndex
 from ...classify.model import DictModel
 from ...compiled import Array
-from ...linear.sparse import NO_ROWS
-from ...sequence.keys import GAP, WORD, Cell, KeyTable, extend
+from ...sequence.decoding import NO_SCORES, extend
 from ...sequence.lattice import Extend, Search
+from ...sequence.scoring import Scorer, output_scores
+from ...sequence.templates import GAP
 from ..sentences import Places, Tokens, check_kind
-from .attributes import ABSENT, ATTRIBUTES, BOUNDARY, describe
+from .attributes import ABSENT, BOUNDARY
+from .dictionary import TagDictionary
+from .schema import Schema
+from .symbols import with_paired_quotes
 from .templates import cells_of
-from .text import TextEncoder, Vocabulary
+from .text import TextEncoder, words_and_boundaries
 
 ExtraFeatures = Callable[[Tokens, int], Featureset]
 
-_MOST_SUMMED = 400_000  # words times tags
+_MOST_SUMMED = 400_000  # words times outputs, which take 16 MB
 
 
-def numbered(template: str) -> list[Cell]:
-    return [(ATTRIBUTES.index(name), offset) for name, offset in cells_of(template)]
-
-
-def empty_table(templates: list[str], vocabularies: list[Vocabulary]) -> KeyTable:
-    return KeyTable.of(list(map(numbered, templates)), list(map(len, vocabularies)))
-
-
-def given_features(
-    tokens: Tokens, index: int, kind: str, extra: ExtraFeatures | None
-) -> Featureset:
+def user_features(tokens: Tokens, index: int, kind: str, extra: ExtraFeatures | None) -> Featureset:
     """The features that come from the user: a dict token's own, and the extra ones."""
     if extra is None:
         return tokens[index] if kind == "dicts" else {}
@@ -44,89 +38,113 @@ def given_features(
     return {**tokens[index], **features} if kind == "dicts" else features
 
 
+@dataclass
 class BuiltinFeatures:
-    """The model's columns are the `given` features, and then the templates' sorted `keys`."""
+    """The model's features are the user's, and then the templates' sorted `keys`."""
 
-    def __init__(
-        self,
-        templates: list[str],
-        encoder: TextEncoder,
-        keys: Array,
-        given: list[Feature],
-        extra: ExtraFeatures | None,
-    ) -> None:
-        self.templates, self.encoder, self.keys, self.extra = templates, encoder, keys, extra
-        self.given, self.words = FeatureIndex(given.copy), encoder.lexicon
-        self._table = empty_table(templates, encoder.vocabularies).holding(keys, len(given))
-        self.summary = f"built in, for {encoder.kind}" + ", and extra_features" * bool(extra)
-        if encoder.kind == "words":
-            encoder.encode([list(encoder.lexicon)])  # only new words need be described later
-        self._summed: tuple[DictModel | None, Array] = None, np.empty(0)
+    kind: str  # of the tokens
+    schema: Schema
+    dictionary: TagDictionary
+    keys: Array
+    user_index: FeatureIndex
+    extra: ExtraFeatures | None
+    n_outputs: int
+    respells: bool = True  # whether unknown symbols are read as known ones
+
+    def __post_init__(self) -> None:
+        self.words = self.dictionary.entries
+        self.templates = self.schema.compile()
+        n_summed = _MOST_SUMMED // self.n_outputs
+        self.encoder = TextEncoder(self.kind, self.schema, self.words, self.respells, n_summed)
+        self._compiled: tuple[DictModel, Scorer] | None = None
+
+    @property
+    def summary(self) -> str:
+        additions = [f"{len(self.schema.lexicons)} lexicons"] if self.schema.lexicons else []
+        additions += ["extra_features"] if self.extra else []
+        return ", and ".join([f"built in, for {self.kind}", *additions])
 
     def featureset(self, tokens: Tokens, index: int, history: Sequence[Hashable]) -> Featureset:
-        kind, window = self.encoder.kind, {}
-        for offset in range(-GAP, GAP + 1):
-            values: dict[str, Hashable] = dict.fromkeys(ATTRIBUTES, BOUNDARY)
-            if 0 <= index + offset < len(tokens):
-                check_kind([[token := tokens[index + offset]]], kind)
-                if kind != "dicts":
-                    word, pos = (token, ABSENT) if kind == "words" else token
-                    values = dict(zip(ATTRIBUTES, describe(word, pos, self.encoder.lexicon)))
-                values["tag"] = history[index + offset] if offset < 0 else ABSENT
-            window[offset] = values
-        features = dict(given_features(tokens, index, kind, self.extra))
-        for template in self.templates:
-            parts = tuple(window[offset][name] for name, offset in cells_of(template))
-            if ABSENT not in parts:
-                features[template] = parts if len(parts) > 1 else parts[0]
+        """The same features that the compiled path finds, as a dict."""
+        window = self._window(list(tokens), index, history)
+        features = dict(user_features(tokens, index, self.kind, self.extra))
+        for template in self.schema.templates:
+            cells = cells_of(template)
+            values = tuple(window[offset].get(name, BOUNDARY) for name, offset in cells)
+            if self.schema.width(cells[0][0]) > 1:
+                features.update(_feature(template, value, is_wide=True) for value in values[0])
+            elif ABSENT not in values:
+                features[template] = values if len(values) > 1 else values[0]
         return features
 
     def list_features(self) -> list[Feature]:
-        """What each of the model's columns is called in a featureset."""
-        features = list(self.given.features)
-        values = {name: list(ids) for name, ids in zip(ATTRIBUTES, self.encoder.vocabularies)}
-        for number, template in enumerate(self.templates):
-            cells = zip(cells_of(template), self._table.decode(self.keys, number))
-            parts = [map(values[name].__getitem__, ids) for (name, _), ids in cells]
-            features += [(template, value) for value in (zip(*parts) if parts[1:] else parts[0])]
+        """What each of the model's features is called in a featureset."""
+        features = list(self.user_index.features)
+        values = {name: list(ids) for name, ids in self.schema.vocabularies.items()}
+        for template, ids in zip(self.schema.templates, self.templates.split(self.keys)):
+            names = [name for name, _ in cells_of(template)]
+            cells = [map(values[n].__getitem__, cell.tolist()) for n, cell in zip(names, ids)]
+            is_wide = self.schema.width(names[0]) > 1
+            joined = zip(*cells) if len(cells) > 1 else cells[0]
+            features += [_feature(template, value, is_wide) for value in joined]
         return features
 
     def scorer(
         self, sentences: list[Tokens], first: int, model: DictModel, search: Search
     ) -> Extend:
         """How to extend the lattice of some sentences, which errors number from `first`."""
+        scorer = self._compile(model)
         try:
             text = self.encoder.encode(sentences)
         except TypeError:
-            check_kind(sentences, self.encoder.kind, first)
+            check_kind(sentences, self.kind, first)
             raise
-        given = NO_ROWS
-        if self.extra or self.encoder.kind == "dicts":
-            featuresets = chain.from_iterable(map(self._given_by_position, sentences))
-            given = self.given.encode(featuresets, Places(sentences, GAP, first))
-        scratch = np.empty(len(self.templates), np.uint32), np.empty(len(model.labels))
-        weights = (
-            model.linear.layout,
-            model.linear.weights,
-            model.linear.bias,
-            self._word_scores(model),
-        )
-        return partial(extend, self._table, text, given, *weights, search, *scratch)
+        user_scores = NO_SCORES
+        if self.extra or self.kind == "dicts":
+            featuresets = chain.from_iterable(map(self._user_features_by_position, sentences))
+            rows = self.user_index.encode(featuresets, Places(sentences, GAP, first))
+            user_scores = output_scores(model.linear, rows)
+            search = search._replace(decisive_lead=math.inf)  # the user may know better
+        return partial(extend, scorer, text, user_scores, scorer.workspace(), search)
 
-    def _word_scores(self, model: DictModel) -> Array:
-        """Each known word's scores are summed once for a model."""
-        summed_for, scores = self._summed
-        if summed_for is not model:
-            words = self.encoder.vocabularies[WORD].listed() if self.encoder.kind == "words" else []
-            # A text starts with two boundaries, and the ids of words start at two.
-            text = self.encoder.encode([words[: _MOST_SUMMED // len(model.labels)]])[:-GAP]
-            scores = self._table.word_scores(
-                text, model.linear.layout, model.linear.weights, len(model.labels)
-            )
-            self._summed = model, scores
-        return scores
+    def _compile(self, model: DictModel) -> Scorer:
+        """Done once for each model, since a classifier's weights can be set."""
+        compiled = self._compiled
+        if compiled is None or compiled[0] is not model:
+            tag_ids, words = self.schema.tag_ids(model.labels), self.encoder.summed_words()
+            scorer = Scorer.of(self.templates, self.keys, model.linear, tag_ids, words)
+            compiled = self._compiled = model, scorer
+        return compiled[1]
 
-    def _given_by_position(self, tokens: Tokens) -> Iterator[Any]:
+    def _window(
+        self, tokens: list[Any], index: int, history: Sequence[Hashable]
+    ) -> dict[int, dict[str, Any]]:
+        """The attributes of the tokens near one, by offset. Beyond the sentence there are none."""
+        window: dict[int, dict[str, Any]] = {offset: {} for offset in range(-GAP, GAP + 1)}
+        places = range(max(index - GAP, 0), min(index + GAP + 1, len(tokens)))
+        check_kind([tokens[places.start : places.stop]], self.kind)
+        if self.encoder.pairs_quotes and '"' in tokens:
+            tokens = with_paired_quotes(tokens)
+        columns: dict[str, Any] = {}
+        if self.kind != "dicts":
+            words = self.encoder.words(tokens[places.start : places.stop])
+            columns = {name: a.values(words) for name, a in self.schema.of_words.items()}
+        for name, attribute in self.schema.of_context.items():
+            found = attribute.values(words_and_boundaries([tokens], self.kind))
+            columns[name] = [found.get(GAP + place, ABSENT) for place in places]
+        for name, function in self.schema.of_tags.items():
+            columns[name] = map(function, history[places.start : index])
+        for name, column in columns.items():
+            for place, value in zip(places, column):
+                window[place - index][name] = value
+        return window
+
+    def _user_features_by_position(self, tokens: Tokens) -> Iterator[Any]:
         yield from [{}] * GAP
         for index in range(len(tokens)):
-            yield given_features(tokens, index, self.encoder.kind, self.extra)
+            yield user_features(tokens, index, self.kind, self.extra)
+
+
+def _feature(template: str, value: Any, is_wide: bool) -> Feature:
+    """A dict has one value for each name, so each value of a wide attribute joins its name."""
+    return (f"{template}={value}", True) if is_wide else (template, value)

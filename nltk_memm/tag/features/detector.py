@@ -8,7 +8,6 @@ import numpy as np
 from ...classify.featuresets import Featureset
 from ...classify.model import DictModel
 from ...compiled import Array
-from ...sequence.keys import GAP
 from ...sequence.lattice import (
     BEST,
     TAG,
@@ -20,6 +19,7 @@ from ...sequence.lattice import (
     has_room,
     step,
 )
+from ...sequence.templates import GAP
 from ..sentences import Tokens
 
 Detector = Callable[[Tokens, int, list[Hashable]], Featureset]
@@ -29,6 +29,7 @@ _REACH = 100  # tokens: to follow hypotheses that parted longer ago would take q
 
 class DetectorFeatures:
     summary = "a feature_detector"
+    kind = None  # its tokens may be anything
 
     def __init__(self, detector: Detector, words: Collection[str]) -> None:
         self.featureset, self.words = detector, words

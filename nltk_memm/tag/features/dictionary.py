@@ -1,46 +1,88 @@
-"""Which tags each word has in the training text."""
+"""The tag dictionary: which tags each word has in the training text."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, count, repeat
 from typing import NamedTuple
+
+import numpy as np
+
+from ...compiled import Array
 
 
 class Entry(NamedTuple):
-    tags: tuple[Hashable, ...]  # the word's ambiguity class
-    usual: Hashable
+    tags: tuple[Hashable, ...]  # the word's ambiguity class, in the order of the model's tags
+    usual: Hashable  # the commonest of them
 
 
-Lexicon = dict[str, Entry]
+Entries = dict[str, Entry]
 UNKNOWN = Entry((), ())
 
 
-class WordCounts:
-    """How often each word has each tag, from the (word, tag number) counts of a text's parts."""
+@dataclass(frozen=True)
+class TagDictionary:
+    entries: Entries  # the commonest words first
+    counts: Array  # how often each word had each of its tags, in that order
+
+
+class TagCounts:
+    """How often each word has each tag, among some tokens and in an `old` dictionary."""
 
     def __init__(
-        self, parts: Sequence[Counter[tuple[str, int]]], labels: Sequence[Hashable]
+        self, words: list[str], targets: Array, tags: Sequence[Hashable], old: TagDictionary | None
     ) -> None:
-        self._parts, self._labels = parts, labels
-        self._counts: dict[str, dict[int, int]] = {}
-        for part in parts:
-            for (word, tag), count in part.items():
-                counts = self._counts.setdefault(word, {})
-                counts[tag] = counts.get(tag, 0) + count
-        self._unambiguous = [Entry((label,), label) for label in labels]
-        self.lexicon = {word: self._entry(counts) for word, counts in self._counts.items()}
+        old = old or TagDictionary({}, np.empty(0))
+        self._tags = tags
+        word_numbers = dict(zip(dict.fromkeys(chain(old.entries, words)), count()))
+        tag_numbers = dict(zip(tags, count()))
+        self._words = np.fromiter(word_numbers, object, len(word_numbers))
+        # A (word, tag) pair is numbered word * len(tags) + tag.
+        old_pairs = [
+            number * len(tags) + tag_numbers[tag]
+            for number, entry in enumerate(old.entries.values())
+            for tag in entry.tags
+        ]
+        pairs = np.fromiter(map(word_numbers.__getitem__, words), np.int64) * len(tags) + targets
+        self._pairs, places = np.unique(
+            np.append(pairs, np.array(old_pairs, np.int64)), return_inverse=True
+        )
+        self._token_pairs = places[: len(words)]
+        amounts = np.append(np.ones(len(words)), old.counts)
+        self._counts = np.bincount(places, amounts).astype(np.int64)
+        self._entries = self._entries_of(self._pairs, self._counts)
 
-    def held_out(self) -> Iterator[Lexicon]:
-        """For each part, the lexicon of the others: training then meets unknown words too."""
-        for part in self._parts:
-            rest = {word: self._counts[word].copy() for word, _ in part}
-            for (word, tag), count in part.items():
-                rest[word][tag] -= count
-                if not rest[word][tag]:
-                    del rest[word][tag]
-            yield self.lexicon | {word: self._entry(counts) for word, counts in rest.items()}
+    def dictionary(self) -> TagDictionary:
+        words = self._pairs // len(self._tags)
+        frequencies = np.bincount(words, self._counts)
+        commonest = self._words[np.argsort(-frequencies, kind="stable")]
+        counts = self._counts[np.argsort(-frequencies[words], kind="stable")]
+        return TagDictionary({word: self._entries[word] for word in commonest}, counts)
 
-    def _entry(self, counts: dict[int, int]) -> Entry:
-        if len(counts) <= 1:
-            return self._unambiguous[next(iter(counts))] if counts else UNKNOWN
-        usual = max(counts, key=counts.__getitem__)
-        return Entry(tuple(self._labels[tag] for tag in sorted(counts)), self._labels[usual])
+    def without(self, tokens: Array) -> Entries:
+        """The entries as they would be without the tokens in this mask."""
+        removed = np.bincount(self._token_pairs[tokens], minlength=len(self._pairs))
+        words = self._pairs // len(self._tags)
+        is_touched = np.bincount(words, removed) > 0
+        remains = is_touched[words] & (self._counts > removed)
+        entries = self._entries.copy()
+        entries.update(zip(self._words[is_touched], repeat(UNKNOWN)))
+        entries.update(self._entries_of(self._pairs[remains], (self._counts - removed)[remains]))
+        return entries
+
+    def _entries_of(self, pairs: Array, counts: Array) -> Entries:
+        """The entries of sorted pairs. A tie for the usual tag goes to the first."""
+        words, tags = np.divmod(pairs, len(self._tags))
+        firsts = np.flatnonzero(np.diff(words, prepend=-1))
+        usual = tags[np.lexsort((-counts, words))[firsts]]
+        entries = self._share(tags.tolist(), [*firsts.tolist(), len(tags)], usual.tolist())
+        return dict(zip(self._words[words[firsts]], entries))
+
+    def _share(self, tags: list[int], bounds: list[int], usual: list[int]) -> Iterator[Entry]:
+        """An entry for each word. Most words have one tag, and those share an object."""
+        names = self._tags
+        unambiguous = [Entry((name,), name) for name in names]
+        for first, stop, tag in zip(bounds, bounds[1:], usual):
+            if stop - first == 1:
+                yield unambiguous[tag]
+            else:
+                yield Entry(tuple(map(names.__getitem__, tags[first:stop])), names[tag])

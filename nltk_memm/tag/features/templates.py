@@ -4,7 +4,10 @@ A template joins attributes of nearby tokens, each with its offset. `tag` is the
 """
 
 import re
+from collections.abc import Iterable
 from functools import cache
+
+from .attributes import TAG_ATTRIBUTES
 
 TEMPLATES = {
     "words": """
@@ -49,14 +52,15 @@ def cells_of(template: str) -> list[tuple[str, int]]:
 
 
 def is_template(name: str) -> bool:
-    """Whether the kernels can read it."""
-    return bool(re.fullmatch(r"(\w+\[-?[0-2]\]\+){1,3}", name + "+"))
+    return bool(re.fullmatch(r"(\w+\[-?[0-2]\]\+)+", name + "+"))
 
 
-def templates_for(kind: str, order: int) -> list[str]:
-    """The templates for a kind of token that read at most `order` earlier tags."""
+def up_to_order(templates: Iterable[str], order: int) -> list[str]:
+    """Those that read at most `order` earlier tags."""
     return [
         template
-        for template in TEMPLATES[kind].split()
-        if all(name != "tag" or -offset <= order for name, offset in cells_of(template))
+        for template in templates
+        if all(
+            name not in TAG_ATTRIBUTES or -offset <= order for name, offset in cells_of(template)
+        )
     ]

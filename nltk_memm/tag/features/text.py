@@ -1,66 +1,119 @@
-"""From tokens to the matrix of attribute ids that the kernels read."""
+"""From tokens to the matrix of ids that the kernels read."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain, count, islice, repeat
 from struct import Struct
 from typing import Any
 
 import numpy as np
 
-from ...classify.featuresets import join
 from ...compiled import Array
-from ...sequence.keys import BOUNDARY_ID, GAP, NO_ID
+from ...sequence.templates import BOUNDARY_ID, FIRST_ID, GAP, NO_ID
 from ..sentences import Tokens, kind_of
-from .attributes import ABSENT, ATTRIBUTES, BOUNDARY, describe
-from .dictionary import Lexicon
+from .attributes import ABSENT, BOUNDARY, Words, composed
+from .dictionary import Entries
+from .schema import Schema
+from .symbols import Respeller, with_paired_quotes
 
-_CACHED = 100_000  # tokens remembered beyond the lexicon's
-_LONGEST_CACHED = 100
-_pack = Struct(f"={len(ATTRIBUTES)}i").pack
-_BOUNDARIES = bytearray(_pack(*[BOUNDARY_ID] * len(ATTRIBUTES)) * GAP)
-_BLANK = _pack(*[NO_ID] * len(ATTRIBUTES))
+_CACHED = 100_000  # new tokens whose rows are remembered, which takes some 30 MB
+_LONG = 100  # characters: a token counts as one more for each so many
 
-
-class Vocabulary(dict[Hashable, int]):
-    """Numbers one attribute's values. Only while it is `growing` does a new value get an id."""
-
-    def __init__(self, values: Sequence[Hashable] = (), growing: bool = False) -> None:
-        super().__init__(zip([ABSENT, BOUNDARY, *values], range(len(values) + 2)))
-        self.growing = growing
-
-    def listed(self) -> list[Hashable]:
-        """The values that it can be made from again."""
-        return list(self)[2:]
-
-    def __missing__(self, value: Hashable) -> int:
-        return self.setdefault(value, len(self)) if self.growing else NO_ID
+_EDGE, _DICT = object(), object()  # stand for a boundary, and for any dict token
+_GAP = [_EDGE] * GAP
+_join = bytearray().join  # arrays over a bytearray are writable, as the kernels expect
 
 
-class TextEncoder(dict[Any, bytes]):
-    """Works out each distinct token's row of ids once."""
+class TextEncoder:
+    """Describes each distinct token once. Threads may share it."""
 
-    def __init__(self, kind: str, lexicon: Lexicon, vocabularies: list[Vocabulary]) -> None:
-        self.kind, self.lexicon, self.vocabularies = kind, lexicon, vocabularies
-        self._capacity = len(lexicon) + _CACHED
+    def __init__(
+        self, kind: str, schema: Schema, dictionary: Entries, respells: bool, n_summed: int
+    ) -> None:
+        """The `n_summed` commonest words get a `WORD_ROW`."""
+        self.kind, self.schema, self.dictionary = kind, schema, dictionary
+        self.respeller = Respeller(dictionary) if respells else None
+        # Nothing in a straight quotation mark says whether it opens or closes.
+        self.pairs_quotes = respells and '"' not in dictionary and {"``", "''"} <= dictionary.keys()
+        self._pack = Struct(f"={schema.n_columns}i").pack
+        self._known: dict[Any, bytes] = {
+            _EDGE: self._pack(*[BOUNDARY_ID] * schema.n_columns),
+            _DICT: self._pack(*[NO_ID] * schema.n_columns),
+        }
+        words = list(dictionary) if kind == "words" else []
+        self._summed = words[:n_summed]
+        rows = chain(islice(count(FIRST_ID), n_summed), repeat(NO_ID))
+        self._known.update(
+            self._describe(words, Words(*split_tokens(words, "words"), dictionary), rows)
+        )
+        self._rows, self._room = self._known.copy(), _CACHED
 
     def encode(self, sentences: Sequence[Tokens]) -> Array:
-        """Raises a TypeError, without the place, for a token of another kind."""
-        row_of = _blank_row if self.kind == "dicts" else self.__getitem__
-        rows = [join(map(row_of, tokens)) for tokens in ((), *sentences, ())]
-        return np.frombuffer(_BOUNDARIES.join(rows), np.int32).reshape(-1, len(ATTRIBUTES))
+        """[position, column]. A token of a wrong kind raises a TypeError, without its place."""
+        if self.kind == "dicts":
+            sentences = [_as_dicts(tokens) for tokens in sentences]
+        tokens, rows = _flattened(sentences), self._rows
+        if new := list(set(tokens).difference(rows)):
+            if self.pairs_quotes and '"' in new:
+                return self.encode([with_paired_quotes(list(tokens)) for tokens in sentences])
+            words = self.words(new)
+            rows.update(self._describe(new, words, repeat(NO_ID)))
+            self._room -= len(new) + sum(map(len, words.written)) // _LONG
+            if self._room < 0:  # other threads may still be reading the old rows
+                self._rows, self._room = self._known.copy(), _CACHED
+        text = self._matrix(map(rows.__getitem__, tokens))
+        if self.schema.of_context:
+            self.schema.add_context(text, words_and_boundaries(sentences, self.kind))
+        return text
 
-    def __missing__(self, token: Any) -> bytes:
-        if kind_of(token) != self.kind:
-            raise TypeError(self.kind)
-        word, pos = (token, ABSENT) if self.kind == "words" else token
-        row = _pack(*map(dict.__getitem__, self.vocabularies, describe(word, pos, self.lexicon)))
-        if len(self) > self._capacity:
-            self.clear()
-        if len(word) <= _LONGEST_CACHED:
-            self[token] = row
-        return row
+    def summed_words(self) -> Array:
+        """A text in which each word stands at its `WORD_ROW`."""
+        return self._matrix(map(self._known.__getitem__, [_DICT, _EDGE, *self._summed]))
+
+    def words(self, tokens: list[Any]) -> Words:
+        """The tokens as the attributes see them."""
+        written, pos = split_tokens(tokens, self.kind)
+        if self.respeller:
+            written = [word if word.isalnum() else self.respeller(word) for word in written]
+        return Words(written, pos, self.dictionary)
+
+    def _describe(
+        self, tokens: list[Any], words: Words, word_rows: Iterable[int]
+    ) -> Iterable[tuple[Any, bytes]]:
+        if not tokens:
+            return ()
+        return list(zip(tokens, map(self._pack, word_rows, *self.schema.word_ids(words))))
+
+    def _matrix(self, rows: Iterable[bytes]) -> Array:
+        return np.frombuffer(_join(rows), np.int32).reshape(-1, self.schema.n_columns)
 
 
-def _blank_row(token: Any) -> bytes:
-    if not isinstance(token, Mapping):
+def split_tokens(tokens: list[Any], kind: str) -> tuple[list[str], Sequence[Any]]:
+    """The words in NFC, and their POS tags. Raises a TypeError for a token of a wrong kind."""
+    if kind == "words":
+        return list(map(composed, tokens)), [ABSENT] * len(tokens)
+    if any(kind_of(token) != kind for token in tokens):
+        raise TypeError(kind)
+    return [composed(word) for word, _ in tokens], [pos for _, pos in tokens]
+
+
+def words_and_boundaries(sentences: Sequence[Tokens], kind: str) -> list[str]:
+    """What a `ContextAttribute` is given."""
+    words = [BOUNDARY] * GAP
+    for tokens in sentences:
+        words += map(composed, tokens if kind == "words" else [word for word, _ in tokens])
+        words += [BOUNDARY] * GAP
+    return words
+
+
+def _flattened(sentences: Sequence[Tokens]) -> list[Any]:
+    tokens = _GAP.copy()
+    for sentence in sentences:
+        tokens += sentence
+        tokens += _GAP
+    return tokens
+
+
+def _as_dicts(tokens: Tokens) -> list[Any]:
+    if any(kind_of(token) != "dicts" for token in tokens):
         raise TypeError("dicts")
-    return _BLANK
+    return [_DICT] * len(tokens)

@@ -1,0 +1,83 @@
+"""Tags with named columns, of which one may be the lemma."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+from ..checks import brief, is_listable
+from .lemmas import Lemmatizer
+from .sentences import Places, Tokens, word_of
+
+LEMMA = "lemma"
+
+
+def column_names(columns: Any) -> tuple[str, ...]:
+    names = tuple(columns) if is_listable(columns) else (columns,)
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError(f"columns must be a list of names, got {brief(columns)}")
+    if len(set(names)) < len(names):
+        raise ValueError(f"columns has a name twice: {names}")
+    return names
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The search chooses a *label*: a tag without its lemma, which then follows from the word."""
+
+    names: tuple[str, ...] = ()
+    lemmatizer: Lemmatizer | None = None
+
+    def check(self, sentences: list[Tokens], tags: list[Sequence[Any]]) -> None:
+        """With several columns, each tag is a tuple with an item for each."""
+        if len(self.names) < 2:
+            return
+        for tag in dict.fromkeys(chain.from_iterable(tags)):
+            if tag is not None and not (isinstance(tag, tuple) and len(tag) == len(self.names)):
+                place = Places(sentences)(list(chain.from_iterable(tags)).index(tag))
+                expected = f"a tuple of {', '.join(self.names)}"
+                raise ValueError(f"{place}: expected {expected}, got {brief(tag)}")
+
+    def continuing(self, names: tuple[str, ...]) -> "Columns":
+        """The columns of a model that continues from one with these."""
+        if names and names != self.names and (len(names) > 1 or LEMMA in names or self.names):
+            raise ValueError(f"the initial model has the columns {self.names}, not {names}")
+        return Columns(names or self.names, self.lemmatizer)
+
+    def labels(self, tags: Sequence[Any]) -> Sequence[Hashable]:
+        if LEMMA not in self.names:
+            return tags
+        if len(self.names) == 1:
+            return [None if tag is None else () for tag in tags]
+        place = self.names.index(LEMMA)
+        return [tag and tag[:place] + tag[place + 1 :] for tag in tags]
+
+    def tags(self, tokens: Iterable[Any], labels: list[Any]) -> list[Any]:
+        """The inverse of `labels`."""
+        if self.lemmatizer is None:
+            return labels
+        lemmas = self.lemmatizer.lemmatize(_words(tokens), labels)
+        if len(self.names) == 1:
+            return lemmas
+        place = self.names.index(LEMMA)
+        return [(*label[:place], lemma, *label[place:]) for label, lemma in zip(labels, lemmas)]
+
+    def trained(self, sentences: list[Tokens], tags: list[Sequence[Any]]) -> "Columns":
+        """The same columns, whose lemmatizer has also learnt from this text."""
+        if LEMMA not in self.names:
+            return self
+        pairs = zip(chain.from_iterable(sentences), chain.from_iterable(tags))
+        tokens, known = zip(*(pair for pair in pairs if pair[1] is not None))
+        place = self.names.index(LEMMA)
+        lemmas = known if len(self.names) == 1 else [tag[place] for tag in known]
+        labels: Any = self.labels(known)
+        return Columns(
+            self.names, Lemmatizer.train(_words(tokens), labels, lemmas, self.lemmatizer)
+        )
+
+
+def _words(tokens: Iterable[Any]) -> list[str]:
+    words = [token if isinstance(token, str) else word_of(token) for token in tokens]
+    if None in words:
+        raise TypeError("lemmas need tokens that are words, or that begin with the word")
+    return words  # type: ignore[return-value]

@@ -1,0 +1,101 @@
+"""Which tokens a tagger learns from, and in what guises."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from ..classify.options import Options
+from ..compiled import Array
+from .sentences import Places, Tokens
+
+N_FOLDS = 10  # enough that the dictionary of the other folds is much like the whole one
+
+# One sentence in so many is also learnt in lower case, another in upper case and a third in title
+# case. Fewer leave text in those cases poorly tagged, and more begin to cost on ordinary text.
+_RECASED_EVERY = 20
+_RECASINGS = {5: str.lower, 11: str.upper, 17: str.capitalize}
+
+
+class Examples:
+    """The training text. A token whose tag is None is context for others, but no example.
+
+    Arrays run over its tokens, copies included.
+    """
+
+    def __init__(
+        self,
+        sentences: list[Tokens],
+        tags: list[Sequence[Hashable]],
+        kind: str | None,
+        options: Options,
+    ) -> None:
+        """Tokens of the `kind` "words" or "pairs" are also copied in other cases."""
+        self.originals, self._options = sentences, options
+        has_words = kind in ("words", "pairs")
+        distinct = _number_distinct(sentences) if has_words else list(range(len(sentences)))
+        self.sentences: list[Tokens] = []
+        self.sources: list[int] = []  # the number of each sentence's original
+        for number, tokens in enumerate(sentences):
+            recase = _RECASINGS.get(distinct[number] % _RECASED_EVERY) if has_words else None
+            copies = [_recased(tokens, recase)] if recase else []
+            for version in tokens, *(copy for copy in copies if copy != tokens):
+                self.sentences.append(version)
+                self.sources.append(number)
+        sizes, sources = np.array(list(map(len, sentences))), np.array(self.sources)
+        self.lengths = sizes[sources]
+        indices = np.arange(self.lengths.sum()) - np.repeat(_starts(self.lengths), self.lengths)
+        self.origins = np.repeat(_starts(sizes)[sources], self.lengths) + indices
+        self.is_copy = np.repeat(np.diff(sources, prepend=-1) == 0, self.lengths)
+
+        # Folds are stretches of the text, as new text has its own topics. Repeats of a sentence
+        # join its fold, or their words would be known there.
+        distinct_sizes = np.zeros(max(distinct) + 1, int)
+        distinct_sizes[distinct] = sizes
+        places = np.repeat(_starts(distinct_sizes)[distinct][sources], self.lengths) + indices
+        self.folds = places * N_FOLDS // distinct_sizes.sum()
+
+        all_tags = list(chain.from_iterable(tags[number] for number in self.sources))
+        self.is_labelled = np.ones(len(all_tags), bool)
+        if None in all_tags and None not in (options.labels or ()):
+            self.is_labelled[:] = [tag is not None for tag in all_tags]
+            all_tags = [tag for tag in all_tags if tag is not None]
+        self.tags = all_tags  # of the labelled tokens
+        if not self.tags:
+            raise ValueError("there are no tagged tokens to train on")
+
+    def place(self, example: int) -> str:
+        """Names a labelled token, for errors."""
+        return Places(self.originals)(int(self.origins[self.is_labelled][example]))
+
+    def labelled(self) -> Iterator[tuple[int, list[int]]]:
+        """For each sentence, the number of its original and the indices of its labelled tokens."""
+        masks = np.split(self.is_labelled, self.lengths.cumsum()[:-1])
+        return zip(self.sources, (mask.nonzero()[0].tolist() for mask in masks))
+
+    def options(self) -> Options:
+        """The user's, with a weight for each example in place of one for each token."""
+        if self._options.example_weights is None:
+            return self._options
+        weights, n_tokens = list(self._options.example_weights), sum(map(len, self.originals))
+        if len(weights) != n_tokens:
+            raise ValueError(f"{len(weights)} example_weights for {n_tokens} tokens")
+        chosen = [weights[origin] for origin in self.origins[self.is_labelled]]
+        return replace(self._options, example_weights=chosen)
+
+
+def _number_distinct(sentences: list[Tokens]) -> list[int]:
+    numbers: dict[Tokens, int] = {}
+    return [numbers.setdefault(tokens, len(numbers)) for tokens in sentences]
+
+
+def _recased(tokens: Tokens, recase: Any) -> Tokens:
+    if tokens and isinstance(tokens[0], tuple):
+        return tuple((recase(word), pos) for word, pos in tokens)
+    return tuple(map(recase, tokens))
+
+
+def _starts(lengths: Array) -> Array:
+    return lengths.cumsum() - lengths

@@ -1,0 +1,116 @@
+"""Which attributes a model reads, and the ids of their values."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import count, repeat, zip_longest
+from typing import Any
+
+import numpy as np
+
+from ...compiled import Array
+from ...sequence.templates import BOUNDARY_ID, FIRST_ID, NO_ID, Cell, Templates
+from .attributes import (
+    ABSENT,
+    ATTRIBUTES,
+    BOUNDARY,
+    TAG_ATTRIBUTES,
+    Attribute,
+    ContextAttribute,
+    Words,
+)
+from .templates import cells_of
+
+_NO_IDS = repeat(NO_ID)
+
+
+class Vocabulary(dict[Hashable, int]):
+    """Numbers one attribute's values. Indexing gives a new value an id, and `get` does not."""
+
+    def __init__(self, values: Iterable[Hashable] = ()) -> None:
+        super().__init__({ABSENT: NO_ID, BOUNDARY: BOUNDARY_ID})
+        self.update(zip(values, count(FIRST_ID)))
+
+    def listed(self) -> list[Hashable]:
+        """The values that it can be made from again."""
+        return list(self)[FIRST_ID:]
+
+    def __missing__(self, value: Hashable) -> int:
+        self[value] = number = len(self)
+        return number
+
+
+class Schema:
+    """A text's columns: `WORD_ROW`, then the words' attributes, then those that need context."""
+
+    def __init__(
+        self,
+        templates: list[str],
+        lexicons: Sequence[Any] = (),
+        values: Mapping[str, Sequence[Hashable]] | None = None,
+    ) -> None:
+        """`values` are those that each attribute has had so far, in the order of their ids."""
+        self.templates, self.lexicons = templates, list(lexicons)
+        known: dict[str, Attribute | ContextAttribute] = dict(ATTRIBUTES)
+        for number, lexicon in enumerate(lexicons):
+            known |= lexicon.attributes(lexicon_prefix(number))
+        names = dict.fromkeys(name for template in templates for name, _ in cells_of(template))
+        if unknown := names.keys() - known.keys() - TAG_ATTRIBUTES.keys():
+            raise ValueError(f"this release has no attribute {min(unknown)!r}")
+        used = {name: known[name] for name in names if name in known}
+        self.of_words = {n: a for n, a in used.items() if isinstance(a, Attribute)}
+        self.of_context = {n: a for n, a in used.items() if isinstance(a, ContextAttribute)}
+        self.of_tags = {name: TAG_ATTRIBUTES[name] for name in names if name in TAG_ATTRIBUTES}
+        self.vocabularies = {name: Vocabulary((values or {}).get(name, ())) for name in names}
+        self._columns, self.n_columns = dict(zip(self.of_tags, count())), 1
+        for name in *self.of_words, *self.of_context:
+            self._columns[name] = self.n_columns
+            self.n_columns += self.width(name)
+        self._lookups = [(self.vocabularies[name], a) for name, a in self.of_words.items()]
+
+    def width(self, name: str) -> int:
+        return self.of_words[name].width if name in self.of_words else 1
+
+    def compile(self) -> Templates:
+        """The templates' keys, which change whenever a vocabulary grows."""
+        cells = [[self._cell(*cell) for cell in cells_of(name)] for name in self.templates]
+        return Templates(cells, self.n_columns)
+
+    def word_ids(self, words: Words, grow: bool = False) -> list[Iterable[int]]:
+        """Each column after the first. Those that need context are left to `add_context`."""
+        columns: list[Iterable[int]] = []
+        for vocabulary, (function, width) in self._lookups:
+            for values in [function(words)] if width == 1 else _spread(function(words), width):
+                if grow:
+                    columns.append(map(vocabulary.__getitem__, values))
+                else:
+                    columns.append(map(vocabulary.get, values, _NO_IDS))
+        return columns + [_NO_IDS] * len(self.of_context)
+
+    def add_context(self, text: Array, words: list[str], grow: bool = False) -> None:
+        """Fill in the last columns of a text, which has these words and boundaries."""
+        for name, attribute in self.of_context.items():
+            found, vocabulary = attribute.values(words), self.vocabularies[name]
+            ids = [vocabulary[v] if grow else vocabulary.get(v, NO_ID) for v in found.values()]
+            text[list(found), self._columns[name]] = ids
+
+    def tag_ids(self, tags: Sequence[Hashable], grow: bool = False) -> Array:
+        """[tag, column], and then a row for the boundary."""
+        ids = np.full((len(tags) + 1, max(len(self.of_tags), 1)), BOUNDARY_ID, np.int32)
+        for column, (name, function) in enumerate(self.of_tags.items()):
+            vocabulary, values = self.vocabularies[name], map(function, tags)
+            ids[:-1, column] = [vocabulary[v] if grow else vocabulary.get(v, NO_ID) for v in values]
+        return ids
+
+    def _cell(self, name: str, offset: int) -> Cell:
+        source = "tag" if name in self.of_tags else "word" if name in self.of_words else "context"
+        n_ids = len(self.vocabularies[name])
+        return Cell(source, self._columns[name], offset, n_ids, self.width(name))
+
+
+def lexicon_prefix(number: int) -> str:
+    return f"lexicon{number + 1}_"
+
+
+def _spread(tuples: Iterable[Any], width: int) -> Iterator[tuple[Hashable, ...]]:
+    """`width` columns, from tuples of at most so many values."""
+    for column in zip_longest(range(width), *tuples, fillvalue=ABSENT):
+        yield column[1:]
