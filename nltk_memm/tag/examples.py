@@ -16,7 +16,7 @@ N_FOLDS = 10  # enough that the dictionary of the other folds is much like the w
 # One sentence in so many is also learnt in lower case, another in upper case and a third in title
 # case. Fewer leave text in those cases poorly tagged, and more begin to cost on ordinary text.
 _RECASED_EVERY = 20
-_RECASINGS = {5: str.lower, 11: str.upper, 17: str.capitalize}
+_RECASINGS = {9: str.lower, 14: str.upper, 19: str.capitalize}
 
 
 class Examples:
