@@ -121,7 +121,7 @@ class MEMMChunker(ChunkParserI):
         MEMMChunker.__init__(self, self.tagger)
 
     def __repr__(self) -> str:
-        return f"<MEMMChunker: {len(self.tagger._tags) // 4} chunk types>"
+        return f"<MEMMChunker: {len(self.tagger.classifier().labels()) // 4} chunk types>"
 
 
 def _may_follow(state: str, later: str) -> bool:

@@ -51,11 +51,11 @@ class Examples:
         self.is_copy = np.repeat(np.diff(sources, prepend=-1) == 0, self.lengths)
 
         # Folds are stretches of the text, as new text has its own topics. Repeats of a sentence
-        # join its fold, or their words would be known there.
-        distinct_sizes = np.zeros(max(distinct) + 1, int)
-        distinct_sizes[distinct] = sizes
-        places = np.repeat(_starts(distinct_sizes)[distinct][sources], self.lengths) + indices
-        self.folds = places * N_FOLDS // distinct_sizes.sum()
+        # count as if they stood beside it: in other folds, they would make its words known.
+        order = np.argsort(distinct, kind="stable")
+        first_places = _starts(sizes[order])[np.argsort(order)]
+        places = np.repeat(first_places[sources], self.lengths) + indices
+        self.folds = places * N_FOLDS // sizes.sum()
 
         all_tags = list(chain.from_iterable(tags[number] for number in self.sources))
         self.is_labelled = np.ones(len(all_tags), bool)
