@@ -13,6 +13,7 @@ from ..storage.modelfile import State, require
 from .features.builtin import BuiltinFeatures
 from .features.detector import DetectorFeatures
 from .features.dictionary import Entry, TagDictionary
+from .features.lexicon import Lexicon
 from .features.schema import Schema
 from .features.templates import is_template
 from .sentences import KINDS
@@ -80,7 +81,7 @@ def from_state(saved: State, code: dict[str, Any]) -> tuple[Features, DictModel]
 def _schema_in(saved: State) -> Schema:
     require(all(map(is_template, saved["templates"])), "it has an unknown template")
     values = saved["attributes"]
-    schema = Schema(saved["templates"], [], values)
+    schema = Schema(saved["templates"], list(map(Lexicon.from_state, saved["lexicons"])), values)
     for name, vocabulary in schema.vocabularies.items():
         require(len(vocabulary) == FIRST_ID + len(values[name]), f"{name} has repeats")
     return schema
