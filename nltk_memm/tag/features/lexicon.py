@@ -23,7 +23,7 @@ _PATH = re.compile("[01]+")
 _PATH_PREFIXES = 4, 6, 10, 20  # the lengths that Ratinov and Roth use for Brown clusters
 
 # Templates, in which @ stands for the lexicon's prefix.
-_EACH_LEVEL = "@class{0}[-1]  @class{0}[0]  @class{0}[1]"
+_EACH_LEVEL = "@class{0}[-2]  @class{0}[-1]  @class{0}[0]  @class{0}[1]"
 _COARSEST = "@class1[0]+case[0]"
 _PHRASES = "@phrase[0]  @phrase[0]+case[0]  @phrase[-1]  @phrase[1]"
 
