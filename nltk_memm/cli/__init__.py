@@ -5,11 +5,19 @@ from typing import Any
 
 import click
 
+from ..storage import NeedsSetting
 from .demo import demo
 from .experiment import experiment
 from .inspection import inspect
 from .run import Script, run
-from .tagging import evaluate, tag, train
+from .tagging import evaluate, tag
+from .training import train
+
+
+def _option(setting: str) -> str:
+    """A setting such as "tag_column xpos" as the user would type it."""
+    name, space, value = setting.partition(" ")
+    return f"--{name.replace('_', '-')}{space}{value}"
 
 
 class _Commands(click.Group):
@@ -29,7 +37,9 @@ class _Commands(click.Group):
             raise  # click then ends quietly
         except (LookupError, OSError, TypeError, ValueError) as error:
             message = str(error)
-            if isinstance(error, OSError) and error.filename:
+            if isinstance(error, NeedsSetting):
+                message = f"{error.cause}; give {' or '.join(map(_option, error.settings))}"
+            elif isinstance(error, OSError) and error.filename:
                 message = f"{error.filename}: {error.strerror}"
             lines = (line.strip() for line in message.splitlines())
             raise click.ClickException(" ".join(x for x in lines if x.strip("*"))) from error

@@ -10,8 +10,7 @@ import click
 from nltk.classify import accuracy
 
 from ..classify.classifier import MaxentClassifier
-from ..corpus import corpora
-from ..corpus.formats import Source, read
+from ..corpus import corpora, read_tagged
 from ..experiments import features
 from ..experiments.gender import labelled_names, name_examples
 from ..experiments.senses import instances
@@ -41,8 +40,7 @@ def demo() -> None:
         senses = [(features.combined(item), item.senses[0]) for item in instances("line")]
         _classify('the senses of "line" (senseval corpus)', senses)
     if "treebank" in missing:
-        sample = read(Source(_SAMPLE / "sentences.pos", "tagged"))
-        _tag("model-labelled sample", [sentence.tagged() for sentence in sample])
+        _tag("model-labelled sample", list(read_tagged(_SAMPLE / "sentences.pos")))
     else:
         _tag("treebank corpus", list(corpora.load("treebank").tagged_sents()))
     if missing:

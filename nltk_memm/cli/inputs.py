@@ -3,29 +3,34 @@
 import errno
 import os
 import re
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
-from tqdm import tqdm
 
-from ..corpus import corpora
 from ..corpus.annotator import Annotator
-from ..corpus.formats import FORMATS, Sentence, Source, format_of, read
-from ..corpus.formats.columns import FIELDS, UPOS_TAGS
+from ..corpus.choice import ColumnName, Settings
+from ..corpus.formats import Sentence, read
 from ..corpus.formats.corpus import read_corpus
+from ..corpus.layout import PLAIN_FORMATS, TAGGED_FORMATS, Layout, layout_of
+from ..progress import progress_bar
+from ..storage import Source, is_open_as
 
 _COLUMNS = "word_column", "pos_column", "tag_column"
+_STANDARD_INPUT = 0
 
 
-def _column(text: str) -> int:
-    if not (number := int(text) if text.isdecimal() else FIELDS.get(text.lower())):
-        raise ValueError(f"expected a number from 1, or one of {', '.join(FIELDS)}")
-    return number
+def _column(text: str) -> ColumnName:
+    if not (name := text.strip()).strip("0"):
+        raise ValueError("expected a name, or a number from 1")
+    return int(name) if name.isdecimal() else name
+
+
+def _columns(text: str) -> tuple[ColumnName, ...]:
+    return tuple(map(_column, text.split(",")))
 
 
 def _part(text: str) -> slice:
@@ -34,26 +39,32 @@ def _part(text: str) -> slice:
     return slice(*(int(bound) if bound else None for bound in match.groups()))
 
 
-def _column_option(name: str, content: str, default: str) -> Callable[[Any], Any]:
-    help = f"The column of {content}: a number from 1, or a CoNLL-U name.  [default: {default}]"
-    return click.option(name, type=_column, metavar="COLUMN", help=help)
-
-
 def input_options(has_tags: bool) -> Callable[[Any], Any]:
     """Give a command the arguments that make an `Input`."""
-    formats = list(FORMATS)[: 3 if has_tags else None]
-    usual = "tagged, or with POS tags conll" if has_tags else "text, or with POS tags tagged"
+    formats = [*TAGGED_FORMATS, *(["texts"] if has_tags else PLAIN_FORMATS)]
     options = [
         click.argument("files", nargs=-1, type=click.Path(allow_dash=True)),
         click.option(
             "--format",
             type=click.Choice(formats),
-            help=f"The files' format.  [default: by the suffix; else {usual}]",
+            help="The files' format.  [default: what their first lines show]",
         ),
         click.option("--encoding", metavar="NAME", help="The files' encoding.  [default: utf-8]"),
-        _column_option("--word-column", "words", "1, or form"),
-        _column_option("--pos-column", "POS tags for a chunker", "2, or upos"),
-        _column_option("--tag-column", "tags", "the last, or upos or xpos"),
+        click.option(
+            "--word-column",
+            type=_column,
+            metavar="COLUMN",
+            help="The column of words: a number from 1, or its name in the header or in CoNLL-U.",
+        ),
+        click.option(
+            "--pos-column", type=_column, metavar="COLUMN", help="That of a chunker's POS tags."
+        ),
+        click.option(
+            "--tag-column",
+            type=_columns,
+            metavar="COLUMN,...",
+            help="That of the tags, or several, such as upos,xpos,feats,lemma.",
+        ),
         click.option(
             "--corpus",
             metavar="NAME",
@@ -77,68 +88,86 @@ def input_options(has_tags: bool) -> Callable[[Any], Any]:
     return decorate
 
 
-@dataclass(frozen=True)
+@dataclass
 class Input:
     """The text that the user named."""
 
     files: tuple[str, ...]
     format: str | None
     encoding: str | None
-    word_column: int | None
-    pos_column: int | None
-    tag_column: int | None
+    word_column: ColumnName | None
+    pos_column: ColumnName | None
+    tag_column: tuple[ColumnName, ...] | None
     corpus: str | None
     tagset: str | None
     part: slice | None
 
+    def __post_init__(self) -> None:
+        self.sources: list[Source] = []
+        if self.corpus:
+            self.refuse("a corpus", "format", "encoding", *_COLUMNS)
+        else:
+            self.refuse("files", "tagset")
+            self.sources = list(map(self.source, self.files or ["-"]))
+
+    def source(self, path: str) -> Source:
+        """A file in the user's encoding. It is looked for now, not after work on the others."""
+        if path != "-" and not Path(path).exists():
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
+        return Source(path, self.encoding or "utf-8")
+
     def sentences(
-        self, pairs: bool, annotator: Annotator | None = None, has_tags: bool = True
+        self, pairs: bool, annotator: Annotator | None = None, needs_tags: bool = True
     ) -> Iterator[Sentence]:
         """Its sentences, as training or the annotator needs them."""
         if self.pos_column and not pairs:
             raise ValueError("--pos-column does not apply: the model takes words alone")
         if self.corpus:
-            self._refuse("a corpus", "format", "encoding", *_COLUMNS)
-            source = Source(self.corpus, "corpus", pairs=pairs)
-            found = read_corpus(corpora.load(self.corpus), source, self.files, self.tagset)
+            found = read_corpus(self.corpus, pairs, self.files, self.tagset)
         else:
-            self._refuse("files", "tagset")
-            usual = ("text", "tagged", "conll")[has_tags + pairs]  # by the layers of tags needed
-            sources = [self._source(f, usual, pairs, annotator) for f in self.files or "-"]
-            knows = annotator.tagger.knows if annotator else bool
-            found = chain.from_iterable(read(source, knows) for source in sources)
-        if self.part:
-            found = islice(found, self.part.start, self.part.stop)
-        return found
+            columns = self.word_column, self.pos_column, self.tag_column or ()
+            facts = annotator.facts if annotator else None
+            settings = Settings(self.format, *columns, pairs, needs_tags, facts)
+            knows = annotator.tagger.knows if annotator else None
+            layouts = (self._layout(source, settings) for source in self.sources)
+            found = chain.from_iterable(read(layout, knows) for layout in layouts)
+        return _sliced(found, self.part) if self.part else found
 
-    def check_output(self, output: str, *others: str) -> None:
-        """Refuse now, not after the work, an output that cannot be written or is also an input."""
-        if not (folder := Path(output).parent).is_dir():
-            raise FileNotFoundError(f"cannot write {output}: there is no folder {folder}")
-        for path in (*others, *(() if self.corpus else self.files)):
-            if Path(output).is_file() and Path(path).exists() and Path(output).samefile(path):
+    def refuse_as_output(self, output: str, *others: str) -> None:
+        """Refuse to write to a file that is also read."""
+        if not Path(output).is_file():
+            return
+        for path in (*others, *(source.path for source in self.sources)):
+            if path == "-" and is_open_as(output, _STANDARD_INPUT):
+                raise ValueError(f"the output would replace {output}, which is standard input")
+            if Path(path).exists() and Path(output).samefile(path):
                 raise ValueError(f"the output would replace the input {path}")
 
-    def _source(self, path: str, usual: str, pairs: bool, annotator: Annotator | None) -> Source:
-        if path != "-" and not Path(path).exists():
-            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
-        has_columns = any(getattr(self, name) for name in _COLUMNS)
-        format = self.format or format_of(path) or ("conll" if has_columns else usual)
-        if not format.startswith("conll"):
-            self._refuse(f"the format {format}", *_COLUMNS)
-        tag_column = self.tag_column
-        if format == "conllu" and annotator and not tag_column:
-            tags = set(annotator.names.values())
-            tag_column = FIELDS["upos" if len(tags & UPOS_TAGS) > len(tags) / 2 else "xpos"]
-        encoding = self.encoding or "utf-8"
-        return Source(path, format, encoding, pairs, self.word_column, self.pos_column, tag_column)
+    def refuse(self, kind: str, *names: str) -> None:
+        """Refuse any of these options that was given, since they do not apply to `kind`."""
+        for name in names:
+            if getattr(self, name):
+                raise ValueError(f"--{name.replace('_', '-')} does not apply to {kind}")
 
-    def _refuse(self, kind: str, *names: str) -> None:
-        for name in (name for name in names if getattr(self, name)):
-            raise ValueError(f"--{name.replace('_', '-')} does not apply to {kind}")
+    def _layout(self, source: Source, settings: Settings) -> Layout:
+        layout = layout_of(source, settings)
+        if layout.format in ("tagged", *PLAIN_FORMATS):
+            self.refuse(f"the format {layout.format}", *_COLUMNS)
+        return layout
+
+
+def _sliced(sentences: Iterable[Sentence], part: slice) -> Iterator[Sentence]:
+    """Lines that hold no token are not counted, and a header is kept."""
+    start, number = part.start or 0, 0
+    for sentence in sentences:
+        if number == part.stop:
+            return
+        has_tokens = bool(sentence.words())
+        if number >= start or not (has_tokens or number):
+            yield sentence
+        number += has_tokens
 
 
 def counted(sentences: Iterator[Sentence], activity: str, shown: bool) -> Iterator[Sentence]:
-    """The sentences, counted on standard error if that is a terminal."""
-    hidden = not (shown and sys.stderr.isatty())
-    yield from tqdm(sentences, activity, unit=" sentences", leave=False, disable=hidden)
+    """The sentences, counted on standard error if somebody is watching."""
+    yield from progress_bar(sentences, activity, unit="sentences", shown=shown)

@@ -58,17 +58,22 @@ def inspect(model: str, top: int, label: str | None) -> None:
 def _load(path: str) -> tuple[MaxentClassifier, dict[str, Any]]:
     saved = modelfile.read(path, "classifier", "tagger", "chunker")
     if (kind := saved["kind"]) == "classifier":
-        classifier = MaxentClassifier.load(path)
+        classifier = MaxentClassifier.from_state(saved, path)
         sizes = {"labels": len(classifier.labels()), "weights": len(classifier.weights())}
         return classifier, {"kind": kind, **sizes}
-    with modelfile.checking(path):  # nothing is tagged here, so any function will do for the user's
-        code: dict[str, Any] = {
-            name: dict for name in ("feature_detector", "extra_features") if name in saved["needs"]
-        }
-    tagger = (
-        MEMMTagger.load(path, **code) if kind == "tagger" else MEMMChunker.load(path, **code).tagger
-    )
-    return tagger.classifier(), {"kind": kind, **tagger.settings()}
+    with modelfile.checking(path):
+        code: dict[str, Any] = dict.fromkeys(saved["needs"], _no_features)
+    if kind == "tagger":
+        tagger = MEMMTagger.from_state(saved, path, **code)
+        return tagger.classifier(), {"kind": kind, **tagger.settings()}
+    chunker = MEMMChunker.from_state(saved, path, **code)
+    settings = {"kind": kind, "scheme": chunker.scheme.name, **chunker.tagger.settings()}
+    return chunker.tagger.classifier(), settings
+
+
+def _no_features(*arguments: object) -> dict[str, Any]:
+    """Stands in for the user's own function, since nothing is tagged here."""
+    return {}
 
 
 def _strongest(classifier: MaxentClassifier, label: Any) -> Iterator[WeightedFeature]:

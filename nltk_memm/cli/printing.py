@@ -33,11 +33,19 @@ def print_evaluation(result: Evaluation) -> None:
         ("  on unknown words", result.unknown, f"of {result.n_unknown:,}"),
         ("  on whole sentences", result.sentences, f"of {result.n_sentences:,}"),
     ]
+    rows += [(f"  of {name}", share, "") for name, share in result.columns.items()]
     for name, share in zip(
         ["Entity precision", "Entity recall", "Entity F1"], result.entities or ()
     ):
         rows.append((name, share, ""))
     print_table([(name, f"{x:.2%}", count) for name, x, count in rows if x is not None], "<><")
+    if result.why_no_entities:
+        click.echo(f"\nThere are no entity scores: {result.why_no_entities}.".encode())
+    if result.entity_types:
+        table = [("", "precision", "recall", "F1", "in gold")]
+        for label, (precision, recall, f1, n_gold) in result.entity_types.items():
+            table.append((label, f"{precision:.2%}", f"{recall:.2%}", f"{f1:.2%}", f"{n_gold:,}"))
+        print_table(table, "<>>>>", "Entities by type")
     confusions = [(times, gold, "tagged as", given) for gold, given, times in result.confusions]
     print_table(confusions, "><<<", "Commonest confusions")
 
@@ -49,4 +57,6 @@ def _printable(cell: object) -> str:
 def _plain(value: Any) -> Any:
     if hasattr(value, "_asdict"):
         return {name: _plain(item) for name, item in value._asdict().items()}
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
     return list(map(_plain, value)) if isinstance(value, list) else value

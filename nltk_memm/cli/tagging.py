@@ -1,20 +1,24 @@
-"""`nltk-memm train`, `tag` and `evaluate`."""
+"""`nltk-memm tag` and `evaluate`."""
 
 import sys
-from contextlib import nullcontext
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
 
 import click
 
-from ..corpus.annotator import Annotator
-from ..storage.files import replacing
+from ..corpus.annotator import Annotator, OtherTags, Output
+from ..corpus.formats import Sentence
+from ..storage import COMPRESSIONS, check_writable, is_open_as, is_stream, modelfile, replacing
 from ..tag import bulk
 from ..tag.sentences import in_batches
 from .inputs import Input, counted, input_options
 from .printing import print_evaluation, print_json
 
 _NBEST_LIMIT = 1000
-_TRAINING = "order", "algorithm", "gaussian_prior_sigma", "l1", "max_iter"
+_STANDARD_OUTPUT = 1
 
 _model = click.argument("model", type=click.Path())
 _beam = click.option(
@@ -23,69 +27,7 @@ _beam = click.option(
     metavar="N",
     help="Keep N hypotheses in the search: 1 is greedy, and 0 is exact.  [default: the model's]",
 )
-_quiet = click.option("--quiet", "-q", is_flag=True, help="Show no progress.")
-
-
-def _sigma(text: str) -> float | str:
-    return text if text == "auto" else float(text)
-
-
-@click.command()
-@click.option(
-    "--output",
-    "-o",
-    type=click.Path(dir_okay=False),
-    required=True,
-    help="The model file to write.",
-)
-@input_options(has_tags=True)
-@click.option(
-    "--with-pos", is_flag=True, help="Learn from words and their POS tags, as for chunks."
-)
-@click.option(
-    "--order",
-    type=click.IntRange(0, 2),
-    help="How many earlier tags the features read.  [default: 2]",
-)
-@click.option(
-    "--algorithm",
-    type=click.Choice(["lbfgs", "cg", "adagrad"]),
-    help="The optimiser.  [default: adagrad]",
-)
-@click.option(
-    "--sigma",
-    "gaussian_prior_sigma",
-    type=_sigma,
-    metavar="X|auto",
-    help="The width of the Gaussian prior.",
-)
-@click.option("--l1", type=float, metavar="X", help="An L1 penalty, which makes the model smaller.")
-@click.option("--max-iter", type=click.IntRange(1), metavar="N", help="Stop after N steps.")
-@_quiet
-def train(output: str, with_pos: bool, quiet: bool, **given: Any) -> None:
-    """Train a tagger, or for IOB tags a chunker.
-
-    It learns from FILES, standard input or an NLTK corpus. The format "tagged" has a sentence of
-    word/TAG on each line.
-
-    \b
-      nltk-memm train -o ewt.memm en_ewt-ud-train.conllu
-      nltk-memm train -o pos.memm --corpus treebank --sentences :3523
-      nltk-memm train -o chunks.memm --corpus conll2000 train.txt --with-pos
-    """
-    options = {name: value for name in _TRAINING if (value := given.pop(name)) is not None}
-    text = Input(**given)
-    text.check_output(output)
-    sentences = text.sentences(with_pos or bool(text.pos_column))
-    annotator = Annotator.train(
-        counted(sentences, "Reading", not quiet), trace=0 if quiet else 3, **options
-    )
-    training = annotator.tagger.classifier().training
-    if training and training.stop == "interrupted":
-        raise click.Abort  # half a model must not replace a whole one
-    annotator.model.save(output)
-    if not quiet:
-        click.echo(f"Saved {annotator.model} as {click.format_filename(output)}", err=True)
+quiet_option = click.option("--quiet", "-q", is_flag=True, help="Show no progress.")
 
 
 @click.command()
@@ -101,16 +43,23 @@ def train(output: str, with_pos: bool, quiet: bool, **given: Any) -> None:
     metavar="N",
     help="Write the N best taggings, each with its rank and base-2 log probability.",
 )
+@click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    help="Write JSON Lines: tokens, tags, offsets in plain text, and entities with confidences.",
+)
 @_beam
 @click.option(
     "--jobs", "-j", default=1, metavar="N", help="Use N processes; -1 for all cores.  [default: 1]"
 )
-@_quiet
+@quiet_option
 def tag(
     model: str,
     output: str,
     confidence: bool,
     nbest: int | None,
+    as_json: bool,
     beam: int | None,
     jobs: int,
     quiet: bool,
@@ -119,25 +68,27 @@ def tag(
     """Tag files, standard input or an NLTK corpus.
 
     "text" is running text, "lines" has a sentence on each line, and "tokens" is "lines" already
-    tokenised. These come out as word/TAG, in UTF-8. "conll" gains a column, and "conllu" has its
-    UPOS or XPOS column filled, whichever suits the model.
+    tokenised. These come out as word/TAG, in UTF-8. "conll" and "csv" gain a column, and "conllu"
+    has the model's own columns filled.
 
     \b
       echo "They will book a room." | nltk-memm tag pos.memm
       nltk-memm tag pos.memm story.txt | nltk-memm tag chunks.memm
     """
-    text, annotator = Input(**given), _load(model, beam)
-    if to_file := output != "-":
-        text.check_output(output, model)
-    sentences = text.sentences(annotator.takes_pairs, annotator, has_tags=False)
-    shown = not quiet and (to_file or not sys.stdout.isatty())
-    total = bulk.BATCH_TOKENS // (nbest or 1)
-    batches = in_batches(counted(sentences, "Tagging", shown), total, lambda s: s.size())
-    if not (text.files or text.corpus) and sys.stdin.isatty():  # answer each sentence at once
-        batches, jobs = ([sentence] for sentence in sentences), 1
-    with replacing(output) if to_file else nullcontext(sys.stdout.buffer) as file:
-        for chunk in annotator.annotate(batches, confidence, nbest, jobs):
-            file.write(chunk.encode())
+    files, annotator = Input(**given), load_annotator(model, beam)
+    _check_output(output, files, model)
+    sentences = files.sentences(annotator.takes_pairs, annotator, needs_tags=False)
+    if any(source.is_typed for source in files.sources):  # answer each sentence at once
+        batches: Iterator[list[Sentence]] = ([sentence] for sentence in sentences)
+        jobs = 1
+    else:
+        shown = not quiet and (output != "-" or not sys.stdout.isatty())
+        total = bulk.BATCH_TOKENS // (nbest or 1)
+        batches = in_batches(counted(sentences, "Tagging", shown), total, lambda s: s.size())
+    annotate = partial(annotator.annotate, Output(confidence, nbest, as_json))
+    with _writing(output) as file:
+        for text in bulk.spread(annotate, batches, jobs):
+            file.write(text.encode())
             file.flush()
 
 
@@ -153,29 +104,66 @@ def tag(
     metavar="N",
     help="List the N commonest confusions.",
 )
-@click.option("--json", is_flag=True, help="Print JSON.")
-@_quiet
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@quiet_option
 def evaluate(
-    model: str, beam: int | None, confusions: int, json: bool, quiet: bool, **given: Any
+    model: str, beam: int | None, confusions: int, as_json: bool, quiet: bool, **given: Any
 ) -> None:
     """Score a model against tagged text.
 
     It gives the accuracy on all, known and unknown words and on whole sentences, the commonest
-    confusions, and for IOB tags the precision, recall and F1 of entities.
+    confusions, and the accuracy of each column, and for IOB tags the precision, recall and F1 of
+    each type of entity.
 
     \b
       nltk-memm evaluate ewt.memm en_ewt-ud-test.conllu
       nltk-memm evaluate pos.memm --corpus treebank --sentences 3523: --json
     """
-    annotator = _load(model, beam)
-    sentences = Input(**given).sentences(annotator.takes_pairs, annotator)
-    result = annotator.evaluate(counted(sentences, "Tagging", not quiet))
+    files, annotator = Input(**given), load_annotator(model, beam)
+    sentences = files.sentences(annotator.takes_pairs, annotator)
+    try:
+        result = annotator.evaluate(counted(sentences, "Tagging", not quiet))
+    except OtherTags as error:
+        if files.corpus:
+            raise ValueError(f"{error}; check the corpus and its --tagset") from error
+        raise
     result = result._replace(confusions=result.confusions[:confusions])
-    (print_json if json else print_evaluation)(result)
+    if as_json:
+        print_json(result)
+    else:
+        print_evaluation(result)
 
 
-def _load(path: str, beam: int | None) -> Annotator:
-    annotator = Annotator.load(path)
+def load_annotator(name: str, beam: int | None = None) -> Annotator:
+    """The tagger or chunker that a command's argument names."""
+    annotator = Annotator.from_state(modelfile.read(name, "tagger", "chunker"), name)
     if beam is not None:
         annotator.tagger.beam = beam or None
     return annotator
+
+
+def _check_output(output: str, files: Input, model: str) -> None:
+    """Refuse now, not after the work, an output that cannot be written or must not be."""
+    if output == "-" or is_stream(output):
+        for source in files.sources:  # adding to it would never reach its end
+            if Path(source.path).is_file() and is_open_as(source.path, _STANDARD_OUTPUT):
+                raise ValueError(f"the output would be added to the input {source}")
+        return
+    files.refuse_as_output(output, model)
+    check_writable(output)
+    if Path(output).exists() and modelfile.is_model(output):
+        raise ValueError(f"{output} is a model, so it is kept; give another --output")
+
+
+@contextmanager
+def _writing(output: str) -> Iterator[IO[bytes]]:
+    """The output, compressed if its name says so."""
+    if output == "-":
+        yield sys.stdout.buffer
+        return
+    with replacing(output) as file:
+        if compress := COMPRESSIONS.get(Path(output).suffix.lower()):
+            with compress(file, "wb") as compressed:
+                yield compressed
+        else:
+            yield file

@@ -1,1 +1,31 @@
 """Annotated text in files."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ..storage import FilePath, Source
+from .choice import ColumnName, Settings
+from .formats import read
+from .layout import layout_of
+
+__all__ = ["read_tagged"]
+
+
+def read_tagged(
+    path: FilePath,
+    format: str | None = None,
+    *,
+    encoding: str = "utf-8",
+    word_column: ColumnName | None = None,
+    pos_column: ColumnName | None = None,
+    tag_column: ColumnName | Sequence[ColumnName] = (),
+) -> Iterator[list[tuple[Any, Any]]]:
+    """A file's sentences as (word, tag) pairs. What you leave out is found in the file.
+
+    A column is a number from 1, or a name. With several for `tag_column`, each tag is a tuple.
+    With a `pos_column`, each token is a (word, POS) pair. An unlabelled token's tag is None.
+    """
+    tags = (tag_column,) if isinstance(tag_column, int | str) else tuple(tag_column)
+    settings = Settings(format, word_column, pos_column, tags, pairs=pos_column is not None)
+    sentences = read(layout_of(Source(path, encoding), settings))
+    return filter(None, (sentence.tagged() for sentence in sentences))

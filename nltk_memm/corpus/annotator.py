@@ -1,149 +1,183 @@
-"""A tagger or a chunker at work on files' sentences: training, tagging and scoring."""
+"""A tagger or a chunker at work on files' sentences: tagging and scoring."""
 
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property, partial
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import tee
-from typing import Any
+from typing import Any, NamedTuple
 
-from nltk.probability import ProbDistI
-from nltk.tree import Tree
-
-from ..storage import modelfile
-from ..storage.files import FilePath
-from ..tag.bulk import BATCH_TOKENS, spread
+from ..storage import FilePath, State, checking, modelfile
+from ..tag.bulk import BATCH_TOKENS
 from ..tag.chunker import MEMMChunker
-from ..tag.evaluation import Evaluation, evaluate, spans_of
+from ..tag.columns import LEMMA
+from ..tag.evaluation import Evaluation, evaluate
 from ..tag.sentences import Tagged, in_batches
+from ..tag.spans import mark_spans, parts_of, spans_of
 from ..tag.tagger import MEMMTagger
-from .formats import Sentence
+from .choice import ModelFacts
+from .formats import Sentence, Tagging
 
-_IOB = re.compile(r"O|[BI](-.+)?")
+
+class Output(NamedTuple):
+    """What to write of each sentence."""
+
+    confidence: bool = False
+    nbest: int | None = None
+    as_json: bool = False  # in place of the input's own format
 
 
 @dataclass(frozen=True)
 class Annotator:
-    """A model that gives each token a string: a tagger's tag, or a chunker's IOB tag."""
+    """A model that gives each token a string for each of its columns."""
 
     model: MEMMTagger | MEMMChunker
-    takes_pairs: bool  # whether its tokens are (word, POS) pairs
+    chosen: Mapping[str, Any] = field(default_factory=dict)  # the columns that it was told to read
 
     @classmethod
-    def train(cls, sentences: Iterable[Sentence], **options: Any) -> "Annotator":
-        """A chunker if the tags are IOB, so that it gives no invalid sequence, or else a tagger."""
-        text = list(filter(None, (sentence.tagged() for sentence in sentences)))
-        tags = {tag for tagged in text for _, tag in tagged}
-        if len(tags) == 1:
-            raise ValueError(
-                f"every token has the tag {tags.pop()!r}, so there is nothing to learn"
-            )
-        pairs = bool(text) and isinstance(text[0][0][0], tuple)
-        if tags and all(map(_IOB.fullmatch, tags)):
-            return cls(MEMMChunker.train(map(_chunk_tree, text), **options), pairs)
-        return cls(MEMMTagger.train(text, **options), pairs)
-
-    @classmethod
-    def load(cls, path: FilePath) -> "Annotator":
-        """Read a model file of either kind."""
-        saved = modelfile.read(path, "tagger", "chunker")
+    def from_state(cls, saved: State, source: object) -> "Annotator":
+        """The tagger or chunker in a model file."""
         if saved.get("needs") or saved.get("tokens") == "dicts":
-            raise ValueError(f"{path} needs features of your own, so use it from Python")
-        model = MEMMChunker.load(path) if saved["kind"] == "chunker" else MEMMTagger.load(path)
-        return cls(model, saved["tokens"] == "pairs")
+            raise ValueError(f"{source} needs features of your own, so use it from Python")
+        kind = MEMMChunker if saved["kind"] == "chunker" else MEMMTagger
+        with checking(source):
+            chosen = dict(saved.get("chosen_columns", {}))
+        # Text from a file is always respelt, even by a model of format 1, which Python's is not.
+        return cls(kind.from_state(saved | {"respells": True}, source), chosen)
+
+    def save(self, path: FilePath) -> None:
+        """Write a model file."""
+        modelfile.write(path, self.model.to_state() | {"chosen_columns": dict(self.chosen)})
 
     @property
     def tagger(self) -> MEMMTagger:
         """The model itself, or the tagger inside it."""
         return self.model.tagger if isinstance(self.model, MEMMChunker) else self.model
 
-    @cached_property
-    def names(self) -> dict[Any, str]:
-        """The tag to write for each of the tagger's own."""
-        if isinstance(self.model, MEMMChunker):
-            return self.model._iob
-        return {label: str(label) for label in self.model.classifier().labels()}
+    @property
+    def takes_pairs(self) -> bool:
+        """Whether its tokens are (word, POS) pairs."""
+        return self.tagger.token_kind == "pairs"
 
-    def annotate(
-        self,
-        batches: Iterable[list[Sentence]],
-        confidence: bool = False,
-        nbest: int | None = None,
-        n_jobs: int | None = 1,
-    ) -> Iterator[str]:
-        """The text of each batch in its own format, with tags. It streams, in order."""
-        return spread(partial(self._annotate, confidence, nbest), batches, n_jobs)
+    @cached_property
+    def facts(self) -> ModelFacts:
+        """What helps to find its columns in a file."""
+        if isinstance(self.model, MEMMChunker):
+            tags = self.model.tagset()
+        else:
+            tags = self.model.classifier().labels()
+        return ModelFacts(frozenset(map(str, tags)), self.tagger.columns, self.chosen)
+
+    def annotate(self, output: Output, batch: list[Sentence]) -> str:
+        """The text to write for some sentences."""
+        texts, written = [sentence.tokens() for sentence in batch], []
+        for sentence, tokens, taggings in zip(batch, texts, self._taggings(texts, output.nbest)):
+            marginals = self.model.prob_tag(tokens) if output.confidence else None
+            for tagged, notes in taggings:
+                tags = [tag for _, tag in tagged]
+                confidences = None if marginals is None else self._confidences(marginals, tags)
+                tagging = Tagging(self._columns(tags), confidences, notes)
+                if not output.as_json:
+                    written.append(sentence.render(tagging))
+                elif tokens:
+                    written.append(self._json(sentence, tokens, tagging))
+        return "".join(written)
 
     def evaluate(self, sentences: Iterable[Sentence]) -> Evaluation:
         """Score the model against the sentences' own tags."""
-        texts: Iterable[Tagged] = (sentence.tagged() for sentence in sentences)
-        gold, same = tee(map(_as_iob2, texts) if isinstance(self.model, MEMMChunker) else texts)
+        gold, same = tee(map(self._gold, sentences))
         batches = in_batches(([token for token, _ in tagged] for tagged in same), BATCH_TOKENS)
-        ours = (self._named(t) for b in batches for t in self.tagger.tag_sents(b, self._valid))
-        result = evaluate(gold, ours, self.tagger.knows)
+        ours = (self._written(t) for batch in batches for t in self.model.tag_sents(batch))
+        result = evaluate(gold, ours, self.tagger.knows, self.tagger.columns)
         theirs = {confusion.gold for confusion in result.confusions}
-        if not result.accuracy and theirs.isdisjoint(self.names.values()):
+        if not (result.accuracy or result.columns) and theirs.isdisjoint(self.facts.tagset):
             example = result.confusions[0]
             differ = f"tags such as {example.gold!r}, and the model such as {example.given!r}"
-            raise ValueError(f"the text has {differ}; choose the right --tag-column or --tagset")
+            raise OtherTags(f"the text has {differ}")
         return result
 
-    @property
-    def _valid(self) -> Any:
-        return self.model._valid if isinstance(self.model, MEMMChunker) else None
+    def _gold(self, sentence: Sentence) -> Tagged:
+        """Its tags, which for a chunker are spelt in that one's scheme."""
+        tags = sentence.tags()
+        if isinstance(self.model, MEMMChunker):
+            for index, tag in enumerate(tags):
+                if tag is not None and not parts_of(tag):
+                    raise sentence.error(index, f"the tag {tag!r} is not IOB, as the model's are")
+            respelt = self.model.scheme.tags(spans_of(tags), len(tags))
+            tags = [None if tag is None else ours for tag, ours in zip(tags, respelt)]
+        return list(zip(sentence.tokens(), tags))
 
-    def _named(self, tagged: Tagged) -> Tagged:
-        names = self.names
-        return [(token, names[label]) for token, label in tagged]
+    def _written(self, tagged: Tagged) -> Tagged:
+        columns = self._columns([tag for _, tag in tagged])
+        tags = zip(*columns) if len(columns) > 1 else columns[0]
+        return [(token, tag) for (token, _), tag in zip(tagged, tags)]
 
-    def _annotate(self, confidence: bool, nbest: int | None, batch: list[Sentence]) -> str:
-        texts, output = [sentence.tokens(self.tagger.knows) for sentence in batch], []
-        for sentence, tokens, taggings in zip(batch, texts, self._taggings(texts, nbest)):
-            marginals = self.tagger.prob_tag(tokens, self._valid) if confidence else []
-            for tagged, notes in taggings:
-                tags = [self.names[label] for _, label in tagged]
-                confidences = [
-                    f"{self._chance(d, tag):.4f}" for (_, d), tag in zip(marginals, tags)
-                ]
-                output.append(sentence.render(tags, confidences, notes))
-        return "".join(output)
+    def _columns(self, tags: list[Any]) -> list[list[str]]:
+        """A model that was trained in Python may have tags that are not strings."""
+        if len(self.tagger.columns) > 1 and tags:
+            return [list(map(str, column)) for column in zip(*tags)]
+        return [list(map(str, tags))] * max(len(self.tagger.columns), 1)
 
     def _taggings(
         self, texts: list[list[Any]], nbest: int | None
     ) -> Iterator[list[tuple[Tagged, dict[str, str]]]]:
         """For each sentence, the taggings to write, each with its notes."""
         if nbest is None:
-            for tagged in self.tagger.tag_sents(texts, self._valid):
+            for tagged in self.model.tag_sents(texts):
                 yield [(tagged, {})]
             return
         for tokens in texts:
-            ranked = enumerate(self.tagger.nbest(tokens, nbest, self._valid), 1)
+            ranked = enumerate(self.model.nbest(tokens, nbest), 1)
             yield [(t, {"rank": str(rank), "logprob": f"{p:.4f}"}) for rank, (t, p) in ranked]
 
-    def _chance(self, distribution: ProbDistI, tag: str) -> float:
-        return sum(map(distribution.prob, self._labels_of[tag]))
+    def _confidences(self, marginals: list[tuple[Any, Any]], tags: list[Any]) -> list[str]:
+        """A lemma has no probability, so that of a tag with one is that of its other columns."""
+        columns = self.tagger.columns
+        if columns == (LEMMA,):
+            raise ValueError("a model of lemmas alone has no confidences")
+        if LEMMA in columns:
+            at = columns.index(LEMMA)
+            tags = [tag[:at] + tag[at + 1 :] for tag in tags]
+        return [f"{distribution.prob(tag):.4f}" for (_, distribution), tag in zip(marginals, tags)]
+
+    def _json(self, sentence: Sentence, tokens: list[Any], tagging: Tagging) -> str:
+        words, tags = sentence.words(), tagging.columns[0]
+        record: dict[str, Any] = {"tokens": words, "tags": tags}
+        if len(tagging.columns) > 1:
+            record["tags"] = [dict(zip(self.tagger.columns, tag)) for tag in zip(*tagging.columns)]
+        if tagging.confidences is not None:
+            record["confidences"] = list(map(float, tagging.confidences))
+        if located := sentence.located():
+            offset, text, places = located
+            record["tokens"] = [text[start:end] for start, end in places]
+            record["offsets"] = [[offset + start, offset + end] for start, end in places]
+        if self._marks_spans:
+            record["entities"] = []
+            spans = spans_of(tags)
+            for (start, end, label), confidence in zip(spans, self._prob_spans(tokens, tags)):
+                entity = {
+                    "type": label,
+                    "start": start,
+                    "end": end,
+                    "text": " ".join(words[start:end]),
+                }
+                if located:
+                    first, last = places[start][0], places[end - 1][1]
+                    entity |= {"text": text[first:last], "offsets": [offset + first, offset + last]}
+                record["entities"].append(entity | {"confidence": round(confidence, 4)})
+        record |= {name: json.loads(value) for name, value in tagging.notes.items()}
+        return json.dumps(record, ensure_ascii=False) + "\n"
 
     @cached_property
-    def _labels_of(self) -> dict[str, list[Any]]:
-        labels: dict[str, list[Any]] = {}
-        for label, name in self.names.items():
-            labels.setdefault(name, []).append(label)
-        return labels
+    def _marks_spans(self) -> bool:
+        return len(self.tagger.columns) <= 1 and mark_spans(self.facts.tagset)
+
+    def _prob_spans(self, tokens: list[Any], tags: Any) -> list[float]:
+        spans = spans_of(tags)
+        if isinstance(self.model, MEMMChunker):
+            return self.model.prob_spans(tokens, spans)
+        return self.model.prob_runs(tokens, [(start, tags[start:end]) for start, end, _ in spans])
 
 
-def _chunk_tree(tagged: Tagged) -> Tree:
-    children, done = [], 0
-    tokens, tags = zip(*tagged)
-    for first, last, kind in sorted(spans_of(tags)):
-        children += [*tokens[done:first], Tree(kind or "", tokens[first : last + 1])]
-        done = last + 1
-    return Tree("S", [*children, *tokens[done:]])
-
-
-def _as_iob2(tagged: Tagged) -> Tagged:
-    """CoNLL-2003 begins most entities with I. A chunker begins all with B."""
-    starts = {first for first, _, _ in spans_of([tag for _, tag in tagged])}
-    return [
-        (token, "B" + tag[1:] if index in starts and tag[0] == "I" else tag)
-        for index, (token, tag) in enumerate(tagged)
-    ]
+class OtherTags(ValueError):
+    """The text's tags are not the model's."""

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import nltk
@@ -24,16 +25,39 @@ def is_installed(name: str) -> bool:
 def load(name: str) -> Any:
     """NLTK's reader of the corpus, which is downloaded if it is missing."""
     if not is_installed(name):
-        print(f"Downloading NLTK's {name} corpus...", file=sys.stderr)
-        complaint = io.StringIO()
-        nltk.download(name, quiet=True, prefix="", print_error_to=complaint)
-        if not is_installed(name):
-            reason = " ".join(complaint.getvalue().split()) or "it is not on nltk.data.path"
-            advice = f"when you are online, run: {fetch_command(name)}"
-            raise LookupError(f"could not fetch the {name} corpus ({reason}); {advice}")
+        _download(package_of(name), lambda: is_installed(name))
     return getattr(nltk.corpus, name)
+
+
+def fetch(package: str, resource: str) -> None:
+    """Download a package unless NLTK finds this resource of it."""
+
+    def is_found() -> bool:
+        try:
+            return bool(nltk.data.find(resource))
+        except LookupError:
+            return False
+
+    if not is_found():
+        _download(package, is_found)
+
+
+def _download(package: str, is_found: Callable[[], bool]) -> None:
+    print(f"Downloading NLTK's {package} corpus...", file=sys.stderr)
+    complaint = io.StringIO()
+    nltk.download(package, quiet=True, prefix="", print_error_to=complaint)
+    if not is_found():
+        reason = " ".join(complaint.getvalue().split()) or "it is not on nltk.data.path"
+        advice = f"when you are online, run: {fetch_command(package)}"
+        raise LookupError(f"could not fetch the {package} corpus ({reason}); {advice}")
+
+
+def package_of(name: str) -> str:
+    """The download that holds a corpus: "treebank" for "treebank_chunk"."""
+    reader = getattr(nltk.corpus, name, None)
+    return reader.__name__.split("/")[0] if isinstance(reader, LazyCorpusLoader) else name
 
 
 def fetch_command(*names: str) -> str:
     """The shell command that downloads these corpora."""
-    return " ".join(["python -m nltk.downloader", *names])
+    return " ".join(["python -m nltk.downloader", *dict.fromkeys(map(package_of, names))])

@@ -1,6 +1,7 @@
 """Files of rows and cells, as programs and spreadsheets save them."""
 
 import csv
+import io
 import reprlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -63,6 +64,23 @@ class Dialect(NamedTuple):
             cells += [""] * (self.width - len(cells))
         return cells
 
+    def extended(self, record: str, added: Iterable[str]) -> str:
+        """The record, with more cells after its own. Those stay as they were written."""
+        if self.delimiter in ",;":
+            line = io.StringIO()
+            csv.writer(line, delimiter=self.delimiter, lineterminator="").writerow(added)
+            n_cells, added = len(self._unquoted(record, self.split(record))), [line.getvalue()]
+        elif self.delimiter == "\t" and "\t" in record:
+            n_cells = record.count("\t") + 1
+        else:
+            record = record.rstrip(" \t")
+            return (" " if " " in record.lstrip() and "\t" not in record else "\t").join(
+                [record, *added]
+            )
+        while n_cells > self.width and record.endswith(self.delimiter):
+            record, n_cells = record[:-1], n_cells - 1
+        return self.delimiter.join([record, *[""] * (self.width - n_cells), *added])
+
     def misfit(self, record: str) -> str:
         """What is wrong with a record that has too many cells or too few."""
         n = len(self.cells(record))
@@ -98,11 +116,14 @@ class Dialect(NamedTuple):
         return len(lines)
 
 
+ONE_COLUMN = Dialect(SPACES, 1, 1)
+
+
 def dialect_of(raw_lines: list[str], delimiters: Iterable[str] = "\t,; ") -> Dialect:
     """The dialect that the most lines fit. Lines that start with "#" may be comments."""
     lines = [line for line in raw_lines if not line.startswith(("#", "-DOCSTART-"))] or raw_lines
     has_gaps = any(not line.strip() for line in lines[1:-1])
-    best, most = Dialect(SPACES, 1, 1), sum(len(line.split()) == 1 for line in lines) / 2
+    best, most = ONE_COLUMN, sum(len(line.split()) == 1 for line in lines) / 2
     for delimiter in delimiters:
         dialect, n_fitting = _fit(lines, delimiter)
         # Texts of one length would fit spaces too, but only tokens come with blank lines.

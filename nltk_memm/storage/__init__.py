@@ -1,20 +1,24 @@
 """Files: the model file and its migrations, safe writes, and the lines of a text."""
 
 from . import modelfile
-from .files import FilePath, replacing
+from .files import FilePath, check_writable, is_open_as, is_stream, replacing
 from .markers import Marker
 from .migrations import FORMAT, State
 from .modelfile import checking, require
-from .source import NeedsSetting, Source
+from .source import COMPRESSIONS, NeedsSetting, Source
 
 __all__ = [
+    "COMPRESSIONS",
     "FORMAT",
     "FilePath",
     "Marker",
     "NeedsSetting",
     "Source",
     "State",
+    "check_writable",
     "checking",
+    "is_open_as",
+    "is_stream",
     "modelfile",
     "replacing",
     "require",

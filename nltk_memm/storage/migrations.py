@@ -41,11 +41,19 @@ def _tagger_settings(state: State) -> State:
     return {**state, "tag_counts": np.array(counts, np.uint32), "respells": False, "lexicons": []}
 
 
+def _add_scheme(state: State) -> State:
+    """Every chunker spelt its tags in IOB2."""
+    if state["kind"] != "chunker":
+        return state
+    return {**state, "scheme": ["IOB2", "{letter}-{label}", False]}
+
+
 # For each older format, the steps that lead to the next one, in order.
 STEPS: dict[int, list[Callable[[State], State]]] = {
     1: [
         _separate_bias,
         _tagger_settings,
+        _add_scheme,
     ],
 }
 

@@ -79,6 +79,12 @@ def read(path: FilePath, *kinds: str) -> State:
     return state
 
 
+def is_model(path: FilePath) -> bool:
+    """Whether a file starts as a model file does."""
+    with open(path, "rb") as file:
+        return file.read(len(_MAGIC)) == _MAGIC
+
+
 def for_pickle(state: State, code: object, model: object, own: Container[str]) -> State:
     """A file's state, the user's `code` that a file cannot hold, and attributes users added."""
     added = {name: value for name, value in vars(model).items() if name not in own}

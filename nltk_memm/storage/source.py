@@ -43,6 +43,7 @@ class Source:
 
     def __init__(self, path: FilePath, encoding: str = "utf-8") -> None:
         self.path, self.encoding = path, encoding
+        self.is_typed = path == "-" and sys.stdin.isatty()  # if so, each line awaits its answer
         self._started: Iterator[str] | None = None  # the lines, if `head` has looked at some
 
     @property
@@ -50,11 +51,6 @@ class Source:
         """What the name says of the content, in lower case: ".conllu" for "a.conllu.gz"."""
         name = Path(str(self.path).lower())
         return name.with_suffix("").suffix if name.suffix in COMPRESSIONS else name.suffix
-
-    @property
-    def is_typed(self) -> bool:
-        """Whether somebody is typing it, and so waits for an answer to each line."""
-        return self.path == "-" and sys.stdin.isatty()
 
     @cached_property
     def head(self) -> list[str]:
@@ -83,9 +79,9 @@ class Source:
             limits = f"{TOKEN_LIMIT:,} tokens or {CHARACTER_LIMIT:,} characters"
             raise self.error(number, f"the sentence that starts here is over the limit of {limits}")
 
-    def error(self, number: int, cause: str, *settings: str) -> ValueError:
+    def error(self, number: int, cause: str, *settings: str, unit: str = "line") -> ValueError:
         """An error that names the file and the line, and any settings that would help."""
-        message = f"{self}, line {number}: {cause}"
+        message = f"{self}, {unit} {number}: {cause}"
         return NeedsSetting(message, *settings) if settings else ValueError(message)
 
     def __str__(self) -> str:

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs, wrap_non_picklable_objects
+from joblib.parallel import get_active_backend
 from nltk.tag import TaggerI
 
 from .sentences import in_batches
@@ -39,6 +40,8 @@ def spread(
         yield from map(job, batches)
         return
     packed = pickle.dumps(wrap_non_picklable_objects(partial(job), keep_wrapper=False))
+    if client := getattr(get_active_backend()[0], "client", None):  # Dask's
+        packed = client.scatter(packed, broadcast=True, hash=False)  # not again with every batch
     remaining, per_round = iter(batches), max(n_workers, 1) * _BATCHES_PER_WORKER
     # joblib would run ahead of a slow reader without limit, so it gets one round at a time.
     # While the workers do that round, the last is handed over and the next is read.

@@ -1,45 +1,55 @@
 """`MEMMChunker`: phrases and named entities, found by tagging.
 
-Inside, a token's tag says whether it Begins, is Inside or Ends a chunk, is a Single-token chunk,
+Inside, a token's state says whether it Begins, is Inside or Ends a chunk, is a Single-token chunk,
 or is Outside all. These states are learnt better than the IOB tags that users see.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 from nltk.chunk import ChunkParserI, ChunkScore
+from nltk.probability import DictionaryProbDist
 from nltk.tree import Tree
 
 from ..checks import brief
-from ..storage import modelfile
-from ..storage.files import FilePath
-from .constraints import Constraints, Masks
+from ..compiled import Array
+from ..storage import FilePath, State, checking, modelfile, require
+from .constraints import Constraints, Masks, check_constraints, listed_tags
 from .features.builtin import ExtraFeatures
 from .features.detector import Detector
-from .sentences import Tagged, Tokens, as_list
+from .sentences import Tagged, Tokens, as_list, split_tagged
+from .spans import LETTERS, Scheme, Span, scheme_of, spans_of, spans_to_tree, tree_to_spans
 from .tagger import MEMMTagger
 
 Self = TypeVar("Self", bound="MEMMChunker")
 
+_STATES = Scheme("IOBES")
+_IOB2 = Scheme("IOB2")
+
+
+class Chunk(NamedTuple):
+    """The tokens `tokens[start:end]`, their type, and the probability that all three are right."""
+
+    start: int
+    end: int
+    label: str
+    confidence: float
+
 
 class MEMMChunker(ChunkParserI):
-    """A chunk parser over (word, POS) tokens. Make one with `train` or `load`.
+    """A chunk parser over words or (word, POS) tokens. Make one with `train` or `load`.
 
     >>> tree = Tree("S", [Tree("NP", [("the", "DT"), ("dog", "NN")]), ("barks", "VBZ")])
     >>> print(MEMMChunker.train([tree], trace=0).parse(tree.leaves()))
     (S (NP the/DT dog/NN) barks/VBZ)
     """
 
-    def __init__(self, tagger: MEMMTagger) -> None:
-        self.tagger = tagger
-        labels = tagger.classifier().labels()
-        states = [*labels, Constraints.BOUNDARY]
-        invalid = [pair for pair in product(states, states) if not _may_follow(*pair)]
-        self._valid = Masks(Constraints(forbidden=invalid), labels)
-        self._iob = {
-            s: {"S": "B", "E": "I"}.get(s[0], s[0]) + s[1:] * (s[1:] != "-") for s in labels
-        }
+    def __init__(self, tagger: MEMMTagger, scheme: Scheme = _IOB2) -> None:
+        self.tagger, self.scheme = tagger, scheme
+        self._states = tagger.classifier().labels()
+        self._valid = Masks(Constraints(), self._states, _transitions(self._states))
 
     @classmethod
     def train(
@@ -48,24 +58,61 @@ class MEMMChunker(ChunkParserI):
         feature_detector: Detector | None = None,
         **options: Any,
     ) -> Self:
-        """Train on trees whose subtrees are chunks. The options are those of `MEMMTagger.train`."""
-        trees = as_list(chunk_trees, "a list of chunk trees")
+        """Train on trees whose subtrees are chunks. The options are those of `MEMMTagger.train`.
+
+        :param initial: a chunker to go on from. The trees may have chunk types that it lacks.
+        """
         if isinstance(chunk_trees, Tree):
             raise TypeError("expected a list of chunk trees, got one tree")
-        sentences = [list(_with_states(tree, number)) for number, tree in enumerate(trees)]
-        kinds = sorted(
-            {state[2:] for sentence in sentences for _, state in sentence if state != "O"}
-        )
-        states = ["O", *(f"{place}-{kind}" for kind in kinds for place in "BIES")]
-        return cls(MEMMTagger.train(sentences, feature_detector, labels=states, **options))
+        sentences = [
+            list(zip(tokens, _STATES.tags(spans, len(tokens))))
+            for tokens, spans in _split_trees(chunk_trees)
+        ]
+        return cls._train(sentences, None, feature_detector, **options)
 
-    def parse(self, tokens: Tokens) -> Tree:
-        """A tree with the tokens as leaves, and a subtree for each chunk."""
-        return _tree(self.tagger.tag(tokens, self._valid))
+    @classmethod
+    def train_tagged(
+        cls: type[Self],
+        tagged_sents: Iterable[Any],
+        feature_detector: Detector | None = None,
+        **options: Any,
+    ) -> Self:
+        """Train on sentences of (token, tag) pairs in IOB or a like scheme, which it remembers."""
+        texts, taggings = split_tagged(tagged_sents)
+        if (scheme := scheme_of(taggings)) is None:
+            raise ValueError("expected tags that are all of one scheme, such as O, B-PER and I-PER")
+        sentences = []
+        for tokens, tags in zip(texts, taggings):
+            states = _STATES.tags(spans_of(tags), len(tags))
+            labelled = (None if tag is None else state for tag, state in zip(tags, states))
+            sentences.append(list(zip(tokens, labelled)))
+        return cls._train(sentences, scheme, feature_detector, **options)
 
-    def parse_sents(self, sents: Iterable[Tokens]) -> list[Tree]:
+    def labels(self) -> list[str]:
+        """The types of chunk that it knows."""
+        return [state[2:] for state in self._states if state[0] == "S"]
+
+    def tagset(self) -> list[str]:
+        """The tags that it can give, in its `scheme`."""
+        letters = dict.fromkeys(LETTERS[self.scheme.name] + "B")
+        if self.scheme.name == "IOE2":
+            del letters["B"]
+        tags = (self.scheme.tag(letter, label) for label in self.labels() for letter in letters)
+        return [self.scheme.tag("O"), *tags]
+
+    def parse(self, tokens: Tokens, constraints: Constraints | None = None) -> Tree:
+        """A tree with the tokens as leaves, and a subtree for each chunk.
+
+        :param constraints: these name tags, such as "B-NP" and "O", or types, such as "NP".
+        """
+        return spans_to_tree(*_split(self.tagger.tag(tokens, self._masks(constraints))))
+
+    def parse_sents(
+        self, sents: Iterable[Tokens], constraints: Constraints | None = None
+    ) -> list[Tree]:
         """`parse` for each sentence, but faster."""
-        return list(map(_tree, self.tagger.tag_sents(sents, self._valid)))
+        found = self.tagger.tag_sents(sents, self._masks(constraints))
+        return [spans_to_tree(*_split(tagged)) for tagged in found]
 
     def parse_one(self, sent: Tokens) -> Tree:
         """The same as `parse`."""
@@ -75,28 +122,73 @@ class MEMMChunker(ChunkParserI):
         """The one parse, in a list."""
         return [self.parse(sent)]
 
-    def iob_sents(self, sents: Iterable[Tokens]) -> list[list[tuple[Any, ...]]]:
+    def spans(self, tokens: Tokens, constraints: Constraints | None = None) -> list[Chunk]:
+        """The chunks of `parse`, each with its place and its confidence."""
+        tokens, spans = _split(self.tagger.tag(tokens, self._masks(constraints)))
+        confidences = self.prob_spans(tokens, spans, constraints)
+        return [Chunk(*span, confidence) for span, confidence in zip(spans, confidences)]
+
+    def prob_spans(
+        self, tokens: Tokens, spans: Sequence[Span], constraints: Constraints | None = None
+    ) -> list[float]:
+        """For each (start, end, label), the probability that just this chunk is in the sentence."""
+        if not spans:
+            return []
+        runs = [
+            (start, _STATES.tags([Span(0, end - start, label)], end - start))
+            for start, end, label in spans
+        ]
+        return self.tagger.prob_runs(tokens, runs, self._masks(constraints))
+
+    def prob_tag(
+        self, tokens: Tokens, constraints: Constraints | None = None
+    ) -> list[tuple[Any, DictionaryProbDist]]:
+        """Each token with the probability of each tag in its `scheme`."""
+        tags = {tag: _states_of(tag, self.scheme) for tag in self.tagset()}
+        return [
+            (token, DictionaryProbDist({tag: sum(map(of_state.prob, tags[tag])) for tag in tags}))
+            for token, of_state in self.tagger.prob_tag(tokens, self._masks(constraints))
+        ]
+
+    def tag_sents(
+        self, sents: Iterable[Tokens], constraints: Constraints | None = None
+    ) -> list[Tagged]:
+        """Each sentence as (token, tag) pairs, with the tags in its `scheme`."""
+        found = self.tagger.tag_sents(sents, self._masks(constraints))
+        return [_respelt(tagged, self.scheme) for tagged in found]
+
+    def iob_sents(
+        self, sents: Iterable[Tokens], constraints: Constraints | None = None
+    ) -> list[list[tuple[Any, ...]]]:
         """The chunks of each sentence as (word, POS, IOB tag) triples. Each chunk starts with B."""
-        iob = self._iob
         return [
             [
-                (*token, iob[s]) if isinstance(token, tuple) else (token, iob[s])
-                for token, s in tagged
+                (*token, tag) if isinstance(token, tuple) else (token, tag)
+                for token, tag in _respelt(tagged, _IOB2)
             ]
-            for tagged in self.tagger.tag_sents(sents, self._valid)
+            for tagged in self.tagger.tag_sents(sents, self._masks(constraints))
         ]
+
+    def nbest(
+        self, tokens: Tokens, n: int, constraints: Constraints | None = None
+    ) -> list[tuple[Tagged, float]]:
+        """The `n` likeliest taggings in its `scheme`, with their base-2 log probabilities."""
+        ranked = self.tagger.nbest(tokens, n, self._masks(constraints))
+        return [(_respelt(tagged, self.scheme), logprob) for tagged, logprob in ranked]
 
     def accuracy(self, gold: Iterable[Tree]) -> ChunkScore:
         """Precision, recall and F-measure against the chunk trees in `gold`."""
-        trees, score = as_list(gold, "a list of chunk trees"), ChunkScore()
-        sentences = ([token for token, _ in _with_states(t, n)] for n, t in enumerate(trees))
-        for tree, guess in zip(trees, self.parse_sents(sentences)):
-            score.score(tree, guess)
+        sentences, score = _split_trees(gold), ChunkScore()
+        found = self.tagger.tag_sents([tokens for tokens, _ in sentences], self._valid)
+        for (tokens, spans), tagged in zip(sentences, found):
+            # NLTK's scorer takes only (word, POS) leaves.
+            leaves = [token if isinstance(token, tuple) else (str(token), "") for token in tokens]
+            score.score(spans_to_tree(leaves, spans), spans_to_tree(leaves, _split(tagged)[1]))
         return score
 
     def save(self, path: FilePath) -> None:
         """Write a model file. If that fails, an older file at `path` stays whole."""
-        modelfile.write(path, self.tagger.to_state() | {"kind": "chunker"})
+        modelfile.write(path, self.to_state())
 
     @classmethod
     def load(
@@ -107,52 +199,115 @@ class MEMMChunker(ChunkParserI):
         extra_features: ExtraFeatures | None = None,
     ) -> Self:
         """Read a model file. A function that the chunker was trained with must be given again."""
-        tagger = MEMMTagger.from_state(
-            modelfile.read(path, "chunker"), path, feature_detector, extra_features
-        )
-        with modelfile.checking(path):
-            return cls(tagger)
+        saved = modelfile.read(path, "chunker")
+        return cls.from_state(saved, path, feature_detector, extra_features)
+
+    def to_state(self) -> State:
+        """What a model file holds."""
+        return self.tagger.to_state() | {"kind": "chunker", "scheme": list(self.scheme)}
+
+    @classmethod
+    def from_state(
+        cls: type[Self],
+        saved: State,
+        source: object,
+        feature_detector: Detector | None = None,
+        extra_features: ExtraFeatures | None = None,
+    ) -> Self:
+        """The inverse of `to_state`. Errors name the `source`."""
+        tagger = MEMMTagger.from_state(saved, source, feature_detector, extra_features)
+        with checking(source):
+            scheme = Scheme(*saved["scheme"])
+            require(scheme.is_valid(), "its tag scheme is unknown")
+            return cls(tagger, scheme)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_valid", "_iob")}
+        """The tagger is pickled as itself, and so brings its own state up to date."""
+        kept = {name: x for name, x in vars(self).items() if name not in ("_states", "_valid")}
+        return kept | {"scheme": tuple(self.scheme)}
 
     def __setstate__(self, pickled: dict[str, Any]) -> None:
         self.__dict__.update(pickled)
-        MEMMChunker.__init__(self, self.tagger)
+        MEMMChunker.__init__(self, self.tagger, Scheme(*pickled.get("scheme", _IOB2)))
 
     def __repr__(self) -> str:
-        return f"<MEMMChunker: {len(self.tagger.classifier().labels()) // 4} chunk types>"
+        return f"<MEMMChunker: {len(self.labels())} chunk types>"
+
+    @classmethod
+    def _train(
+        cls: type[Self],
+        sentences: list[Tagged],
+        scheme: Scheme | None,
+        feature_detector: Detector | None,
+        initial: "MEMMChunker | None" = None,
+        **options: Any,
+    ) -> Self:
+        seen = {state for sentence in sentences for _, state in sentence} - {"O", None}
+        labels = sorted({state[2:] for state in seen})
+        if initial is not None:
+            if not isinstance(initial, MEMMChunker):
+                raise TypeError(f"initial must be an MEMMChunker, got {brief(initial)}")
+            labels = list(dict.fromkeys([*initial.labels(), *labels]))
+            scheme, options["initial"] = initial.scheme, initial.tagger
+        states = ["O", *(_STATES.tag(letter, label) for label in labels for letter in "BIES")]
+        tagger = MEMMTagger.train(sentences, feature_detector, labels=states, **options)
+        return cls(tagger, scheme or _IOB2)
+
+    def _masks(self, constraints: Constraints | None) -> Masks:
+        """Constraints on tags and types as constraints on states, which must also be valid."""
+        if constraints is None:
+            return self._valid
+        check_constraints(constraints)
+        forbidden = [
+            pair
+            for earlier, later in constraints.forbidden
+            for pair in product(self._named_states([earlier]), self._named_states([later]))
+        ]
+        positions = {i: self._named_states(tags) for i, tags in constraints.positions.items()}
+        words = {word: self._named_states(tags) for word, tags in constraints.words.items()}
+        return Masks(Constraints(positions, words, forbidden), self._states, self._valid.follows)
+
+    def _named_states(self, names: Collection[Hashable]) -> list[Hashable]:
+        states: list[Hashable] = []
+        for name in listed_tags(names):
+            if name == Constraints.BOUNDARY:
+                states.append(name)
+            elif name in self.labels():
+                states += [_STATES.tag(letter, name) for letter in "BIES"]
+            elif name in self.tagset():
+                states += _states_of(name, self.scheme)
+            else:
+                raise ValueError(f"the constraints name {name!r}, which is not a tag or a type")
+        return states
 
 
-def _may_follow(state: str, later: str) -> bool:
-    if state[0] in "BI":
-        return later[0] in "IE" and later[1:] == state[1:]
-    return later[0] not in "IE"
+def _states_of(tag: Any, scheme: Scheme) -> list[str]:
+    """The states that a scheme spells as this tag."""
+    if not (spans := spans_of([tag])):
+        return ["O"]
+    label = spans[0].label
+    spelt = zip("BIES", LETTERS[scheme.name])
+    letters = [state for state, letter in spelt if scheme.tag(letter, label) == tag]
+    return [_STATES.tag(letter, label) for letter in letters or "BS"]  # or IOB1's B
 
 
-def _with_states(tree: Any, number: int) -> Iterator[tuple[Any, str]]:
-    if not isinstance(tree, Tree):
-        hint = "nltk.conlltags2tree makes one from IOB tags"
-        raise TypeError(f"sentence {number}: expected a chunk tree, got {brief(tree)}; {hint}")
-    for child in tree:
-        if not isinstance(child, Tree):
-            yield child, "O"
-        elif not isinstance(child.label(), str):
-            raise TypeError(
-                f"sentence {number}: a chunk's label is {brief(child.label())}, not a string"
-            )
-        elif any(isinstance(token, Tree) for token in child):
-            raise ValueError(f"sentence {number}: a {child.label()} chunk has another inside it")
-        else:
-            places = "S" if len(child) == 1 else "B" + "I" * (len(child) - 2) + "E"
-            yield from ((token, f"{place}-{child.label()}") for token, place in zip(child, places))
+def _transitions(states: list[str]) -> Array:
+    """[state, next state]: whether the one may follow the other. The last is the boundary."""
+    letters = np.array([state[0] for state in states] + ["O"])
+    _, labels = np.unique([state[2:] for state in states] + [""], return_inverse=True)
+    is_open, continues = np.isin(letters, ["B", "I"]), np.isin(letters, ["I", "E"])
+    return np.where(is_open[:, None], continues & (labels[:, None] == labels), ~continues)
 
 
-def _tree(tagged: Tagged) -> Tree:
-    children: list[Any] = []
-    for token, state in tagged:
-        if state[0] in "IE":
-            children[-1].append(token)
-        else:
-            children.append(token if state == "O" else Tree(state[2:], [token]))
-    return Tree("S", children)
+def _split_trees(trees: Iterable[Tree]) -> list[tuple[list[Any], list[Span]]]:
+    listed = as_list(trees, "a list of chunk trees")
+    return [tree_to_spans(tree, number) for number, tree in enumerate(listed)]
+
+
+def _split(tagged: Tagged) -> tuple[list[Any], list[Span]]:
+    return [token for token, _ in tagged], spans_of([state for _, state in tagged])
+
+
+def _respelt(tagged: Tagged, scheme: Scheme) -> Tagged:
+    tokens, spans = _split(tagged)
+    return list(zip(tokens, scheme.tags(spans, len(tokens))))

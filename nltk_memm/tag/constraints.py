@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..checks import brief
-from ..compiled import Array
-from ..sequence.lattice import NO_MASK, NO_TAG, mask_dead_ends
+from ..compiled import Array, kernel
+from ..sequence.lattice import NO_MASK, NO_TAG
 from ..sequence.templates import GAP
 from .features.attributes import BOUNDARY
 from .sentences import Places, Tokens, count_positions, word_of
@@ -31,24 +31,44 @@ class Constraints:
     forbidden: Collection[tuple[Hashable, Hashable]] = ()
 
 
-class Masks:
-    """Constraints in terms of one model's tags."""
+def check_constraints(constraints: Constraints) -> None:
+    """Raise a TypeError unless they have the form that `Constraints` describes."""
+    if not isinstance(constraints, Constraints):
+        raise TypeError(f"constraints must be a Constraints, got {brief(constraints)}")
+    if None in map(word_of, constraints.words):
+        raise TypeError("the keys of a constraint's words must be strings")
+    for pair in constraints.forbidden:
+        if isinstance(pair, str) or not isinstance(pair, Sequence) or len(pair) != 2:
+            raise TypeError(f"a forbidden transition is a pair of tags, got {brief(pair)}")
 
-    def __init__(self, constraints: Constraints, labels: Sequence[Hashable]) -> None:
-        if not isinstance(constraints, Constraints):
-            raise TypeError(f"constraints must be a Constraints, got {brief(constraints)}")
+
+def listed_tags(tags: Iterable[Hashable]) -> list[Hashable]:
+    """The tags that a constraint allows."""
+    if isinstance(tags, str) or not isinstance(tags, Iterable):
+        raise TypeError(f"allowed tags must be a list or a set, got {brief(tags)}")
+    return list(tags)
+
+
+class Masks:
+    """Constraints in terms of one model's tags.
+
+    :param follows: [tag, next tag], the transitions that are allowed before the constraints
+        forbid any. The last row and column are the boundary's.
+    """
+
+    def __init__(
+        self, constraints: Constraints, labels: Sequence[Hashable], follows: Array = NO_MASK
+    ) -> None:
+        check_constraints(constraints)
         self._numbers = {label: number for number, label in enumerate(labels)}
         self._positions = {i: self._row(tags) for i, tags in constraints.positions.items()}
         self._words = {word_of(word): self._row(tags) for word, tags in constraints.words.items()}
-        if None in self._words:
-            raise TypeError("the keys of a constraint's words must be strings")
-        self.follows = np.ones((len(labels) + 1,) * 2, bool) if constraints.forbidden else NO_MASK
+        if constraints.forbidden:
+            follows = follows.copy() if len(follows) else np.ones((len(labels) + 1,) * 2, bool)
         for pair in constraints.forbidden:
-            if isinstance(pair, str) or not isinstance(pair, Sequence) or len(pair) != 2:
-                raise TypeError(f"a forbidden transition is a pair of tags, got {brief(pair)}")
             earlier, later = (NO_TAG if tag == BOUNDARY else self._number(tag) for tag in pair)
-            self.follows[earlier, later] = earlier == later == NO_TAG
-        self._precedes = self.follows.T.copy()
+            follows[earlier, later] = earlier == later == NO_TAG  # boundaries stand side by side
+        self.follows = follows
 
     def allowed(self, sentences: list[Tokens], first: int) -> Array:
         """For each position of the text, the tags that lie on some permitted path to its end."""
@@ -65,20 +85,52 @@ class Masks:
             for index, token in enumerate(tokens if self._words else ()):
                 rows[index] &= self._words.get(word_of(token), True)
             start += len(tokens) + GAP
-        stuck = mask_dead_ends(allowed, self._precedes, np.empty(allowed.shape[1], bool))
+        witnesses, later_tags = np.zeros((2, allowed.shape[1]), np.int64)
+        stuck = _mask_dead_ends(allowed, self.follows, witnesses, later_tags)
         if stuck >= 0:
             place = Places(sentences, GAP, first)(stuck)
             raise ValueError(f"{place}: no tag satisfies the constraints")
         return allowed
 
     def _row(self, tags: Iterable[Hashable]) -> Array:
-        if isinstance(tags, str) or not isinstance(tags, Iterable):
-            raise TypeError(f"allowed tags must be a list or a set, got {brief(tags)}")
         row = np.zeros(len(self._numbers) + 1, bool)
-        row[list(map(self._number, tags))] = True
+        row[list(map(self._number, listed_tags(tags)))] = True
         return row
 
     def _number(self, tag: Any) -> int:
         if tag not in self._numbers:
             raise ValueError(f"the constraints name {tag!r}, which is not one of the model's tags")
         return self._numbers[tag]
+
+
+@kernel
+def _mask_dead_ends(allowed: Array, follows: Array, witnesses: Array, later_tags: Array) -> int:
+    """Disallow each tag from which the end cannot be reached, so that pruning keeps a path.
+
+        allowed[p, tag] &= any(follows[tag, later] and allowed[p + 1, later] for each later)
+
+    `allowed` is [position, tag], and `follows` is [tag, next tag] or empty. The other two are
+    scratch, with an item for each tag. A tag's witness is the later tag that last served it. That
+    nearly always serves again, so the time is linear in the number of tags, not quadratic.
+    Returns a token that is left with no tag, or -1.
+    """
+    n_tags = allowed.shape[1]
+    for position in range(len(allowed) - 2, -1, -1):
+        here, after = allowed[position], allowed[position + 1]
+        is_boundary, n_later = here[NO_TAG], 0
+        for later in range(n_tags):
+            later_tags[n_later] = later
+            n_later += after[later]
+        some = False
+        for tag in range(n_tags):
+            witness = witnesses[tag]
+            if here[tag] and len(follows) and not (after[witness] and follows[tag, witness]):
+                here[tag] = False
+                for later in later_tags[:n_later]:
+                    if follows[tag, later]:
+                        here[tag], witnesses[tag] = True, later
+                        break
+            some |= here[tag]
+        if not some:
+            return position + is_boundary
+    return -1

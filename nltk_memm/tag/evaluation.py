@@ -1,15 +1,15 @@
 """Scoring tagged sentences against the right tags."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from .spans import mark_spans, parts_of, spans_of
+
 TaggedSentence = Sequence[tuple[Any, Hashable]]
 
 _TRACE = "-NONE-"
-_ENTITY_TAG = re.compile(r"([BIELSU])(?:-(.+))?|O")  # IOB, with the additions of IOBES and BILOU
 
 
 class Confusion(NamedTuple):
@@ -28,6 +28,15 @@ class Entities(NamedTuple):
     f1: float
 
 
+class EntityType(NamedTuple):
+    """The scores of one type of entity, and how many of them the gold text has."""
+
+    precision: float
+    recall: float
+    f1: float
+    n_gold: int
+
+
 class Evaluation(NamedTuple):
     """The shares that were tagged rightly. A share is None if there was nothing to count."""
 
@@ -41,14 +50,21 @@ class Evaluation(NamedTuple):
     n_tokens: int
     n_unknown: int
     n_sentences: int
+    entity_types: dict[str, EntityType]
+    why_no_entities: str | None  # if some tags look like those of entities
+    columns: dict[str, float | None]  # the accuracy of each, if there are several
 
 
 def evaluate(
     gold_sents: Iterable[TaggedSentence],
     tagged_sents: Iterable[TaggedSentence],
     knows: Callable[[Any], bool],
+    columns: Sequence[str] = (),
 ) -> Evaluation:
-    """Compare two taggings, each read once. `knows(token)` tells known words from unknown.
+    """Compare two taggings, each read once. A gold tag of None is unlabelled, and is not counted.
+
+    :param knows: tells the tokens of known words from the rest.
+    :param columns: `tagger.columns`. With several, a tag is right if all its labelled parts are.
 
     >>> gold = [[("Ada", "B-PER"), ("left", "O"), ("Rome", "B-LOC")]]
     >>> tagged = [[("Ada", "B-PER"), ("left", "O"), ("Rome", "O")]]
@@ -56,69 +72,114 @@ def evaluate(
     >>> result.known, result.unknown, result.entities.recall
     (1.0, 0.5, 0.5)
     """
-    pairs: Counter[tuple[Hashable, Hashable]] = Counter()
+    pairs: Counter[tuple[Any, Any]] = Counter()  # by gold tag and given tag
     known: Counter[bool] = Counter()  # these three count by whether the tagging was right
     unknown: Counter[bool] = Counter()
     sentences: Counter[bool] = Counter()
-    n_gold = n_found = n_right = 0
+    entities, has_columns = _EntityCounts(), len(columns) > 1
     for number, (gold, tagged) in enumerate(zip_longest(gold_sents, tagged_sents)):
         if gold is None or tagged is None or len(gold) != len(tagged):
             raise ValueError(f"the gold and the tagged text differ in length at sentence {number}")
-        if not gold:
-            continue
-        gold_tags, tags = [tag for _, tag in gold], [tag for _, tag in tagged]
-        pairs.update(zip(gold_tags, tags))
-        sentences[gold_tags == tags] += 1
-        for (token, gold_tag), tag in zip(gold, tags):
-            (known if knows(token) else unknown)[gold_tag == tag] += 1
-        wanted, found = spans_of(gold_tags), spans_of(tags)
-        n_gold += len(wanted)
-        n_found += len(found)
-        n_right += len(wanted & found)
+        outcomes = []
+        for (token, gold_tag), (_, tag) in zip(gold, tagged):
+            if gold_tag is not None:
+                pairs[gold_tag, tag] += 1
+                outcomes.append(gold_tag == tag or (has_columns and _parts_agree(gold_tag, tag)))
+                (known if knows(token) else unknown)[outcomes[-1]] += 1
+        if outcomes:
+            sentences[all(outcomes)] += 1
+            entities.add([tag for _, tag in gold], [tag for _, tag in tagged])
     if not pairs:
         raise ValueError("there are no tokens to evaluate")
 
+    by_column = [_pairs_of_column(pairs, n) for n in range(len(columns))] if has_columns else []
+    if has_columns:  # a pair of whole tuples would not show which part was confused
+        pairs = sum(by_column, Counter())
     tagset = {gold_tag for gold_tag, _ in pairs}
-    real = Counter[bool]()
-    for (gold_tag, tag), times in pairs.items():
-        real[gold_tag == tag] += times * (gold_tag != _TRACE)
-    entities = None
-    if (n_gold or n_found) and all(map(_entity_parts, tagset)):
-        precision, recall = n_right / max(n_found, 1), n_right / max(n_gold, 1)
-        entities = Entities(precision, recall, 2 * n_right / (n_gold + n_found))
+    real = Counter({pair: times for pair, times in pairs.items() if pair[0] != _TRACE})
+    n_tokens = known.total() + unknown.total()
+    obstacle = _obstacle_to_entities(tagset, entities)
+    resembles_entities = not has_columns and any(map(_resembles_entity_tag, tagset))
     return Evaluation(
-        accuracy=(known[True] + unknown[True]) / pairs.total(),
+        accuracy=(known[True] + unknown[True]) / n_tokens,
         known=_share(known),
         unknown=_share(unknown),
         sentences=sentences[True] / sentences.total(),
-        without_traces=_share(real) if _TRACE in tagset else None,
-        entities=entities,
+        without_traces=_accuracy(real) if _TRACE in tagset and not has_columns else None,
+        entities=None if obstacle else entities.overall(),
         confusions=[Confusion(a, b, times) for (a, b), times in pairs.most_common() if a != b],
-        n_tokens=pairs.total(),
+        n_tokens=n_tokens,
         n_unknown=unknown.total(),
         n_sentences=sentences.total(),
+        entity_types={} if obstacle else entities.by_type(),
+        why_no_entities=obstacle if resembles_entities else None,
+        columns=dict(zip(columns, map(_accuracy, by_column))),
     )
+
+
+class _EntityCounts:
+    """By type, the entities in the gold text, those that were found, and those found rightly."""
+
+    def __init__(self) -> None:
+        self.gold, self.found, self.right = Counter[str](), Counter[str](), Counter[str]()
+
+    def add(self, gold_tags: list[Hashable], tags: list[Hashable]) -> None:
+        gold = spans_of(gold_tags)
+        found = [span for span in spans_of(tags) if None not in gold_tags[span.start : span.end]]
+        self.gold.update(span.label for span in gold)
+        self.found.update(span.label for span in found)
+        self.right.update(span.label for span in set(gold).intersection(found))
+
+    def overall(self) -> Entities:
+        return _scores(self.gold.total(), self.found.total(), self.right.total())
+
+    def by_type(self) -> dict[str, EntityType]:
+        return {
+            label: EntityType(
+                *_scores(self.gold[label], self.found[label], self.right[label]), self.gold[label]
+            )
+            for label in sorted(self.gold | self.found)
+        }
+
+
+def _scores(n_gold: int, n_found: int, n_right: int) -> Entities:
+    precision, recall = n_right / max(n_found, 1), n_right / max(n_gold, 1)
+    return Entities(precision, recall, 2 * n_right / (n_gold + n_found))
+
+
+def _obstacle_to_entities(tagset: set[Hashable], entities: _EntityCounts) -> str | None:
+    if others := sorted(repr(tag) for tag in tagset if not parts_of(tag)):
+        return f"the tag {others[0]} does not say where an entity begins, as B-PER and I-PER do"
+    if not (entities.gold or entities.found):
+        return "the text has no entities, and none were found"
+    if len(tagset) > 1 and not mark_spans(tagset):
+        return "the tags are of no known scheme"
+    return None
+
+
+def _resembles_entity_tag(tag: Hashable) -> bool:
+    parts = parts_of(tag)
+    return parts is not None and (
+        parts.letter == "O" or (parts.letter in "BI" and tag != parts.letter)
+    )
+
+
+def _parts_agree(gold_tag: Any, tag: Any) -> bool:
+    return all(gold is None or gold == given for gold, given in zip(gold_tag, tag, strict=True))
+
+
+def _pairs_of_column(pairs: Counter[tuple[Any, Any]], column: int) -> Counter[tuple[Any, Any]]:
+    found: Counter[tuple[Any, Any]] = Counter()
+    for (gold_tag, tag), times in pairs.items():
+        if gold_tag[column] is not None:
+            found[gold_tag[column], tag[column]] += times
+    return found
+
+
+def _accuracy(pairs: Counter[tuple[Any, Any]]) -> float | None:
+    n_right = sum(times for (gold_tag, tag), times in pairs.items() if gold_tag == tag)
+    return n_right / pairs.total() if pairs else None
 
 
 def _share(outcomes: Counter[bool]) -> float | None:
     return outcomes[True] / outcomes.total() if outcomes.total() else None
-
-
-def _entity_parts(tag: Hashable) -> tuple[str | None, ...]:
-    """A tag's position letter and type, or nothing if it is no entity tag."""
-    match = _ENTITY_TAG.fullmatch(tag) if isinstance(tag, str) else None
-    return match.groups() if match else ()
-
-
-def spans_of(tags: Sequence[Hashable]) -> set[tuple[int, int, str | None]]:
-    """(first, last, type) of each entity. As in conlleval, a stray I- tag begins one."""
-    spans: list[tuple[int, int, str | None]] = []
-    is_open = False
-    for index, tag in enumerate(tags):
-        position, kind = _entity_parts(tag) or (None, None)
-        if is_open and position in ("I", "E", "L") and kind == spans[-1][2]:
-            spans[-1] = (spans[-1][0], index, kind)
-        elif position:
-            spans.append((index, index, kind))
-        is_open = position in ("B", "I")
-    return set(spans)

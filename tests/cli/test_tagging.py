@@ -111,7 +111,7 @@ def test_iob_tags_make_a_chunker(cli, options, text):
     cli(f"train names.conll -o m {options}")
     assert MEMMChunker.load("m").tagger.knows("Ada")
     lines = cli("tag m names.conll").splitlines()
-    assert [line.split()[-1:] for line in lines] == [x.split()[-1:] for x in NAMES.splitlines()] * 3
+    assert [line.split()[-1:] for line in lines] == [x.split()[-1:] for x in text.splitlines()] * 3
     result = json.loads(cli("evaluate m names.conll --json"))
     assert (result["accuracy"], result["entities"]["f1"], result["n_sentences"]) == (1, 1, 6)
     assert "Entity F1" in cli("evaluate m names.conll")
@@ -206,7 +206,7 @@ def test_several_jobs_give_the_same_output(cli, tagger, monkeypatch):
         ("tag pos.memm --pos-column 2", "", "the model takes words alone"),
         ("tag pos.memm -o train.txt", b"Fine.\ncaf\xe9", "line 2: not utf-8 text"),
         ("evaluate pos.memm", "", "no tokens"),
-        ("evaluate pos.memm --format conll", NAMES, "choose the right --tag-column"),
+        ("evaluate pos.memm --format conll", NAMES, "tags such as 'B-PER', and the model"),
     ],
 )
 def test_bad_input_gets_one_line_and_changes_no_file(cli, tagger, command, input, message):

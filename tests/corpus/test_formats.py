@@ -4,8 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nltk_memm.corpus.formats import Source, format_of, read
-from nltk_memm.corpus.formats import source as limits
+from nltk_memm.corpus.choice import Settings
+from nltk_memm.corpus.formats import Tagging, read
+from nltk_memm.corpus.layout import layout_of
+from nltk_memm.storage import Source
+from nltk_memm.storage import source as limits
 
 SENTENCES = [[("#", "#"), ("1/2", "CD"), ("café", "NN")], [("/", "SYM"), ("#1", "cd")]]
 CLEAN = {
@@ -47,29 +50,33 @@ SAVED_AS = {
 def sentences_in(tmp_path_factory):
     path = tmp_path_factory.mktemp("formats") / "file"
 
-    def sentences_in(content, format, knows=lambda word: False, **options):
+    def sentences_in(content, format, knows=None, encoding="utf-8", **options):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(read(Source(path, format, **options), knows))
+        return list(read(layout_of(Source(path, encoding), Settings(format, **options)), knows))
 
     return sentences_in
 
 
 @pytest.fixture(scope="module")
 def tagged_in(sentences_in):
-    return lambda *args, **options: [s.tagged() for s in sentences_in(*args, **options)]
+    def tagged_in(*args, **options):
+        return [s.tagged() for s in sentences_in(*args, **options) if s.words()]
+
+    return tagged_in
 
 
 @pytest.mark.parametrize("format", CLEAN)
 @pytest.mark.parametrize("variant", SAVED_AS)
 def test_files_as_people_save_them(tagged_in, format, variant):
-    assert tagged_in(SAVED_AS[variant](CLEAN[format]), format) == SENTENCES
+    content = SAVED_AS[variant](CLEAN[format])
+    assert tagged_in(content, format) == tagged_in(content, None) == SENTENCES
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-16-le", "utf-32"])
 def test_other_encodings_must_be_named(tagged_in, encoding):
     content = CLEAN["tagged"].encode(encoding)
     assert tagged_in(content, "tagged", encoding=encoding) == SENTENCES
-    with pytest.raises(ValueError, match="file, line 1: not utf-8 text; give its --encoding"):
+    with pytest.raises(ValueError, match=r"file, line 1: not utf-8 text.*; give encoding"):
         tagged_in(content, "tagged")
 
 
@@ -91,9 +98,10 @@ def test_what_is_written_reads_back(sentences_in, tagged_in, text):
         "conll": "".join("".join(f"{word}\n" for word, _ in s) + "\n" for s in text),
     }
     for format, content in untagged.items():
-        both = zip(sentences_in(content, format), text, strict=True)
-        written = "".join(s.render([tag for _, tag in items], [], {}) for s, items in both)
-        assert tagged_in(written, format) == text
+        both = zip(sentences_in(content, format, needs_tags=False), text, strict=True)
+        written = "".join(s.render(Tagging([[tag for _, tag in items]])) for s, items in both)
+        columns = {"word_column": 1, "tag_column": (2,)} if format == "conll" and text else {}
+        assert tagged_in(written, format, **columns) == text
 
 
 @pytest.mark.parametrize(
@@ -102,15 +110,14 @@ def test_what_is_written_reads_back(sentences_in, tagged_in, text):
         ("tagged", "a/DT\n\nb/NN c\n", "line 3: 'c' is not word/TAG"),
         ("tagged", "a/\n", "line 1: 'a/' is not word/TAG"),
         ("tagged", "/DT\n", "line 1: '/DT' is not word/TAG"),
-        ("conll", "a DT\n\nb NN\nc\n", "line 4: 'c' has 1 column.*line 1 has 2"),
-        ("conll", "a DT\nb\nc NN\n", "line 2: 'b' has 1 column.*line 1 has 2"),
-        ("conll", "a DT\nNew York NNP\n", "line 2: .* has 3 columns"),
+        ("conll", "a DT\n\nb NN\nc\n", "line 4: 'c' has 1 column, but the other lines have 2"),
+        ("conll", "a DT\nb\nc NN\n", "line 2: 'b' has 1 column, but the other lines have 2"),
+        ("conll", "a DT\nb DT\nNew York NNP\n", "line 3: .* has 3 columns"),
         ("conll", "a\tDT\nNew York\t\n", "line 2: there is no tag in column 2"),
         ("conll", "a\tDT\n\tNN\n", "line 2: there is no word in column 1"),
-        ("conll", "a\nb\n", "line 1: column 1 cannot hold both"),
+        ("conll", "a\nb\n", "line 1: 'a' has no tag"),
         ("conllu", CONLLU[:-20], "line 8: .* has 8 columns"),
         ("conllu", CONLLU[:-1] + CONLLU, "line 12: the ID is '1', not 5"),
-        ("conllu", CONLLU.replace("PART", "_"), "line 5: the word has no UPOS tag"),
         ("text", "Hello.", "the format text has no tags"),
     ],
 )
@@ -121,21 +128,21 @@ def test_errors_name_the_line_and_the_cause(tagged_in, format, content, message)
 
 def test_conll_columns_can_be_chosen(tagged_in):
     content = "1\tNew York\t\tNNP\tB-LOC\n2\tsleeps\tsleep\tVBZ\tO\n"
-    assert tagged_in(content, "conll", word_column=2, tag_column=4) == [
+    assert tagged_in(content, "conll", word_column=2, tag_column=(4,)) == [
         [("New York", "NNP"), ("sleeps", "VBZ")]
     ]
     assert tagged_in(content, "conll", word_column=2, pos_column=4, pairs=True) == [
         [(("New York", "NNP"), "B-LOC"), (("sleeps", "VBZ"), "O")]
     ]
-    with pytest.raises(ValueError, match="line 1: there is no tag in column 6"):
-        tagged_in(content, "conll", tag_column=6)
+    with pytest.raises(ValueError, match="has no column 6; it has 5 with no names"):
+        tagged_in(content, "conll", tag_column=(6,))
 
 
 def test_conll_document_starts_and_comments_are_not_tokens(sentences_in):
     content = "-DOCSTART- -X-\n\n# id = 1\n# #\na DT\n-DOCSTART- -X-\nb NN\n"
     sentences = sentences_in(content, "conll")
     assert [s.tagged() for s in sentences] == [[], [("#", "#"), ("a", "DT")], [("b", "NN")]]
-    written = [s.render(tags, [], {}) for s, tags in zip(sentences, ["", "XY", "Z"])]
+    written = [s.render(Tagging([tags])) for s, tags in zip(sentences, ["", "XY", "Z"])]
     assert written == [
         "-DOCSTART- -X- O\n\n",
         "# id = 1\n# # X\na DT Y\n\n",
@@ -151,16 +158,16 @@ def test_conll_from_a_spreadsheet(tagged_in):
 
 
 def test_conllu_changes_only_in_the_tag_column(sentences_in):
-    (upos,), (xpos,) = (sentences_in(CONLLU, "conllu", tag_column=n) for n in (None, 5))
+    (upos,), (xpos,) = (sentences_in(CONLLU, "conllu", tag_column=n) for n in [(), (5,)])
     assert upos.tagged() == [("Do", "AUX"), ("n't", "PART"), ("go", "VERB"), ("New York", "PROPN")]
     assert [tag for _, tag in xpos.tagged()] == ["VB", "RB", "VB", "NNP"]
-    assert upos.render(["AUX", "X", "VERB", "PROPN"], [], {}) == CONLLU.replace("PART", "X")
-    assert xpos.render(["VB", "X", "VB", "NNP"], [], {}) == CONLLU.replace("\tRB", "\tX")
+    assert upos.render(Tagging([["AUX", "X", "VERB", "PROPN"]])) == CONLLU.replace("PART", "X")
+    assert xpos.render(Tagging([["VB", "X", "VB", "NNP"]])) == CONLLU.replace("\tRB", "\tX")
 
 
 def test_conllu_confidences_join_the_last_column(sentences_in):
     (sentence,) = sentences_in(CONLLU.replace("Gloss=a b", "Confidence=0"), "conllu")
-    lines = sentence.render("ABCD", "1234", {"rank": "1"}).splitlines()
+    lines = sentence.render(Tagging(["ABCD"], "1234", {"rank": "1"})).splitlines()
     assert lines[2] == "# rank = 1"
     assert [line.split("\t")[-1] for line in lines[3:-1]] == [
         "_", "Confidence=1", "Confidence=2", "_", "SpaceAfter=No|Confidence=3", "Confidence=4",
@@ -177,24 +184,23 @@ def test_conllu_confidences_join_the_last_column(sentences_in):
         ('"Why?" she said. "Go." So I go', "`` Why ? '' she said . | `` Go . '' | So I go"),
         ("“Don’t,” I said.", "`` Do n't , '' I said ."),
         ("It is 3.5 ... or so . Yes", "It is 3.5 ... or so . | Yes"),
-        ("Go (now).", "Go -LRB- now ) ."),
+        ("Go (now).", "Go ( now ) ."),
     ],
 )
 def test_plain_text(sentences_in, text, expected):
-    knows = {"Dec.", ".", "-LRB-", "-RRB-", ")"}.__contains__
+    knows = {"Dec.", "."}.__contains__
     sentences = sentences_in(text, "text", knows)
-    assert " | ".join(" ".join(s.tokens(knows)) for s in sentences) == expected
+    assert " | ".join(" ".join(s.tokens()) for s in sentences) == expected
 
 
 def test_sentences_by_the_line(sentences_in):
     content = "Don't (ever)\nstop\n"
-    assert [s.tokens(bool) for s in sentences_in(content, "tokens")] == [
+    assert [s.tokens() for s in sentences_in(content, "tokens")] == [
         ["Don't", "(ever)"],
         ["stop"],
     ]
     first, _ = sentences_in(content, "lines")
-    assert first.tokens("-LRB-".__eq__) == ["Do", "n't", "-LRB-", "ever", ")"]
-    assert first.render("ABCDE", [], {}) == "Do/A n't/B (/C ever/D )/E\n"
+    assert first.render(Tagging(["ABCDE"])) == "Do/A n't/B (/C ever/D )/E\n"
 
 
 @pytest.mark.parametrize(
@@ -204,9 +210,9 @@ def test_sentences_by_the_line(sentences_in):
 def test_the_limit_on_a_sentence(sentences_in, monkeypatch, format, token):
     monkeypatch.setattr(limits, "TOKEN_LIMIT", 10)
     n = 5 if format == "lines" else 10
-    assert len(sentences_in("\n" + token * n, format)[0].tokens(bool)) == 10
+    assert len(sentences_in("\n" + token * n, format)[0].tokens()) == 10
     with pytest.raises(ValueError, match=r"line 2: the sentence .* limit of 10 tokens"):
-        sentences_in("\n" + token * (n + 1), format)[0].tokens(bool)
+        sentences_in("\n" + token * (n + 1), format)[0].tokens()
 
 
 def test_the_limit_on_a_line(sentences_in):
@@ -215,14 +221,10 @@ def test_the_limit_on_a_line(sentences_in):
     with pytest.raises(ValueError, match="line 2: over the limit of 10,000,000 characters"):
         sentences_in(f"a\n{line}a", "tokens")
     with pytest.raises(ValueError, match="line 1: the sentence"):
-        sentences_in(f"a\n{line}", "conll")
+        sentences_in(f"a\n{line}", "conll", needs_tags=False)
 
 
 def test_sentences_can_go_to_workers(sentences_in):
     for format, content in CLEAN.items():
         copies = pickle.loads(pickle.dumps(sentences_in(content, format)))
         assert [sentence.tagged() for sentence in copies] == SENTENCES
-
-
-def test_a_file_name_can_announce_its_format():
-    assert list(map(format_of, ["a.b/en.CONLLU", "x.iob", "x.txt"])) == ["conllu", "conll", None]

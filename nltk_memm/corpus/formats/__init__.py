@@ -1,35 +1,32 @@
-"""Reading and writing the files that hold tagged text. docs/command-line.md describes them."""
+"""Reading and writing the files that hold tagged text. docs/files.md describes them."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
-from ...storage.files import FilePath
-from .columns import Conll, Conllu
-from .inline import Line, Tagged, Text, Tokens
-from .source import Knows, Sentence, Source
+from ...storage import NeedsSetting
+from ..layout import Layout
+from ..tokenizing import Knows
+from .columns import Rows
+from .conllu import Conllu
+from .inline import Inline
+from .plain import Line, Text, Tokens
+from .sentence import Sentence, Tagging
 
-__all__ = ["FORMATS", "Sentence", "Source", "format_of", "read"]
+__all__ = ["FORMATS", "Sentence", "Tagging", "read"]
 
 FORMATS: dict[str, type[Sentence]] = {
-    "tagged": Tagged,
-    "conll": Conll,
+    "tagged": Inline,
+    "conll": Rows,
+    "csv": Rows,
     "conllu": Conllu,
     "text": Text,
     "lines": Line,
     "tokens": Tokens,
 }
-_SUFFIXES = {
-    ".conllu": "conllu",
-    **dict.fromkeys([".conll", ".tsv", ".iob", ".iob2", ".bio"], "conll"),
-    **dict.fromkeys([".pos", ".tagged"], "tagged"),
-}
 
 
-def format_of(path: FilePath) -> str | None:
-    """The format that a file's name announces, if any."""
-    return _SUFFIXES.get(Path(path).suffix.lower())
-
-
-def read(source: Source, knows: Knows = lambda word: False) -> Iterator[Sentence]:
+def read(layout: Layout, knows: Knows | None = None) -> Iterator[Sentence]:
     """A file's sentences, one at a time. In plain text, words that `knows` are abbreviations."""
-    return FORMATS[source.format].split(source, knows)
+    if layout.format not in FORMATS:
+        cause = f"{layout.source} has a labelled text in each row, not a token"
+        raise NeedsSetting(f"{cause}. To take each as a token even so", "format conll")
+    return FORMATS[layout.format].split(layout, knows or (lambda word: False))

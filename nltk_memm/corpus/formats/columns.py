@@ -1,198 +1,194 @@
-"""The formats with a token on each line and a blank line after each sentence."""
+"""The formats "conll" and "csv": a token in each row of a table."""
 
 import re
-import reprlib
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from statistics import mode
-from typing import Any, ClassVar, NamedTuple
+from typing import Any
 
-from .source import Knows, Sentence, Source
+from ...tag.spans import parts_of
+from ..evidence import DOCUMENT_START
+from ..layout import Layout
+from ..tokenizing import Knows
+from .sentence import Sentence, Tagging
 
-FIELDS = {"form": 2, "lemma": 3, "upos": 4, "xpos": 5, "feats": 6}  # of CoNLL-U
-UPOS_TAGS = {
-    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN",
-    "PUNCT", "SCONJ", "SYM", "VERB", "X",
-}  # fmt: skip
-
-_DOCUMENT_START = "-DOCSTART-"
-_PREAMBLE = re.compile(
-    rf"""{_DOCUMENT_START}
-    | \#\ [\w .:-]{{1,80}}\ =(\ |$)  # a comment; a "#" alone is a token
-    | (?i: "?(word|token|form)s?"?\s(.*\s)?"?\w*(tag|label|pos|ner|chunk)s?"?(\s|$) )  # header""",
-    re.VERBOSE,
-)
-_QUOTED = re.compile(r'"[^"]*(""[^"]*)*"')  # by a spreadsheet
-_OTHER_ID = re.compile(r"\d+[-.]\d+")  # of a multiword range or an empty node
+_COMMENT = re.compile(r"\s*#([\s#]\s*\S|.*=|(begin|end) document)")
+_KEY_AND_VALUE = re.compile(r"\s*# [\w .:-]{1,80} =( |$)")
 
 
-class _Shape(NamedTuple):
-    """What a file's lines look like."""
-
-    width: int
-    tabbed: bool  # if so, a cell between tabs may be empty or hold spaces
-    guide: str  # where the width comes from
-
-    def cells(self, line: str) -> list[str]:
-        if not (self.tabbed and "\t" in line):
-            return line.split()
-        for row in (line.strip(), line):
-            if len(cells := row.split("\t")) == self.width:
-                return cells
-        return [cell for cell in cells if cell.strip()]
-
-
-@dataclass
-class Conll(Sentence):
-    """Columns with tabs or spaces between them. New tags go in a new column."""
-
-    shape: _Shape
-    _usual_columns: ClassVar = (1, 2, 0)  # word, POS and tag; 0 is the last
+class Rows(Sentence):
+    """A sentence of a table. New tags go in new columns, so no cell is changed."""
 
     @classmethod
-    def split(cls, source: Source, knows: Knows) -> Iterator[Sentence]:
-        shape = _Shape(0, False, "")
-        for first, lines in _blocks(source):
-            shape = shape if shape.width else cls._shape_of(first, lines)
-            yield cls(source, first, lines, shape)
+    def split(cls, layout: Layout, knows: Knows) -> Iterator[Sentence]:
+        source, dialect = layout.source, layout.dialect
+        records = dialect.records(source.raw_lines())
+        header = None
+        if layout.header_line:
+            titles = []
+            for number, header in records:
+                titles.append(header)
+                if number == layout.header_line:
+                    break
+            yield Header(layout, 1, titles)
+        marks = _Marks(layout)
+        lines: list[str] = []
+        first = size = 0
+        for number, record in records:
+            is_blank = dialect.is_blank(record) or record == header
+            if layout.marks:
+                ends = not is_blank and marks.start_sentence(record)
+            else:
+                ends = is_blank or DOCUMENT_START in record
+            if lines and ends:
+                yield cls(layout, first, lines)
+                lines = []
+            if not lines:
+                first, size = number, 0
+            if not is_blank or (lines and layout.marks):
+                lines.append(record if record != header else "")
+                source.check_size(first, len(lines), size := size + len(record))
+        if lines:
+            yield cls(layout, first, lines)
 
-    def tokens(self, knows: Knows) -> list[Any]:
-        word, pos, _ = self._chosen_columns
-        words = self._column(word, "word")
-        return list(zip(words, self._column(pos, "POS tag"))) if self.source.pairs else words
+    def words(self) -> list[str]:
+        index, dialect = self.layout.columns.word, self.layout.dialect
+        # A space between tabs is a token, and so is a pair of quotation marks.
+        words = [
+            cells[index].strip() or cells[index] or dialect.split(self.lines[line])[index]
+            for line, cells in self._rows.items()
+        ]
+        if "\n" in "".join(words):
+            token = next(n for n, word in enumerate(words) if "\n" in word)
+            raise self.error(token, "a quotation mark opens a word that runs over the line's end")
+        return self._whole(words, "word", index)
 
-    def tagged(self) -> list[tuple[Any, str]]:
-        word, pos, tag = self._chosen_columns
-        if self._rows and (tag == word or (tag == pos and self.source.pairs)):
-            raise self._error(min(self._rows), f"column {tag} cannot hold both tokens and tags")
-        return list(zip(self.tokens(bool), self._column(tag, "tag")))
+    def pos_tags(self) -> list[str]:
+        return self._column(self.layout.columns.pos, "POS tag")
 
-    def render(
-        self, tags: Sequence[str], confidences: Sequence[str], notes: Mapping[str, str]
-    ) -> str:
-        lines = self.lines.copy()
-        for index, *added in zip(self._rows, tags, *filter(None, [confidences])):
-            lines[index] = self._filled(index, *added)
-        if lines[0].lstrip().startswith(_DOCUMENT_START):  # conlleval wants all lines as wide
-            lines[0] = Conll._filled(self, 0, "O")
-        if notes and self._rows:
-            start = self._row_indices(lines)[0]
-            lines[start:start] = [f"# {name} = {value}" for name, value in notes.items()]
-        return "\n".join(lines) + "\n\n"
+    def tags(self) -> list[Any]:
+        columns = [self._column(index, "tag") for index in self.layout.columns.tags]
+        return list(zip(*columns)) if len(columns) > 1 else columns[0]
 
-    def _filled(self, index: int, *added: str) -> str:
-        line = self.lines[index].strip()
-        if "\t" in line and index in self._rows:
-            return "\t".join([*self._rows[index], *added])
-        return (" " if " " in line else "\t").join([line, *added])
+    def render(self, tagging: Tagging) -> str:
+        lines, dialect = self.lines.copy(), self.layout.dialect
+        notes = list(tagging.notes.values()) if _notes_are_columns(self.layout) else []
+        for line, cells in zip(self._rows, tagging.cells()):
+            lines[line] = dialect.extended(lines[line], [*cells, *notes])
+        if DOCUMENT_START in lines[0] and 0 not in self._rows:  # conlleval wants all lines as wide
+            lines[0] = dialect.extended(lines[0], ["O"])
+        if self._rows and not notes:
+            start = min(self._rows)
+            lines[start:start] = [f"# {name} = {value}" for name, value in tagging.notes.items()]
+        if not self.layout.marks:
+            lines.append("")
+        return "\n".join(lines) + "\n"
 
-    @classmethod
-    def _row_indices(cls, lines: list[str]) -> Sequence[int]:
-        has_tabs = "\t" in lines[-1].strip()
-        for index, line in enumerate(map(str.strip, lines)):
-            is_comment = has_tabs and line.startswith("# ") and "\t" not in line
-            if not (is_comment or _PREAMBLE.match(line)):
-                return range(index, len(lines))
-        return ()
-
-    @classmethod
-    def _shape_of(cls, first: int, lines: list[str]) -> _Shape:
-        rows = {first + index: lines[index].strip() for index in cls._row_indices(lines)}
-        by_space = {number: len(row.split()) for number, row in rows.items()}
-        by_tab = {number: row.count("\t") + 1 for number, row in rows.items() if "\t" in row}
-        tabbed = any(by_tab[number] >= by_space[number] for number in by_tab)
-        widths = by_tab if tabbed else by_space
-        width = mode(widths.values() or [0])
-        return _Shape(width, tabbed, next((f"line {n}" for n in widths if widths[n] == width), ""))
+    def error(self, token: int, cause: str, *settings: str) -> ValueError:
+        return self._error_at(list(self._rows)[token], cause, *settings)
 
     @cached_property
     def _rows(self) -> dict[int, list[str]]:
         """The cells of each token, by the index of its line."""
-        return dict(self._cells())
+        dialect, rows = self.layout.dialect, dict[int, list[str]]()
+        for line, record in enumerate(self.lines):
+            cells = dialect.cells(record)
+            if len(cells) != dialect.width:
+                cells = self._mended(record, cells)
+            if "#" in record and self._is_comment(record, cells, is_inside=bool(rows)):
+                continue
+            if DOCUMENT_START in record or (self.layout.marks and dialect.is_blank(record)):
+                continue
+            if len(cells) != dialect.width:
+                raise self._error_at(line, dialect.misfit(record))
+            rows[line] = cells
+        return rows
 
-    def _cells(self) -> Iterator[tuple[int, list[str]]]:
-        width, _, guide = self.shape
-        for index in self._row_indices(self.lines):
-            if (n := len(cells := self.shape.cells(self.lines[index]))) != width:
-                found = f"{reprlib.repr(self.lines[index])} has {n} column{'s' * (n > 1)}"
-                raise self._error(index, f"{found}, but {guide} has {width}")
-            yield index, cells
+    def _mended(self, record: str, cells: list[str]) -> list[str]:
+        """Among tabs, a line may have spaces instead, or remarks after an IOB tag."""
+        layout, (delimiter, width, _) = self.layout, self.layout.dialect
+        if delimiter == "\t" and "\t" not in record:
+            return record.split()
+        if delimiter == "\t" and len(cells) > width and (tags := layout.shown_column):
+            is_whole = tags.index > layout.columns.word and parts_of(cells[tags.index])
+            if is_whole and tags.spells_spans:
+                return cells[:width]
+        return cells
 
-    @cached_property
-    def _chosen_columns(self) -> list[int]:
-        given = self.source.word_column, self.source.pos_column, self.source.tag_column
-        return [n or usual or self.shape.width for n, usual in zip(given, self._usual_columns)]
+    def _is_comment(self, record: str, cells: list[str], is_inside: bool) -> bool:
+        """A "#" may be a token too, so a comment must also fail to be a row like the others."""
+        layout = self.layout
+        if layout.counter is not None and layout.columns.word != 0:
+            return record.lstrip().startswith("#")
+        if not _COMMENT.match(record):
+            return False
+        if len(cells) != layout.dialect.width or _KEY_AND_VALUE.match(record):
+            return True
+        if is_inside or layout.shown_column is None:
+            return False
+        tags = layout.shown_column
+        if layout.dialect.delimiter == "\t" and "\t" not in record:
+            return cells[tags.index] not in tags.distinct
+        return tags.stands_apart(cells[tags.index].strip())
 
-    def _column(self, number: int, content: str) -> list[str]:
-        exists = number <= self.shape.width
-        column = [cells[number - 1].strip() if exists else "" for cells in self._rows.values()]
-        if "" in column:
-            index = list(self._rows)[column.index("")]
-            raise self._error(index, f"there is no {content} in column {number}")
-        return [self._unquoted(cell) if cell[0] == '"' else cell for cell in column]
+    def _column(self, index: Any, content: str) -> list[str]:
+        return self._whole([cells[index].strip() for cells in self._rows.values()], content, index)
 
-    def _unquoted(self, cell: str) -> str:
-        is_quoted = self.shape.tabbed and len(cell) > 2 and _QUOTED.fullmatch(cell)
-        return cell[1:-1].replace('""', '"') if is_quoted else cell
+    def _whole(self, cells: list[str], content: str, index: int) -> list[str]:
+        if "" in cells:
+            raise self.error(cells.index(""), f"there is no {content} in column {index + 1}")
+        return cells
 
-    def _error(self, index: int, cause: str) -> ValueError:
-        return self.source.error(self.first + index, cause)
-
-
-class Conllu(Conll):
-    """Universal Dependencies' ten columns. New tags take the place of the old."""
-
-    _usual_columns = (FIELDS["form"], FIELDS["upos"], FIELDS["upos"])
-
-    def tagged(self) -> list[tuple[Any, str]]:
-        tagged = super().tagged()
-        if self._chosen_columns[2] == FIELDS["upos"]:
-            for index in (index for index, (_, tag) in zip(self._rows, tagged) if tag == "_"):
-                raise self._error(index, "the word has no UPOS tag; for XPOS: --tag-column xpos")
-        return tagged
-
-    def _filled(self, index: int, *added: str) -> str:
-        cells, (tag, *confidence) = self._rows[index].copy(), added
-        if (column := self._chosen_columns[2]) > len(cells):
-            raise self._error(index, f"there is no column {column}")
-        cells[column - 1] = tag
-        if confidence:
-            kept = [x for x in cells[-1].split("|") if x != "_" and not x.startswith("Confidence=")]
-            cells[-1] = "|".join([*kept, f"Confidence={confidence[0]}"])
-        return "\t".join(cells)
-
-    @classmethod
-    def _row_indices(cls, lines: list[str]) -> Sequence[int]:
-        return [index for index, line in enumerate(lines) if not line.lstrip().startswith("#")]
-
-    @classmethod
-    def _shape_of(cls, first: int, lines: list[str]) -> _Shape:
-        return _Shape(10, True, "CoNLL-U")
-
-    def _cells(self) -> Iterator[tuple[int, list[str]]]:
-        expected = 1
-        for index, cells in super()._cells():
-            if (found := cells[0].strip()) == str(expected):
-                yield index, cells
-                expected += 1
-            elif not _OTHER_ID.fullmatch(found):
-                raise self._error(index, f"the ID is {reprlib.repr(found)}, not {expected}")
+    def _error_at(self, line: int, cause: str, *settings: str) -> ValueError:
+        number = self.first + line + sum(record.count("\n") for record in self.lines[:line])
+        return self.layout.source.error(number, cause, *settings)
 
 
-def _blocks(source: Source) -> Iterator[tuple[int, list[str]]]:
-    """Runs of lines that are not blank, each with the number of its first."""
-    block: list[str] = []
-    first = size = 0
-    for number, line in source.lines():
-        text = line.strip()
-        if block and (not text or text.startswith(_DOCUMENT_START)):
-            yield first, block
-            block = []
-        if text:
-            if not block:
-                first, size = number, 0
-            block.append(line)
-            source.check_size(first, len(block), size := size + len(line))
-    if block:
-        yield first, block
+class Header(Sentence):
+    """A table's header, and the titles above it. It gains the names of the new columns."""
+
+    def words(self) -> list[str]:
+        return []
+
+    def pos_tags(self) -> list[str]:
+        return []
+
+    def tags(self) -> list[Any]:
+        return []
+
+    def render(self, tagging: Tagging) -> str:
+        taken = {name.lower() for name in self.layout.header}
+        names: Sequence[str] = self.layout.columns.names or ["tag"]
+        names = [f"predicted_{name}" if name in taken else name for name in names]
+        if tagging.confidences is not None:
+            names.append("confidence")
+        if _notes_are_columns(self.layout):
+            names += tagging.notes
+        *titles, header = self.lines
+        return "\n".join([*titles, self.layout.dialect.extended(header, names)]) + "\n"
+
+
+class _Marks:
+    """Follows the columns that mark sentences, a row at a time."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout, self._latest = layout, dict.fromkeys(layout.marks, "")
+
+    def start_sentence(self, record: str) -> bool:
+        """Whether a mark changes in this row, or the count of tokens starts again."""
+        cells, starts = self._layout.dialect.cells(record), DOCUMENT_START in record
+        if len(cells) < self._layout.dialect.width:
+            return starts
+        for index, before in self._latest.items():
+            if not (cell := cells[index].strip()):
+                continue
+            if index != self._layout.counter:
+                starts |= cell != before
+            elif cell.isdecimal() and before.isdecimal():
+                starts |= int(cell) <= int(before)
+            self._latest[index] = cell
+        return starts
+
+
+def _notes_are_columns(layout: Layout) -> bool:
+    """Comments and blank lines go together: a spreadsheet has neither."""
+    return layout.format == "csv" or bool(layout.marks)

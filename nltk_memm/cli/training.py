@@ -1,0 +1,132 @@
+"""`nltk-memm train`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..corpus.choice import Settings
+from ..corpus.formats import read
+from ..corpus.layout import layout_of
+from ..corpus.training import TrainingText
+from ..storage import Source, check_writable, is_stream, modelfile
+from ..tag.features.lexicon import Lexicon
+from .inputs import Input, counted, input_options
+from .tagging import load_annotator, quiet_option
+
+_SETTINGS = "order", "algorithm", "gaussian_prior_sigma", "l1", "max_iter"
+
+
+def _sigma(text: str) -> float | str:
+    return text if text == "auto" else float(text)
+
+
+@click.command()
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False),
+    required=True,
+    help="The model file to write.",
+)
+@input_options(has_tags=True)
+@click.option(
+    "--with-pos", is_flag=True, help="Learn from words and their POS tags, as for chunks."
+)
+@click.option(
+    "--plain-tags", is_flag=True, help="Make a tagger, even if the tags look like IOB tags."
+)
+@click.option(
+    "--lexicon",
+    "lexicon_files",
+    type=click.Path(),
+    multiple=True,
+    metavar="FILE",
+    help="Use a word list, word classes, Brown clusters or word vectors. May be repeated.",
+)
+@click.option(
+    "--unlabelled",
+    "unlabelled_files",
+    type=click.Path(),
+    multiple=True,
+    metavar="FILE",
+    help="Learn word classes from this text, which needs no tags. May be repeated.",
+)
+@click.option("--initial", metavar="MODEL", help="Go on from this model, on the new text.")
+@click.option(
+    "--order",
+    type=click.IntRange(0, 2),
+    help="How many earlier tags the features read.  [default: 2]",
+)
+@click.option(
+    "--algorithm",
+    type=click.Choice(["lbfgs", "cg", "adagrad"]),
+    help="The optimiser.  [default: adagrad]",
+)
+@click.option(
+    "--sigma",
+    "gaussian_prior_sigma",
+    type=_sigma,
+    metavar="X|auto",
+    help="The width of the Gaussian prior.",
+)
+@click.option("--l1", type=float, metavar="X", help="An L1 penalty, which makes the model smaller.")
+@click.option("--max-iter", type=click.IntRange(1), metavar="N", help="Stop after N steps.")
+@quiet_option
+def train(
+    output: str,
+    with_pos: bool,
+    plain_tags: bool,
+    lexicon_files: tuple[str, ...],
+    unlabelled_files: tuple[str, ...],
+    initial: str | None,
+    quiet: bool,
+    **given: Any,
+) -> None:
+    """Train a tagger, or for IOB tags a chunker.
+
+    It learns from FILES, standard input or an NLTK corpus: word/TAG, CoNLL columns, CSV or
+    CoNLL-U. It finds their layout, and says what it read.
+
+    \b
+      nltk-memm train -o ewt.memm en_ewt-ud-train.conllu --tag-column upos,xpos,feats,lemma
+      nltk-memm train -o pos.memm --corpus treebank --sentences :3523
+      nltk-memm train -o chunks.memm --corpus conll2000 train.txt --with-pos
+    """
+    options = {name: value for name in _SETTINGS if (value := given.pop(name)) is not None}
+    files = Input(**given)
+    _check_output(output, files)
+    unlabelled = list(map(files.source, unlabelled_files))
+    old = load_annotator(initial) if initial else None
+    pairs = with_pos or bool(files.pos_column) or bool(old and old.takes_pairs)
+    text = TrainingText(counted(files.sentences(pairs, old), "Reading", not quiet), plain_tags)
+    lexicons = [Lexicon.read(path, files.encoding or "utf-8") for path in lexicon_files]
+    if unlabelled:
+        lexicons.append(Lexicon.from_text(_all_words(text, unlabelled)))
+    annotator = text.train(old, lexicons=lexicons, trace=0 if quiet else 3, **options)
+    training = annotator.tagger.classifier().training
+    if training and training.stop == "interrupted":
+        raise click.Abort  # half a model must not replace a whole one
+    annotator.save(output)
+    if not quiet:
+        click.echo(text, err=True)
+        click.echo(f"Saved {annotator.model} as {click.format_filename(output)}", err=True)
+
+
+def _check_output(output: str, files: Input) -> None:
+    """With the model's name forgotten, `train -o *.pos` names a corpus file as the output."""
+    files.refuse_as_output(output)
+    check_writable(output)
+    has_content = not is_stream(output) and Path(output).exists() and Path(output).stat().st_size
+    if has_content and not modelfile.is_model(output):
+        raise ValueError(f"{output} is not a model, so it is kept; give another --output")
+
+
+def _all_words(text: TrainingText, unlabelled: list[Source]) -> Iterator[list[str]]:
+    """The training text's words need classes too, or the tagger could not learn what they mean."""
+    for tagged in text.sentences:
+        yield [token if isinstance(token, str) else token[0] for token, _ in tagged]
+    for source in unlabelled:
+        for sentence in read(layout_of(source, Settings(needs_tags=False))):
+            yield sentence.words()

@@ -1,0 +1,165 @@
+"""The format "conllu": Universal Dependencies' ten columns, or those that CoNLL-U Plus names."""
+
+import re
+import reprlib
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from ..layout import Layout
+from ..tokenizing import Knows
+from .sentence import Sentence, Tagging, blocks
+
+_OTHER_ID = re.compile(r"\d+[-.]\d+")  # of a multiword range or an empty node
+_IDS = [str(number) for number in range(1, 200)]  # longer sentences are checked a line at a time
+_OF_WHOLE_TEXTS = ("# newdoc", "# newpar", "# global.")
+
+
+class Conllu(Sentence):
+    """New tags take the place of what is in their columns. All else is passed on as it is."""
+
+    @classmethod
+    def split(cls, layout: Layout, knows: Knows) -> Iterator[Sentence]:
+        return (cls(layout, first, lines) for first, lines in blocks(layout.source))
+
+    def words(self) -> list[str]:
+        return self._column(self.layout.columns.word, "word")
+
+    def pos_tags(self) -> list[str]:
+        return self._column(self.layout.columns.pos, "POS tag")
+
+    def tags(self) -> list[Any]:
+        columns = list(map(self._labels, self.layout.columns.tags, self.layout.columns.names))
+        if len(columns) == 1:
+            return columns[0]
+        return [tag if any(tag) else None for tag in zip(*columns)]
+
+    def render(self, tagging: Tagging) -> str:
+        lines, rows = self._parsed
+        places, names = list(self.layout.columns.tags), list(self.layout.columns.names)
+        columns, width = list(tagging.columns), self.layout.dialect.width
+        if tagging.confidences is not None:
+            n_added = sum(place not in range(width) for place in places)
+            places.append("Confidence" if self._misc is not None else width + n_added)
+            names.append("confidence")
+            columns.append(tagging.confidences)
+        if added := [
+            name for name, at in zip(names, places) if isinstance(at, int) and at >= width
+        ]:
+            lines = [self._widened(cells, added) for cells in lines]
+        for place, tags in zip(places, columns):
+            if isinstance(place, str):
+                for cells, tag in zip(rows, tags):
+                    cells[self._misc] = _with_attribute(cells[self._misc], place, tag)
+            else:
+                for cells, tag in zip(rows, tags):
+                    cells[place] = tag
+        text = list(map("\t".join, lines))
+        return "\n".join(_ranked(text, tagging) if tagging.notes and rows else text) + "\n\n"
+
+    def error(self, token: int, cause: str, *settings: str) -> ValueError:
+        lines, rows = self._parsed
+        line = next(n for n, cells in enumerate(lines) if cells is rows[token])
+        return self.layout.source.error(self.first + line, cause, *settings)
+
+    def size(self) -> int:
+        return len(self.lines)
+
+    @cached_property
+    def _parsed(self) -> tuple[list[list[str]], list[list[str]]]:
+        """Every line's cells, and those of the lines that are words."""
+        lines = [line.rstrip("\r\n").split("\t") for line in self.lines]
+        if self.layout.counter == 0:  # the usual sentence is checked at once
+            rows = [cells for cells in lines if cells[0].isdigit()]
+            others = [cells[0] for cells in lines if not cells[0].isdigit()]
+            if (
+                [cells[0] for cells in rows] == _IDS[: len(rows)]
+                and set(map(len, rows)) == {self.layout.dialect.width}
+                and all(first[:1] == "#" or _OTHER_ID.fullmatch(first) for first in others)
+            ):
+                return lines, rows
+        return lines, list(self._checked_rows(lines))
+
+    def _checked_rows(self, lines: list[list[str]]) -> Iterator[list[str]]:
+        """The lines that are words. Those that have spaces for tabs, say, are mended in place."""
+        source, dialect, counter = self.layout.source, self.layout.dialect, self.layout.counter
+        expected = 1
+        for number, cells in enumerate(lines, self.first):
+            record = "\t".join(cells)
+            is_token = counter is None and len(cells) == dialect.width  # it may be "#"
+            if record.lstrip().lstrip('"').startswith("#") and not is_token:
+                continue
+            if len(cells) != dialect.width:
+                cells[:] = dialect.cells(record) if "\t" in record else record.split()
+            if len(cells) != dialect.width:
+                raise source.error(number, dialect.misfit(record))
+            found = str(expected) if counter is None else cells[counter].strip().strip('"')
+            if found == str(expected):
+                yield cells
+                expected += 1
+            elif not _OTHER_ID.fullmatch(found):
+                raise source.error(number, f"the ID is {reprlib.repr(found)}, not {expected}")
+
+    @cached_property
+    def _misc(self) -> Any:
+        """The index of the column of attributes, if there is one."""
+        header = [name.lower() for name in self.layout.header]
+        return header.index("misc") if "misc" in header else None
+
+    def _column(self, index: Any, content: str) -> list[str]:
+        column = [cells[index].strip() or cells[index] for cells in self._parsed[1]]
+        if "" in column:
+            raise self.error(column.index(""), f"there is no {content} in column {index + 1}")
+        if '"' not in "".join(column):
+            return column
+        return [self.layout.dialect.cells(cell)[0] or cell for cell in column]  # a spreadsheet's
+
+    def _labels(self, place: int | str, name: str) -> list[Any]:
+        """A column's tags. "_" means unlabelled, but in FEATS that there are no features."""
+        if isinstance(place, str):
+            cells = (dict(_attributes(misc)) for misc in self._column(self._misc, "MISC"))
+            return [attributes.get(place, "O") for attributes in cells]
+        column = self._column(place, "tag")
+        if name == "feats" or "_" not in column:
+            return column
+        words = self.words()
+        return [
+            tag if tag != "_" or (name == "lemma" and word == "_") else None
+            for word, tag in zip(words, column)
+        ]
+
+    def _widened(self, cells: list[str], added: list[str]) -> list[str]:
+        if cells[0].startswith("# global.columns"):
+            return [" ".join(["\t".join(cells).rstrip(), *map(str.upper, added)])]
+        if len(cells) >= self.layout.dialect.width:
+            cells[self.layout.dialect.width :] = ["_"] * len(added)
+        return cells
+
+
+def _attributes(misc: str) -> Iterator[tuple[str, str]]:
+    for attribute in misc.split("|"):
+        name, _, value = attribute.partition("=")
+        yield name, value
+
+
+def _with_attribute(misc: str, name: str, value: str) -> str:
+    attributes = [] if misc.strip() in ("_", "") else misc.split("|")
+    for index, attribute in enumerate(attributes):
+        if attribute.startswith(f"{name}="):
+            attributes[index] = f"{name}={value}"
+            return "|".join(attributes)
+    return "|".join([*attributes, f"{name}={value}"])
+
+
+def _ranked(lines: Sequence[str], tagging: Tagging) -> list[str]:
+    """One of a sentence's n best, with its notes. UD requires that no two have the same ID."""
+    start = next(n for n, line in enumerate(lines) if not line.lstrip().startswith("#"))
+    comments, rank = list(lines[:start]), tagging.notes["rank"]
+    if rank != "1":
+        comments = [
+            f"{line.rstrip()}-rank{rank}" if re.match(r"#\s*sent_id\b", line) else line
+            for line in comments
+            if not line.startswith(_OF_WHOLE_TEXTS)
+        ]
+    notes = [f"# {name} = {value}" for name, value in tagging.notes.items()]
+    return [*comments, *notes, *lines[start:]]

@@ -1,0 +1,90 @@
+"""The formats without tags: "tokens", "lines" and "text". They are written as word/TAG."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..layout import Layout
+from ..tokenizing import Knows, Span, sentence_ends, token_spans, tokenize
+from .sentence import Sentence, Tagging, slashed
+
+_PASSAGE = 1 << 14  # characters to search for sentences at once, if no blank line comes first
+
+
+@dataclass
+class Tokens(Sentence):
+    """A line of tokens with white space between them."""
+
+    offset: int  # how many of the file's characters come before it
+
+    @classmethod
+    def split(cls, layout: Layout, knows: Knows) -> Iterator[Sentence]:
+        offset = 0
+        for number, line in enumerate(layout.source.raw_lines(), 1):
+            if line.strip():
+                yield cls(layout, number, [line], offset)
+            offset += len(line)
+
+    def words(self) -> list[str]:
+        return self._words
+
+    def render(self, tagging: Tagging) -> str:
+        return slashed(self._words, tagging)
+
+    def located(self) -> tuple[int, str, list[Span]]:
+        text = self.lines[0]
+        return self.offset, text, [match.span() for match in re.finditer(r"\S+", text)]
+
+    @cached_property
+    def _words(self) -> list[str]:
+        words = self.lines[0].split()
+        self.layout.source.check_size(self.first, len(words))
+        return words
+
+
+class Line(Tokens):
+    """A sentence of plain text, on a line of its own."""
+
+    def located(self) -> tuple[int, str, list[Span]]:
+        return self.offset, self.lines[0], token_spans(self.lines[0], self._words)
+
+    @cached_property
+    def _words(self) -> list[str]:
+        words = tokenize(self.lines[0])
+        self.layout.source.check_size(self.first, len(words))
+        return words
+
+
+class Text(Line):
+    """A sentence of running text."""
+
+    @classmethod
+    def split(cls, layout: Layout, knows: Knows) -> Iterator[Sentence]:
+        rest, first, offset = "", 1, 0  # a sentence that has not ended yet, and where it starts
+        for passage, ends_paragraph in _passages(layout):
+            text, start = rest + passage, 0
+            ends = list(sentence_ends(text, knows))
+            for end in [*ends, len(text)] if ends_paragraph else ends:
+                if sentence := text[start:end].lstrip():
+                    skipped = text.count("\n", start, end - len(sentence))
+                    yield cls(layout, first + skipped, [sentence], offset + end - len(sentence))
+                first += text.count("\n", start, end)
+                start = end
+            rest, offset = text[start:], offset + start
+            if rest:
+                number = first + rest.count("\n", 0, len(rest) - len(rest.lstrip()))
+                layout.source.check_size(number, len(rest.split()), len(rest))
+
+
+def _passages(layout: Layout) -> Iterator[tuple[str, bool]]:
+    """The text in runs of whole lines, and whether a blank line or the end follows each."""
+    lines: list[str] = []
+    size, most = 0, 0 if layout.source.is_typed else _PASSAGE  # a typist waits for each answer
+    for line in layout.source.raw_lines():
+        lines.append(line)
+        size += len(line)
+        if size > most or line.isspace():
+            yield "".join(lines), line.isspace()
+            lines, size = [], 0
+    yield "".join(lines), True

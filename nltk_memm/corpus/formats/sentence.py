@@ -1,0 +1,102 @@
+"""What the sentences of all formats have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby, islice
+from typing import Any, NamedTuple
+
+from ...storage import Source
+from ...storage.source import TOKEN_LIMIT
+from ..layout import Layout
+from ..tokenizing import Knows, Span
+
+
+class Tagging(NamedTuple):
+    """What a model says of a sentence, ready to be written."""
+
+    columns: Sequence[Sequence[str]]  # one or more tags for each token
+    confidences: Sequence[str] | None = None
+    notes: Mapping[str, str] = {}  # on the whole tagging, such as its rank
+
+    def cells(self) -> Iterator[tuple[str, ...]]:
+        """For each token, its tags and then any confidence."""
+        if self.confidences is None:
+            return zip(*self.columns)
+        return zip(*self.columns, self.confidences)
+
+
+@dataclass
+class Sentence(ABC):
+    """A sentence's part of a file. It is parsed on demand, so that workers can share that job.
+
+    One with no tokens holds lines that are only passed on, such as a header.
+    """
+
+    layout: Layout
+    first: int  # the number of its first line
+    lines: list[str]
+
+    @classmethod
+    def split(cls, layout: Layout, knows: Knows) -> Iterator["Sentence"]:
+        """The file's sentences; unless a format says otherwise, one to a line."""
+        lines = layout.source.lines()
+        return (cls(layout, number, [line]) for number, line in lines if line.strip())
+
+    @abstractmethod
+    def words(self) -> list[str]:
+        """Its words, as the model should see them."""
+
+    def pos_tags(self) -> list[str]:
+        """The POS tags that go with the words, for a model that reads them."""
+        raise ValueError(
+            f"{self.layout.source}: the model needs POS tags, as word/TAG or in columns"
+        )
+
+    def tags(self) -> list[Any]:
+        """The tags that the file gives: tuples if they have several columns, None if unlabelled."""
+        raise ValueError(f"{self.layout.source}: the format {self.layout.format} has no tags")
+
+    @abstractmethod
+    def render(self, tagging: Tagging) -> str:
+        """The sentence in its own format, with a model's tags."""
+
+    def tokens(self) -> list[Any]:
+        """What to give a model: words, or (word, POS) pairs."""
+        return list(zip(self.words(), self.pos_tags())) if self.layout.pairs else self.words()
+
+    def tagged(self) -> list[tuple[Any, Any]]:
+        """The tokens with their tags."""
+        return list(zip(self.tokens(), self.tags()))
+
+    def located(self) -> tuple[int, str, list[Span]] | None:
+        """For plain text: the offset of its text in the file, that text, and each token's span."""
+        return None
+
+    def error(self, token: int, cause: str, *settings: str) -> ValueError:
+        """An error that names the line of a token."""
+        return self.layout.source.error(self.first, cause, *settings)
+
+    def size(self) -> int:
+        """Roughly how many tokens it has, or their worth in memory."""
+        return 1 + sum(map(len, self.lines)) // 6
+
+
+def slashed(items: Sequence[str], tagging: Tagging, separator: str = "/") -> str:
+    """A line of word/TAG or word/TAG/confidence, after the notes and tabs."""
+    confidences = [] if tagging.confidences is None else [tagging.confidences]
+    line = " ".join(map(separator.join, zip(items, *tagging.columns, *confidences)))
+    return "\t".join([*tagging.notes.values(), line]) + "\n"
+
+
+def blocks(source: Source) -> Iterator[tuple[int, list[str]]]:
+    """Runs of raw lines that are not blank, each after the number of its first."""
+    number = 1
+    for is_blank, run in groupby(source.raw_lines(), str.isspace):
+        if is_blank:
+            number += sum(1 for _ in run)
+            continue
+        lines = list(islice(run, TOKEN_LIMIT + 1))
+        source.check_size(number, len(lines), sum(map(len, lines)))
+        yield number, lines
+        number += len(lines)

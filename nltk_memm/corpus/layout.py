@@ -1,0 +1,243 @@
+"""Deciding how to read a file, from the caller's settings and the file's own first lines."""
+
+import re
+import reprlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from ..storage import Source
+from .choice import FIELDS, Choice, Settings, choose_columns, choose_in_conllu
+from .evidence import Column, Sample, role_of
+from .tables import ONE_COLUMN, SPACES, Dialect, dialect_of
+
+TAGGED_FORMATS = ("tagged", "conll", "csv", "conllu")
+PLAIN_FORMATS = ("text", "lines", "tokens")
+
+_SUFFIXES = {
+    **dict.fromkeys([".conllu", ".conllup"], "conllu"),
+    **dict.fromkeys([".conll", ".tsv", ".iob", ".iob2", ".bio"], "conll"),
+    ".csv": "csv",
+    **dict.fromkeys([".pos", ".tagged"], "tagged"),
+}
+_SEPARATORS = "/_|"  # of word and tag
+_MARKUP = re.compile(r"""\s*([\[\s]*\{\s*"|\[\s*\[|<\?xml)""")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a file is read. Columns count from 0."""
+
+    source: Source
+    format: str
+    pairs: bool = False  # whether tokens are (word, POS) pairs
+    columns: Choice = field(default_factory=Choice)
+    dialect: Dialect = ONE_COLUMN  # of the lines, or for "tagged" of the items
+    header: tuple[str, ...] = ()
+    header_line: int = 0  # its number: the lines before it are titles
+    counter: int | None = None  # the column that counts tokens
+    marks: tuple[int, ...] = ()  # the columns that mark sentences, in place of blank lines
+    token_per_line: bool = False  # for "tagged"
+    shown_column: Column | None = None  # some tags from the first rows, to tell comments from rows
+
+    def __str__(self) -> str:
+        if self.format == "tagged":
+            return f"tagged, as word{self.dialect.delimiter}TAG"
+        if self.format not in ("conll", "csv", "conllu"):
+            return self.format
+        word, pos, tags = self.columns.word, self.columns.pos, self.columns.tags
+        parts = [f"words in column {self._title(word)}"]
+        if pos is not None:
+            parts.append(f"POS tags in {self._title(pos)}")
+        parts.append(f"tags in {' and '.join(map(self._title, tags))}")
+        if self.marks:
+            parts.append(f"sentences marked in {' and '.join(map(self._title, self.marks))}")
+        return f"{self.format}, with {', '.join(parts)}"
+
+    def _title(self, column: int | str) -> str:
+        if isinstance(column, str):
+            return f"MISC ({column})"
+        return f"{column + 1} ({self.header[column]})" if self.header else str(column + 1)
+
+
+def layout_of(source: Source, settings: Settings) -> Layout:
+    """The settings win, then the evidence of the first lines, and last the file's name."""
+    if settings.format in (*PLAIN_FORMATS, "texts"):
+        return Layout(source, settings.format, settings.pairs)
+    sample = _sample(source, settings)
+    format = settings.format or _format_of(source, sample, settings)
+    if format == "tagged":
+        return _tagged_layout(source, settings)
+    if format == "conllu":
+        return _conllu_layout(source, sample, settings)
+    if format in ("conll", "csv"):
+        return _table_layout(source, sample, settings)
+    return Layout(source, format, settings.pairs)
+
+
+def _sample(source: Source, settings: Settings) -> Sample:
+    dialect = dialect_of(source.head, ",;" if settings.format == "csv" else "\t,; ")
+    is_csv = "csv" in (settings.format, _SUFFIXES.get(source.suffix))
+    names = settings.names
+    if dialect.width == 1 and is_csv:
+        dialect = Dialect(",", 1, 1)
+        names |= {line.strip().lower() for line in source.head[:1] if role_of(line)}
+    return Sample.of(source.head, dialect, names)
+
+
+def _format_of(source: Source, sample: Sample, settings: Settings) -> str:
+    hint = _SUFFIXES.get(source.suffix)
+    if _is_conllu(source, sample):
+        return "conllu"
+    if settings.needs_tags and _MARKUP.match("".join(source.head[:5])):
+        raise ValueError(f"{source} is JSON or XML; only word/TAG and tables can be read")
+    is_table = sample.dialect.width > 1 and len(sample.rows) > sample.n_misfits
+    if not (sample.header or settings.chooses_columns) and _is_tagged(source, sample, settings):
+        return "tagged"
+    if not (settings.needs_tags or settings.chooses_columns or hint):
+        if is_table and _shows_tokens(sample, settings):
+            return "conll"
+        return "tagged" if settings.pairs else "text"
+    if is_table and sample.holds_texts():
+        return "texts"
+    if hint == "conllu" and sample.dialect.width >= 8:  # its errors will say what is amiss
+        return hint
+    if is_table or settings.chooses_columns or hint not in (None, "tagged"):
+        return "conll"
+    return "tagged"
+
+
+def _is_conllu(source: Source, sample: Sample) -> bool:
+    if sample.header_line and source.head[sample.header_line - 1].startswith("# global.columns"):
+        return True
+    if sample.dialect.width != len(FIELDS) or sample.dialect.delimiter in ",;" or not sample.rows:
+        return False
+    ids, heads = sample.columns[FIELDS.index("id")], sample.columns[FIELDS.index("head")]
+    has_heads = heads.is_numeric or not heads.filled
+    return not sample.header and ids.is_numeric and "0" not in ids.distinct and has_heads
+
+
+def _shows_tokens(sample: Sample, settings: Settings) -> bool:
+    """Whether what may be plain text is beyond doubt a table of tokens."""
+    is_named = all(map(role_of, sample.header)) or sample.dialect.delimiter != SPACES
+    if sample.header_line == 1 and is_named and not sample.n_misfits:
+        return not sample.holds_texts()
+    if 10 * sample.n_misfits > len(sample.rows) or len(sample.rows) < 2 or sample.holds_texts():
+        return False
+    tabbed = sample.dialect.delimiter == "\t"
+    return tabbed or any(_looks_like_tags(column, settings) for column in sample.columns)
+
+
+def _looks_like_tags(column: Column, settings: Settings) -> bool:
+    if column.spells_spans and column.labels:
+        return True
+    if column.index == 0:
+        return False
+    if (
+        settings.model
+        and column.distinct <= settings.model.tagset
+        and any(map(str.isalpha, "".join(column.distinct)))
+    ):
+        return True
+    return "".join(column.distinct).isupper() and 2 * len(column.distinct) <= len(column.cells)
+
+
+def _items(source: Source) -> tuple[list[list[str]], str]:
+    """The items on each of the first lines, and the separator that the most of them have."""
+    lines = [items for line in source.head if (items := line.split())]
+    counts = Counter(
+        {mark: sum(_has(item, mark) for x in lines for item in x) for mark in _SEPARATORS}
+    )
+    return lines, counts.most_common(1)[0][0]
+
+
+def _has(item: str, separator: str) -> bool:
+    word, _, tag = item.rpartition(separator)
+    return bool(word and tag)
+
+
+def _is_tagged(source: Source, sample: Sample, settings: Settings) -> bool:
+    lines, separator = _items(source)
+    items = [item for line in lines for item in line]
+    if len(items) == len(lines) and sample.dialect.delimiter in ",;" and len(sample.rows) > 1:
+        return False  # a row such as sent_1,Pat,O
+    tags = [item.rpartition(separator)[2] for item in items if _has(item, separator)]
+    if settings.needs_tags or settings.pairs or source.suffix in _SUFFIXES:
+        n_starting = sum(_has(line[0], separator) for line in lines)
+        share = 0.5 if len(lines) == 1 else 0.75  # a column of paths or IDs may be half the items
+        return 2 * n_starting > len(lines) and len(tags) >= share * len(items)
+    # Plain text has "and/or", addresses and file_names too.
+    known = settings.model.tagset if settings.model else frozenset()
+    n_tags = sum(tag in known or (tag == tag.upper() and not tag[0].isdigit()) for tag in tags)
+    return len(items) > 1 and n_tags >= 0.9 * len(items)
+
+
+def _tagged_layout(source: Source, settings: Settings) -> Layout:
+    lines, separator = _items(source)
+    items = [item for line in lines for item in line]
+    width = 2
+    if len(items) > 2:  # word/POS/TAG, if every item has as many parts
+        width = max(2, min(len(list(filter(None, item.split(separator)))) for item in items))
+    has_pos = settings.pairs and (width > 2 or not settings.needs_tags)
+    if settings.pairs and not has_pos and items:
+        raise ValueError(f"{source} has one tag for each word, but POS and chunk tags are needed")
+    rows = [item.rsplit(separator, width - 1) for item in items if _has(item, separator)]
+    n_words, n_tags = len({row[0] for row in rows}), len({row[-1] for row in rows})
+    if settings.needs_tags and not settings.format and n_tags > n_words + 1:
+        first = f"{reprlib.repr(items[0])} would be the word {reprlib.repr(rows[0][0])}"
+        raise ValueError(f"{source}: {first}, but then there are more tags than words")
+    n_columns = len(settings.model.columns) if settings.model and settings.needs_tags else 1
+    tags = tuple(range(max(width - max(n_columns, 1), 1), width))
+    has_gaps = any(not line.strip() for line in source.head[1:-1])
+    return Layout(
+        source,
+        "tagged",
+        settings.pairs,
+        Choice(0, 1 if has_pos else None, tags),
+        Dialect(separator, width, width),
+        token_per_line=has_gaps and len(items) == len(lines),
+    )
+
+
+def _conllu_layout(source: Source, sample: Sample, settings: Settings) -> Layout:
+    if not sample.header:
+        dialect = Dialect("\t", len(FIELDS), len(FIELDS))
+        if sample.dialect.width != len(FIELDS):
+            sample = Sample.of(source.head, dialect)
+        sample = replace(sample, header=[field.upper() for field in FIELDS], header_line=0)
+    names = [column.name for column in sample.columns]
+    return Layout(
+        source,
+        "conllu",
+        settings.pairs,
+        choose_in_conllu(source, sample, settings),
+        Dialect("\t", len(names), len(names)),
+        tuple(sample.header),
+        sample.header_line,
+        names.index("id") if "id" in names else None,
+    )
+
+
+def _table_layout(source: Source, sample: Sample, settings: Settings) -> Layout:
+    choice, counter = choose_columns(source, sample, settings), sample.counter
+    taken: Sequence[object] = (choice.word, choice.pos, *choice.tags)
+    marks = [column.index for column in sample.marks if column.index not in taken]
+    if counter and counter.index in taken:
+        counter = None
+    if counter and counter.n_restarts:
+        marks.append(counter.index)
+    spelling = [column for column in sample.columns if column.spells_spans]
+    chosen = [column for column in sample.columns if column.index in choice.tags]
+    shown = (chosen or spelling or sample.columns)[-1]
+    return Layout(
+        source,
+        "csv" if sample.dialect.delimiter in ",;" else "conll",
+        settings.pairs,
+        choice,
+        sample.dialect,
+        tuple(sample.header),
+        sample.header_line,
+        counter.index if counter else None,
+        tuple(marks),
+        shown_column=Column(shown.index, "", None, [shown.cells[:500]]) if shown.cells else None,
+    )
