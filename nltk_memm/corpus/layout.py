@@ -2,7 +2,6 @@
 
 import re
 import reprlib
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -21,6 +20,7 @@ _SUFFIXES = {
     **dict.fromkeys([".pos", ".tagged"], "tagged"),
 }
 _SEPARATORS = "/_|"  # of word and tag
+_ITEMS = 300  # of word/TAG, that are looked at
 _MARKUP = re.compile(r"""\s*([\[\s]*\{\s*"|\[\s*\[|<\?xml)""")
 
 
@@ -64,9 +64,11 @@ def layout_of(source: Source, settings: Settings) -> Layout:
     """The settings win, then the evidence of the first lines, and last the file's name."""
     if settings.format in (*PLAIN_FORMATS, "texts"):
         return Layout(source, settings.format, settings.pairs)
+    if settings.format == "tagged" or (not settings.format and _is_tagged(source, settings)):
+        return _tagged_layout(source, settings)
     sample = _sample(source, settings)
     format = settings.format or _format_of(source, sample, settings)
-    if format == "tagged":
+    if format == "tagged":  # for want of anything better: its errors will say what is amiss
         return _tagged_layout(source, settings)
     if format == "conllu":
         return _conllu_layout(source, sample, settings)
@@ -92,8 +94,6 @@ def _format_of(source: Source, sample: Sample, settings: Settings) -> str:
     if settings.needs_tags and _MARKUP.match("".join(source.head[:5])):
         raise ValueError(f"{source} is JSON or XML; only word/TAG and tables can be read")
     is_table = sample.dialect.width > 1 and len(sample.rows) > sample.n_misfits
-    if not (sample.header or settings.chooses_columns) and _is_tagged(source, sample, settings):
-        return "tagged"
     if not (settings.needs_tags or settings.chooses_columns or hint):
         if is_table and _shows_tokens(sample, settings):
             return "conll"
@@ -144,11 +144,13 @@ def _looks_like_tags(column: Column, settings: Settings) -> bool:
 
 def _items(source: Source) -> tuple[list[list[str]], str]:
     """The items on each of the first lines, and the separator that the most of them have."""
-    lines = [items for line in source.head if (items := line.split())]
-    counts = Counter(
-        {mark: sum(_has(item, mark) for x in lines for item in x) for mark in _SEPARATORS}
-    )
-    return lines, counts.most_common(1)[0][0]
+    lines, items = [], list[str]()
+    for line in filter(str.strip, source.head):
+        lines.append(line.split(None, _ITEMS)[:_ITEMS])
+        items += lines[-1]
+        if len(items) >= _ITEMS:
+            break
+    return lines, max(_SEPARATORS, key=lambda mark: sum(_has(item, mark) for item in items))
 
 
 def _has(item: str, separator: str) -> bool:
@@ -156,11 +158,12 @@ def _has(item: str, separator: str) -> bool:
     return bool(word and tag)
 
 
-def _is_tagged(source: Source, sample: Sample, settings: Settings) -> bool:
+def _is_tagged(source: Source, settings: Settings) -> bool:
     lines, separator = _items(source)
     items = [item for line in lines for item in line]
-    if len(items) == len(lines) and sample.dialect.delimiter in ",;" and len(sample.rows) > 1:
-        return False  # a row such as sent_1,Pat,O
+    are_rows = len(items) == len(lines) > 1 and all("," in item or ";" in item for item in items)
+    if are_rows or settings.chooses_columns:  # a row such as sent_1,Pat,O
+        return False
     tags = [item.rpartition(separator)[2] for item in items if _has(item, separator)]
     if settings.needs_tags or settings.pairs or source.suffix in _SUFFIXES:
         n_starting = sum(_has(line[0], separator) for line in lines)
@@ -178,9 +181,6 @@ def _tagged_layout(source: Source, settings: Settings) -> Layout:
     width = 2
     if len(items) > 2:  # word/POS/TAG, if every item has as many parts
         width = max(2, min(len(list(filter(None, item.split(separator)))) for item in items))
-    has_pos = settings.pairs and (width > 2 or not settings.needs_tags)
-    if settings.pairs and not has_pos and items:
-        raise ValueError(f"{source} has one tag for each word, but POS and chunk tags are needed")
     rows = [item.rsplit(separator, width - 1) for item in items if _has(item, separator)]
     n_words, n_tags = len({row[0] for row in rows}), len({row[-1] for row in rows})
     if settings.needs_tags and not settings.format and n_tags > n_words + 1:
@@ -193,7 +193,7 @@ def _tagged_layout(source: Source, settings: Settings) -> Layout:
         source,
         "tagged",
         settings.pairs,
-        Choice(0, 1 if has_pos else None, tags),
+        Choice(0, 1 if settings.pairs else None, tags),
         Dialect(separator, width, width),
         token_per_line=has_gaps and len(items) == len(lines),
     )

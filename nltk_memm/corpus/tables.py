@@ -5,6 +5,7 @@ import io
 import reprlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from itertools import chain, islice, tee
 from typing import NamedTuple
 
@@ -25,22 +26,16 @@ class Dialect(NamedTuple):
 
     def records(self, raw_lines: Iterable[str]) -> Iterator[tuple[int, str]]:
         """Each record, without its line ending, after the number of its first line."""
-        (lines,), number = tee(raw_lines, 1), 1
-        while (record := next(lines, None)) is not None:
-            n_lines = 1
-            if '"' in record and self.delimiter != SPACES:
-                lines, ahead = tee(lines)
-                n_lines = self._count_lines(chain([record], ahead))
-                record += "".join(islice(lines, n_lines - 1))
-                del ahead  # or it would keep every later line
-            yield number, record.rstrip("\r\n")
-            number += n_lines
+        if self.delimiter == SPACES:
+            return enumerate((line.rstrip("\r\n") for line in raw_lines), 1)
+        return self._quoted_records(raw_lines)
 
     def is_blank(self, record: str) -> bool:
         """Whether it is an empty line, or a spreadsheet's empty row."""
-        if self.delimiter in record and record.startswith('""'):
-            record = record.replace('""', "")
-        return not record.replace(self.delimiter, "").strip()
+        rest = record.strip(self.delimiter + " \t")
+        if rest[:2] == '""' and self.delimiter in record:
+            rest = rest.replace('""', "").strip(self.delimiter)
+        return not rest or rest.isspace()
 
     def split(self, record: str) -> list[str]:
         """The cells as they are written, with their quotation marks. There may be any number."""
@@ -86,6 +81,14 @@ class Dialect(NamedTuple):
         n = len(self.cells(record))
         columns = "1 column" if n == 1 else f"{n} columns"
         return f"{reprlib.repr(record)} has {columns}, but the other lines have {self.width}"
+
+    def _quoted_records(self, raw_lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+        (lines,) = tee(enumerate(raw_lines, 1), 1)  # a copy of a tee can look ahead
+        for number, record in lines:
+            if '"' in record:
+                n_lines = self._count_lines(chain([record], (line for _, line in copy(lines))))
+                record += "".join(line for _, line in islice(lines, n_lines - 1))
+            yield number, record.rstrip("\r\n")
 
     def _reader(self, lines: Iterable[str]) -> Iterator[list[str]]:
         spaced = self.delimiter != "\t"  # between tabs, a space is a token
@@ -136,6 +139,10 @@ def dialect_of(raw_lines: list[str], delimiters: Iterable[str] = "\t,; ") -> Dia
 def _fit(lines: list[str], delimiter: str) -> tuple[Dialect, int]:
     """The commonest shape of two cells or more, and the number of lines that have it."""
     loose = Dialect(delimiter, 0, 2)
+    if delimiter != SPACES and 4 * sum(delimiter in line for line in lines) < sum(
+        map(bool, map(str.strip, lines))
+    ):
+        return loose, -1
     widths, filled = Counter[int](), Counter[int]()
     for _, record in loose.records(lines):
         if (delimiter == SPACES or delimiter in record) and not loose.is_blank(record):

@@ -5,11 +5,16 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from ...storage.source import TOKEN_LIMIT
 from ...tag.spans import parts_of
 from ..evidence import DOCUMENT_START
 from ..layout import Layout
+from ..tables import SPACES
 from ..tokenizing import Knows
 from .sentence import Sentence, Tagging
+
+Records = Iterator[tuple[int, str]]  # each after its line number
+Block = tuple[int, list[str]]  # a sentence's records, after the line number of the first
 
 _COMMENT = re.compile(r"\s*#([\s#]\s*\S|.*=|(begin|end) document)")
 _KEY_AND_VALUE = re.compile(r"\s*# [\w .:-]{1,80} =( |$)")
@@ -20,8 +25,7 @@ class Rows(Sentence):
 
     @classmethod
     def split(cls, layout: Layout, knows: Knows) -> Iterator[Sentence]:
-        source, dialect = layout.source, layout.dialect
-        records = dialect.records(source.raw_lines())
+        records = layout.dialect.records(layout.source.raw_lines())
         header = None
         if layout.header_line:
             titles = []
@@ -30,33 +34,19 @@ class Rows(Sentence):
                 if number == layout.header_line:
                     break
             yield Header(layout, 1, titles)
-        marks = _Marks(layout)
-        lines: list[str] = []
-        first = size = 0
-        for number, record in records:
-            is_blank = dialect.is_blank(record) or record == header
-            if layout.marks:
-                ends = not is_blank and marks.start_sentence(record)
-            else:
-                ends = is_blank or DOCUMENT_START in record
-            if lines and ends:
-                yield cls(layout, first, lines)
-                lines = []
-            if not lines:
-                first, size = number, 0
-            if not is_blank or (lines and layout.marks):
-                lines.append(record if record != header else "")
-                source.check_size(first, len(lines), size := size + len(record))
-        if lines:
+        divided = _at_marks if layout.marks else _at_blank_rows
+        for first, lines in divided(records, layout, header):
+            layout.source.check_size(first, len(lines), sum(map(len, lines)))
             yield cls(layout, first, lines)
 
     def words(self) -> list[str]:
         index, dialect = self.layout.columns.word, self.layout.dialect
-        # A space between tabs is a token, and so is a pair of quotation marks.
-        words = [
-            cells[index].strip() or cells[index] or dialect.split(self.lines[line])[index]
-            for line, cells in self._rows.items()
-        ]
+        words = [cells[index].strip() for cells in self._rows.values()]
+        if "" in words:  # a space between tabs is a token, and so is a pair of quotation marks
+            words = [
+                word or cells[index] or dialect.split(self.lines[line])[index]
+                for word, (line, cells) in zip(words, self._rows.items())
+            ]
         if "\n" in "".join(words):
             token = next(n for n, word in enumerate(words) if "\n" in word)
             raise self.error(token, "a quotation mark opens a word that runs over the line's end")
@@ -90,6 +80,12 @@ class Rows(Sentence):
     def _rows(self) -> dict[int, list[str]]:
         """The cells of each token, by the index of its line."""
         dialect, rows = self.layout.dialect, dict[int, list[str]]()
+        text = "".join(self.lines)
+        if not (self.layout.marks or "#" in text or '"' in text or DOCUMENT_START in text):
+            delimiter = None if dialect.delimiter == SPACES else dialect.delimiter
+            plain = [record.split(delimiter) for record in self.lines]
+            if set(map(len, plain)) == {dialect.width}:  # the usual sentence is checked at once
+                return dict(enumerate(plain))
         for line, record in enumerate(self.lines):
             cells = dialect.cells(record)
             if len(cells) != dialect.width:
@@ -167,26 +163,44 @@ class Header(Sentence):
         return "\n".join([*titles, self.layout.dialect.extended(header, names)]) + "\n"
 
 
-class _Marks:
-    """Follows the columns that mark sentences, a row at a time."""
+def _at_blank_rows(records: Records, layout: Layout, header: str | None) -> Iterator[Block]:
+    """The records of each sentence. A header that comes again divides them too."""
+    first, lines, is_blank = 0, list[str](), layout.dialect.is_blank
+    for number, record in records:
+        is_gap = is_blank(record) or record == header
+        if lines and (is_gap or DOCUMENT_START in record or len(lines) > TOKEN_LIMIT):
+            yield first, lines
+            lines = []
+        if not is_gap:
+            if not lines:
+                first = number
+            lines.append(record)
+    if lines:
+        yield first, lines
 
-    def __init__(self, layout: Layout) -> None:
-        self._layout, self._latest = layout, dict.fromkeys(layout.marks, "")
 
-    def start_sentence(self, record: str) -> bool:
-        """Whether a mark changes in this row, or the count of tokens starts again."""
-        cells, starts = self._layout.dialect.cells(record), DOCUMENT_START in record
-        if len(cells) < self._layout.dialect.width:
-            return starts
-        for index, before in self._latest.items():
-            if not (cell := cells[index].strip()):
-                continue
-            if index != self._layout.counter:
-                starts |= cell != before
-            elif cell.isdecimal() and before.isdecimal():
-                starts |= int(cell) <= int(before)
-            self._latest[index] = cell
-        return starts
+def _at_marks(records: Records, layout: Layout, header: str | None) -> Iterator[Block]:
+    """Likewise, where a column's mark changes or the count of tokens starts again."""
+    first, lines, latest = 0, list[str](), dict.fromkeys(layout.marks, "")
+    for number, record in records:
+        if record == header:
+            record = ""
+        cells, starts = layout.dialect.cells(record), len(lines) > TOKEN_LIMIT
+        for index in latest if len(cells) >= layout.dialect.width else ():
+            cell, before = cells[index].strip(), latest[index]
+            if index == layout.counter:
+                starts |= cell.isdecimal() and before.isdecimal() and int(cell) <= int(before)
+            else:
+                starts |= cell not in ("", before)
+            latest[index] = cell or before
+        if lines and starts:
+            yield first, lines
+            lines = []
+        if not lines:
+            first = number
+        lines.append(record)
+    if lines:
+        yield first, lines
 
 
 def _notes_are_columns(layout: Layout) -> bool:

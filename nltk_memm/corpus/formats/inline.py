@@ -26,6 +26,8 @@ class Inline(Sentence):
         return list(self._parts[1])
 
     def tags(self) -> list[Any]:
+        if len(self._parts) == 2 and self.layout.pairs:
+            raise self.error(0, "a word has one tag, but a POS tag and a chunk tag are needed")
         columns = self._parts[-len(self.layout.columns.tags) :]
         return list(zip(*columns) if len(columns) > 1 else columns[0])
 
