@@ -1,7 +1,8 @@
 """A fast MaxEnt classifier and MEMM tagger for NLTK."""
 
 from .classify.classifier import MaxentClassifier
-from .classify.patch import patch_nltk, unpatch_nltk
+from .english import pos_tag, pos_tag_sents
+from .patch import patch_nltk, unpatch_nltk
 from .tag.chunker import MEMMChunker
 from .tag.constraints import Constraints
 from .tag.features.lexicon import Lexicon
@@ -14,5 +15,7 @@ __all__ = [
     "MEMMTagger",
     "MaxentClassifier",
     "patch_nltk",
+    "pos_tag",
+    "pos_tag_sents",
     "unpatch_nltk",
 ]

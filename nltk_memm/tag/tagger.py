@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Hashable, Iterable, Sequence
+from functools import cache
 from itertools import chain
 from numbers import Real
+from pathlib import Path
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
@@ -34,6 +37,8 @@ from .sentences import Tagged, Tokens, as_list, split_tagged, word_of
 
 Self = TypeVar("Self", bound="MEMMTagger")
 Limits = Constraints | Masks | None
+
+ENGLISH_MODEL = Path(__file__).parent.parent / "english" / "model.memm"
 
 _OWN_ATTRIBUTES = {
     "_features",
@@ -285,6 +290,16 @@ class MEMMTagger(SentenceTagger):
         saved = modelfile.read(path, "tagger")
         return cls.from_state(saved, path, feature_detector, extra_features)
 
+    @classmethod
+    def english(cls: type[Self]) -> Self:
+        """The tagger behind `pos_tag`. It is read once, but each call's settings are its own."""
+        with _LOADING:
+            shared = _load_english()
+        tagger = cls.__new__(cls)
+        classifier = MaxentClassifier.from_model(shared._model, shared._classifier.training)
+        tagger.__dict__ = vars(shared) | {"_classifier": classifier}
+        return tagger
+
     def __getstate__(self) -> State:
         code = state.code_of(self._features)
         return modelfile.for_pickle(self.to_state(), code, self, _OWN_ATTRIBUTES)
@@ -375,3 +390,11 @@ class MEMMTagger(SentenceTagger):
             search = saved["order"], saved["beam"], saved["decisive_lead"]
             MEMMTagger.__init__(self, features, classifier, *search, columns)
         return self
+
+
+_LOADING = Lock()
+
+
+@cache
+def _load_english() -> MEMMTagger:
+    return MEMMTagger.load(ENGLISH_MODEL)

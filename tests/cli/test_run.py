@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from nltk_memm import MaxentClassifier
+from nltk_memm import MaxentClassifier, pos_tag
 
 RUN = "-m", "nltk_memm", "run"
 SURROUNDINGS = """
@@ -87,3 +87,13 @@ def test_wildcards_reach_the_script_on_windows(python, tmp_path):
 
 def test_a_missing_script(cli):
     assert "none.py: No such file" in cli("run none.py", fails=True)
+
+
+def test_pos_tag_is_replaced_on_request_in_children_too(python, tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import nltk, subprocess, sys; print(nltk.pos_tag.__module__, flush=True)\n"
+        "if not sys.argv[1:]: subprocess.run([sys.executable, __file__, 'child'])"
+    )
+    assert python(*RUN, "script.py", text=True).stdout.split() == ["nltk.tag"] * 2
+    modules = python(*RUN, "--pos-tag", "script.py", text=True).stdout.split()
+    assert modules == [pos_tag.__module__] * 2

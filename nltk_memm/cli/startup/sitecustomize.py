@@ -28,7 +28,7 @@ class _PatchAfterImport:
                 del spec.loader.exec_module
                 execute(module)
                 if find_spec("nltk_memm"):  # another environment's Python may lack it
-                    import_module("nltk_memm").patch_nltk()
+                    import_module("nltk_memm").patch_nltk(pos_tag="NLTK_MEMM_POS_TAG" in os.environ)
 
             spec.loader.exec_module = execute_and_patch
         return spec

@@ -1,0 +1,76 @@
+"""The Penn tags that words can have, by WordNet's database files."""
+
+import re
+from collections import Counter, defaultdict
+from pathlib import Path
+
+_FILES = {"noun": "1", "verb": "2", "adj": "35", "adv": "4"}  # with their digits in a sense key
+
+
+def possible_tags(folder: Path) -> dict[str, str]:
+    """The tags of each lemma and inflected form, in lower case. The likeliest comes first."""
+    uses = Counter[tuple[str, str]]()
+    for key, _, times in map(str.split, _lines(folder / "cntlist.rev")):
+        lemma, _, sense = key.partition("%")
+        uses[lemma, sense[0]] += int(times)
+    found = defaultdict[str, Counter[str]](Counter)
+    for part, digits in _FILES.items():
+        irregular = defaultdict[str, list[str]](list)
+        for form, *lemmas in map(str.split, _lines(folder / f"{part}.exc")):
+            for lemma in lemmas:
+                irregular[lemma].append(form)
+        for lemma in _lemmas(folder / f"data.{part}"):
+            lower = lemma.lower()
+            count = sum(uses[lower, digit] for digit in digits)
+            if part == "noun" and lemma != lower:
+                found[lower]["NNP"] += 0
+                continue
+            for form, tag in _forms(lower, part, irregular[lower], count):
+                found[form][tag] += count + 1
+    return {word: _listed(tags) for word, tags in sorted(found.items()) if "_" not in word}
+
+
+def _lines(path: Path) -> list[str]:
+    return [line for line in path.read_text("utf-8").splitlines() if not line.startswith(" ")]
+
+
+def _lemmas(path: Path) -> list[str]:
+    """A synset's line has their number in hexadecimal, then each with an id. Some end in "(a)"."""
+    lemmas = []
+    for fields in map(str.split, _lines(path)):
+        lemmas += [lemma.partition("(")[0] for lemma in fields[4::2][: int(fields[3], 16)]]
+    return list(dict.fromkeys(lemmas))
+
+
+def _forms(lemma: str, part: str, irregular: list[str], count: int) -> list[tuple[str, str]]:
+    """A lemma's forms and their tags. VBD stands for VBN too, and VB for VBP."""
+    if part == "adv":
+        return [(lemma, "RB")]
+    if part == "noun":
+        return [(lemma, "NN"), *((form, "NNS") for form in [*irregular, _with_s(lemma)])]
+    if part == "adj":
+        is_gradable = count and len(lemma) <= 6
+        forms = irregular or ([_with(lemma, "er"), _with(lemma, "est")] if is_gradable else [])
+        return [(lemma, "JJ"), *((form, "JJS" if form[-2:] == "st" else "JJR") for form in forms)]
+    tags = {
+        form: "VBG" if form.endswith("ing") else "VBZ" if form[-1] == "s" else "VBD"
+        for form in irregular
+    }
+    regular = {_with_s(lemma): "VBZ", _with(lemma, "ed"): "VBD", _with(lemma, "ing"): "VBG"}
+    lacking = [(form, tag) for form, tag in regular.items() if tag not in tags.values()]
+    return [(lemma, "VB"), *tags.items(), *lacking]
+
+
+def _with_s(lemma: str) -> str:
+    return _with(lemma, "es") if re.search("([sxz]|[cs]h|[^aeiou]y)$", lemma) else lemma + "s"
+
+
+def _with(lemma: str, ending: str) -> str:
+    if ending != "ing" and re.search("[^aeiou]y$", lemma):
+        return lemma[:-1] + "i" + ending
+    return (lemma if ending == "ing" and lemma[-2:] == "ee" else lemma.removesuffix("e")) + ending
+
+
+def _listed(tags: Counter[str]) -> str:
+    likeliest = max(sorted(tags), key=tags.__getitem__)
+    return " ".join([likeliest, *sorted(tags.keys() - {likeliest})])

@@ -1,0 +1,104 @@
+"""Putting our classifier and English tagger in NLTK's place, for scripts that name only NLTK."""
+
+import copyreg
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from importlib import import_module
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from . import english
+from .classify.classifier import MaxentClassifier, NltkMaxentClassifier
+
+_undo = ExitStack()
+_applied: set[Callable[[], None]] = set()
+
+
+def patch_nltk(*, pos_tag: bool = False) -> None:
+    """Make every spelling of `nltk.MaxentClassifier`, and of its trainers, use this package.
+
+    :param pos_tag: whether `nltk.pos_tag` and `pos_tag_sents` should too. Their tags will change.
+    """
+    for patch in [_patch_classifier, _patch_tagger] if pos_tag else [_patch_classifier]:
+        if patch not in _applied:
+            _applied.add(patch)
+            patch()
+
+
+def unpatch_nltk() -> None:
+    """Undo `patch_nltk`."""
+    _undo.close()
+    _applied.clear()
+
+
+def _patch_classifier() -> None:
+    maxent = import_module("nltk.classify.maxent")
+    _swap(
+        (maxent.train_maxent_classifier_with_gis, _trainer("GIS")),
+        (maxent.train_maxent_classifier_with_iis, _trainer("IIS")),
+        (maxent.train_maxent_classifier_with_megam, _trainer("MEGAM")),
+        (import_module("nltk.classify.megam").config_megam, lambda bin=None: None),
+        (import_module("nltk.classify.tadm").config_tadm, lambda bin=None: None),
+    )
+    _swap((NltkMaxentClassifier, MaxentClassifier), in_script=False)
+    # Scripts and other packages, such as TextBlob, may hold on to NLTK's class itself.
+    _replace(NltkMaxentClassifier, "train", staticmethod(MaxentClassifier.train))
+    _replace(maxent.TadmMaxentClassifier, "train", staticmethod(_train_as_tadm))
+    # Pickle finds a class by its name, which no longer leads to NLTK's.
+    copyreg.pickle(NltkMaxentClassifier, _reduce_as_ours)
+    _undo.callback(copyreg.dispatch_table.pop, NltkMaxentClassifier)
+
+
+def _patch_tagger() -> None:
+    tag = import_module("nltk.tag")
+    _swap((tag.pos_tag, english.pos_tag), (tag.pos_tag_sents, english.pos_tag_sents))
+    # Other packages may hold on to NLTK's functions, which ask this one for a tagger.
+    theirs, ours = tag._get_tagger, SimpleNamespace(tag=english.pos_tag)
+    _replace(tag, "_get_tagger", lambda lang=None: ours if lang == "eng" else theirs(lang))
+
+
+def _swap(*pairs: tuple[object, object], in_script: bool = True) -> None:
+    """Replace NLTK's objects with ours in NLTK, and in a script that has imported them already."""
+    packages = {"nltk", "__main__"} if in_script else {"nltk"}
+    _undo.callback(_restore_in_nltk, pairs)
+    for module, name, ours in _places(packages, {id(theirs): ours for theirs, ours in pairs}):
+        _replace(module, name, ours)
+
+
+def _restore_in_nltk(pairs: Iterable[tuple[object, object]]) -> None:
+    """For those of NLTK's modules that were imported while the patch was on."""
+    for module, name, theirs in _places({"nltk"}, {id(ours): theirs for theirs, ours in pairs}):
+        setattr(module, name, theirs)
+
+
+def _places(
+    packages: set[str], replacements: dict[int, object]
+) -> Iterator[tuple[ModuleType, str, object]]:
+    """Where the packages' modules hold an object with one of the ids, and its replacement."""
+    for module_name, module in list(sys.modules.items()):
+        if module_name.partition(".")[0] in packages and module is not None:
+            for name, value in list(vars(module).items()):
+                if id(value) in replacements:
+                    yield module, name, replacements[id(value)]
+
+
+def _replace(owner: object, name: str, value: object) -> None:
+    _undo.callback(setattr, owner, name, vars(owner)[name])
+    setattr(owner, name, value)
+
+
+def _trainer(algorithm: str) -> Callable[..., MaxentClassifier]:
+    def train(train_toks: Iterable[Any], *arguments: Any, **options: Any) -> MaxentClassifier:
+        return MaxentClassifier.train(train_toks, algorithm, *arguments, **options)
+
+    return train
+
+
+def _train_as_tadm(train_toks: Iterable[Any], **options: Any) -> MaxentClassifier:
+    options["algorithm"] = "TADM"  # NLTK's own value here names one of TADM's solvers
+    return MaxentClassifier.train(train_toks, **options)
+
+
+def _reduce_as_ours(model: Any) -> Any:
+    return object.__new__, (MaxentClassifier,), vars(model)

@@ -1,0 +1,77 @@
+import pytest
+from click.testing import CliRunner
+
+from nltk_memm import MEMMTagger
+from nltk_memm.english import build
+from nltk_memm.english.conventions import Sentence, Word, read_treebank
+from nltk_memm.english.wordnet import possible_tags
+
+WORDNET = {
+    "cntlist.rev": "book%2:41:00:: 1 9\nbook%1:10:00:: 1 3\nbig%5:00:00:large:00 1 2",
+    "data.noun": "  1 A notice\n0 1 n 03 book 0 Oslo 0 New_York 0 000 |\n0 1 n 01 fly 0 000 |",
+    "data.verb": "0 1 v 03 book 0 fly 0 bake 0 000 |",
+    "data.adj": "0 1 s 01 big(a) 0 000 |",
+    "data.adv": "",
+    "noun.exc": "",
+    "verb.exc": "flew fly",
+    "adj.exc": "bigger big\nbiggest big",
+    "adv.exc": "",
+}
+
+
+@pytest.fixture
+def wordnet(tmp_path):
+    for name, text in WORDNET.items():
+        (tmp_path / name).write_text(text)
+    return tmp_path
+
+
+def sentence(text, words):
+    """Each word is form|XPOS|head|relation, or only its first two."""
+    fields = ([*word.split("|"), 0, "dep"][:4] for word in words.split())
+    return Sentence("", text, [Word(f, x, int(h) - 1, r) for f, x, h, r in fields])
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "expected"),
+    [
+        ('"Go to it"', "\"|`` Go|VB to|IN it|PRP \"|''", "`` VB TO PRP ''"),
+        ("(a.com) ***", "(|-LRB- a.com|ADD )|-RRB- ***|NFP", "( NN ) SYM SYM SYM"),
+        ("- so!!", "-|, so|GW !!|.", ": None . ."),
+        ("long-term plan", "long|JJ|3|amod -|HYPH term|NN|4|compound plan|NN", "JJ NN"),
+        ("two follow-ups", "two|CD|4|nummod follow|NN|4|compound -|HYPH ups|NNS", "CD NNS"),
+        ("Coca-Cola fan", "Coca|NNP|3|compound -|HYPH Cola|NNP|4|compound fan|NN", "NNP NN"),
+        ("I dont", "I|PRP do|VBP nt|RB", "PRP VBP"),
+        ("text that differs", "a|DT -|HYPH b|AFX", "DT : JJ"),
+    ],
+)
+def test_nltks_tokens_and_tags(text, words, expected):
+    tags = [str(tag) for _, tag in sentence(text, words).with_nltks_tokens()]
+    assert tags == expected.split()
+
+
+def test_wordnets_lemmas_are_inflected(wordnet):
+    assert possible_tags(wordnet) == {
+        **{"book": "VB NN", "books": "VBZ NNS", "booked": "VBD", "booking": "VBG", "oslo": "NNP"},
+        **{"fly": "NN VB", "flies": "NNS VBZ", "flew": "VBD", "flying": "VBG"},
+        **{"bake": "VB", "bakes": "VBZ", "baked": "VBD", "baking": "VBG"},
+        **{"big": "JJ", "bigger": "JJR", "biggest": "JJS"},
+    }
+
+
+def test_it_builds_the_same_file_from_open_documents_alone(wordnet):
+    def treebank(name, *documents):
+        block = "# newdoc id = {0}\n# text = {1}\n1\t{1}\t_\t_\t{2}\t_\t0\troot\t_\t_\n\n"
+        (wordnet / name).write_text("".join(block.format(*each.split()) for each in documents))
+        return str(wordnet / name)
+
+    ewt = treebank("ewt", "blog-1 book VB")
+    one = treebank("one", "GUM_news_a Oslo NNP", "GUM_fiction_b dragon NN")
+    two = treebank("two", "GUM_bio_c big JJ")
+    assert [s.document for s in read_treebank(one)] == ["GUM_news_a", "GUM_fiction_b"]
+    for name, gum in ("a", [one, two]), ("b", [two, one]):
+        result = CliRunner().invoke(build.main, [str(wordnet), ewt, *gum, "-o", wordnet / name])
+        assert not result.exit_code, result.output
+    assert (wordnet / "a").read_bytes() == (wordnet / "b").read_bytes()
+    tagger = MEMMTagger.load(wordnet / "a")
+    assert [tagger.knows(word) for word in ("book", "Oslo", "big", "dragon")] == [1, 1, 1, 0]
