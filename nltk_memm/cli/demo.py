@@ -11,6 +11,8 @@ from nltk.classify import accuracy
 
 from ..classify.classifier import MaxentClassifier
 from ..corpus import corpora, read_tagged
+from ..corpus.tokenizing import tokenize
+from ..english import pos_tag
 from ..experiments import features
 from ..experiments.gender import labelled_names, name_examples
 from ..experiments.senses import instances
@@ -19,16 +21,20 @@ from ..tag.tagger import MEMMTagger
 from .printing import print_evaluation
 
 _SAMPLE = Path(__file__).with_name("sample")
-_SENTENCE = "They will book a room near the old harbor ."
+_SENTENCES = "Book a table for two.", "They'll table the well-known book."
 
 
 @click.command()
 def demo() -> None:
-    """Train and score the classifier and the tagger.
+    """Tag English, then train and score the classifier and a tagger.
 
-    It uses NLTK's names, senseval and treebank corpora if they are installed, and otherwise a
+    Training uses NLTK's names, senseval and treebank corpora if they are installed, and otherwise a
     small built-in sample. It downloads nothing.
     """
+    click.secho("pos_tag: the English model, with no training", bold=True)
+    for sentence in _SENTENCES:
+        click.echo(" ".join(map("/".join, pos_tag(tokenize(sentence)))))
+    click.echo()
     missing = [name for name in ("names", "senseval", "treebank") if not corpora.is_installed(name)]
     if "names" in missing:
         files = {label: _SAMPLE / f"{label}.txt" for label in ("female", "male")}
@@ -62,7 +68,6 @@ def _tag(source: str, sentences: list[Any]) -> None:
     tagger, test = _train(MEMMTagger.train, sentences, "sentences")
     tagged = tagger.tag_sents([word for word, _ in sentence] for sentence in test)
     print_evaluation(evaluate(test, tagged, tagger.knows)._replace(confusions=[]))
-    click.echo(" ".join(map("/".join, tagger.tag(_SENTENCE.split()))))
 
 
 def _train(train: Callable[..., Any], items: Sequence[Any], unit: str) -> tuple[Any, Sequence[Any]]:

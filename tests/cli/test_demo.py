@@ -18,6 +18,7 @@ def no_downloads(monkeypatch):
 def test_without_corpora_it_uses_the_sample_and_says_so(cli, monkeypatch):
     monkeypatch.setattr(corpora, "is_installed", lambda name: False)
     output = cli("demo")
+    assert "Book/VB a/DT table/NN for/IN two/CD ./." in output
     names, tags = accuracies(output)
     assert names > 60
     assert tags > 80

@@ -11,8 +11,8 @@ from nltk_memm import MEMMTagger, patch_nltk, pos_tag, pos_tag_sents, unpatch_nl
 from nltk_memm.english import ENGLISH_MODEL
 
 PENN = """# $ '' ( ) , . : `` CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT POS PRP PRP$ RB
-RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB""".split()
-BOOK = "Book a table for two .".split()
+RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB""".split()  # noqa: SIM905
+BOOK = ["Book", "a", "table", "for", "two", "."]
 
 
 @pytest.fixture
@@ -98,7 +98,9 @@ def test_only_asking_patches_the_tagger_and_it_can_be_undone(monkeypatch):
 
 
 def test_a_chunk_grammar(patched):
-    tagged = nltk.pos_tag("The little yellow dog barked at a well-fed cat".split())
+    tagged = nltk.pos_tag(
+        ["The", "little", "yellow", "dog", "barked", "at", "a", "well-fed", "cat"]
+    )
     tree = nltk.RegexpParser("NP: {<DT>?<JJ>*<NN>}").parse(tagged)
     assert [len(chunk) for chunk in tree if isinstance(chunk, nltk.Tree)] == [4, 3]
 
