@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import IO, Any
 
 import click
+from joblib import effective_n_jobs
 
-from ..corpus.annotator import Annotator, OtherTags, Output
+from ..corpus.annotator import BATCH_TOKENS, Annotator, OtherTags, Output
 from ..corpus.formats import Sentence
 from ..storage import COMPRESSIONS, check_writable, is_open_as, is_stream, modelfile, replacing
-from ..tag import bulk
 from ..tag.sentences import in_batches
 from .inputs import Input, counted, input_options
 from .printing import print_evaluation, print_json
+from .workers import few_collections, in_processes
 
 _NBEST_LIMIT = 1000
 _STANDARD_OUTPUT = 1
@@ -83,11 +84,11 @@ def tag(
         jobs = 1
     else:
         shown = not quiet and (output != "-" or not sys.stdout.isatty())
-        total = bulk.BATCH_TOKENS // (nbest or 1)
+        total = BATCH_TOKENS // (nbest or 1)
         batches = in_batches(counted(sentences, "Tagging", shown), total, lambda s: s.size())
     annotate = partial(annotator.annotate, Output(confidence, nbest, as_json))
-    with _writing(output) as file:
-        for text in bulk.spread(annotate, batches, jobs):
+    with _writing(output) as file, few_collections():
+        for text in in_processes(annotate, batches, effective_n_jobs(jobs)):
             file.write(text.encode())
             file.flush()
 
@@ -122,7 +123,8 @@ def evaluate(
     files, annotator = Input(**given), load_annotator(model, beam)
     sentences = files.sentences(annotator.takes_pairs, annotator)
     try:
-        result = annotator.evaluate(counted(sentences, "Tagging", not quiet))
+        with few_collections():
+            result = annotator.evaluate(counted(sentences, "Tagging", not quiet))
     except OtherTags as error:
         if files.corpus:
             raise ValueError(f"{error}; check the corpus and its --tagset") from error

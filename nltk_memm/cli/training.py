@@ -14,6 +14,7 @@ from ..storage import Source, check_writable, is_stream, modelfile
 from ..tag.features.lexicon import Lexicon
 from .inputs import Input, counted, input_options
 from .tagging import load_annotator, quiet_option
+from .workers import few_collections
 
 _SETTINGS = "order", "algorithm", "gaussian_prior_sigma", "l1", "max_iter"
 
@@ -100,7 +101,8 @@ def train(
     unlabelled = list(map(files.source, unlabelled_files))
     old = load_annotator(initial) if initial else None
     pairs = with_pos or bool(files.pos_column) or bool(old and old.takes_pairs)
-    text = TrainingText(counted(files.sentences(pairs, old), "Reading", not quiet), plain_tags)
+    with few_collections():
+        text = TrainingText(counted(files.sentences(pairs, old), "Reading", not quiet), plain_tags)
     lexicons = [Lexicon.read(path, files.encoding or "utf-8") for path in lexicon_files]
     if unlabelled:
         lexicons.append(Lexicon.from_text(_all_words(text, unlabelled)))

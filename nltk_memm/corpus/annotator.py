@@ -8,7 +8,6 @@ from itertools import tee
 from typing import Any, NamedTuple
 
 from ..storage import FilePath, State, checking, modelfile
-from ..tag.bulk import BATCH_TOKENS
 from ..tag.chunker import MEMMChunker
 from ..tag.columns import LEMMA
 from ..tag.evaluation import Evaluation, evaluate
@@ -17,6 +16,8 @@ from ..tag.spans import mark_spans, parts_of, spans_of
 from ..tag.tagger import MEMMTagger
 from .choice import ModelFacts
 from .formats import Sentence, Tagging
+
+BATCH_TOKENS = 20_000  # enough for the threads to share, and their rows stay in the cache
 
 
 class Output(NamedTuple):

@@ -13,7 +13,6 @@ from nltk import corpus
 from nltk_memm import MaxentClassifier, MEMMChunker, MEMMTagger
 from nltk_memm.cli import main
 from nltk_memm.linear import solve
-from nltk_memm.tag import bulk
 from nltk_memm.tag.evaluation import evaluate
 
 UPOS = {"DT": "DET", "JJ": "ADJ", "NN": "NOUN", "VB": "VERB", "IN": "ADP", ".": "PUNCT"}
@@ -181,7 +180,7 @@ def test_a_corpus_of_chunks(cli):
 
 
 def test_several_jobs_give_the_same_output(cli, tagger, monkeypatch):
-    monkeypatch.setattr(bulk, "BATCH_TOKENS", 10)
+    monkeypatch.setattr("nltk_memm.cli.tagging.BATCH_TOKENS", 10)
     command = "tag pos.memm train.txt --format tagged --confidence"
     assert cli(f"{command} --jobs 2") == cli(command)
 
@@ -216,7 +215,7 @@ def test_bad_input_gets_one_line_and_changes_no_file(cli, tagger, command, input
 
 
 def test_a_late_error_leaves_no_half_written_file(cli, tagger, monkeypatch):
-    monkeypatch.setattr(bulk, "BATCH_TOKENS", 1)
+    monkeypatch.setattr("nltk_memm.cli.tagging.BATCH_TOKENS", 1)
     assert "line 10" in cli("tag pos.memm --format tagged -o out", "a/B\n" * 9 + "c", fails=True)
     assert sorted(os.listdir()) == ["pos.memm", "train.txt"]
 

@@ -52,3 +52,8 @@ def test_an_unknown_name_is_refused(name):
 
 def test_one_command_fetches_several():
     assert corpora.fetch_command("names", "rte") == "python -m nltk.downloader names rte"
+
+
+def test_a_corpus_may_be_part_of_another_download():
+    command = corpora.fetch_command("treebank_chunk", "treebank_raw", "universal_treebanks")
+    assert command.endswith("downloader treebank universal_treebanks_v20")

@@ -1,4 +1,5 @@
 import os
+import pickle
 from itertools import count, islice
 
 import joblib
@@ -78,3 +79,23 @@ def test_on_a_dask_cluster(tagger, text):
         assert list(tag_in_bulk(tagger, iter(text))) == tagger.tag_sents(text)
         used = set(spread(lambda batch: os.getpid(), range(20), -1))
         assert used <= set(client.run(os.getpid).values())
+
+
+def test_dask_is_sent_the_model_once():
+    distributed = pytest.importorskip("distributed")
+    model = os.urandom(1_000_000)
+    options = {"n_workers": 1, "processes": False, "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(host="127.0.0.1", protocol="tcp", **options) as cluster,
+        distributed.Client(cluster) as client,
+        joblib.parallel_config(backend="dask"),
+    ):
+        sizes, submit = [], client.submit
+
+        def measured(function, **arguments):
+            sizes.append(len(pickle.dumps(arguments["tasks"])))
+            return submit(function, **arguments)
+
+        client.submit = measured
+        assert list(spread(model.__getitem__, range(6), -1)) == list(model[:6])
+    assert 0 < max(sizes) < len(model) / 100

@@ -1,3 +1,4 @@
+import pickle
 from itertools import pairwise
 
 import nltk
@@ -7,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nltk import Tree
 
-from nltk_memm import MEMMChunker
+from nltk_memm import Constraints, MEMMChunker
+from nltk_memm.tag.spans import spans_of
 
 TREES = [
     nltk.chunk.tagstr2tree(line)
@@ -69,6 +71,74 @@ def test_a_detector_or_bare_words_serve_too():
 def test_bad_trees_are_explained(trees, error, message):
     with pytest.raises(error, match=message):
         MEMMChunker.train(trees)
+
+
+def test_accuracy_on_plain_words():
+    tree = Tree("S", [Tree("NP", ["I"]), "ran", "."])
+    score = MEMMChunker.train([tree] * 3).accuracy([tree, Tree("S", ["I", "ran", "."])])
+    assert (score.precision(), score.recall()) == (0.5, 1)
+
+
+@pytest.fixture(scope="module")
+def unsure():
+    chunker = MEMMChunker.train(TREES, beam=None, max_iter=1)
+    classifier = chunker.tagger.classifier()
+    classifier.set_weights(np.random.default_rng(0).normal(0, 0.3, len(classifier.weights())))
+    return chunker
+
+
+@pytest.mark.parametrize(
+    "constraints", [None, Constraints({1: ["I-NP"]}), Constraints({0: ["NP"]})]
+)
+def test_confidences_are_sums_over_all_parses(unsure, constraints):
+    tokens = TOKENS[:4]
+    parses = unsure.nbest(tokens, 1000, constraints)
+    total = sum(2**logprob for _, logprob in parses)
+    chances = [([tag for _, tag in tagged], 2**logprob / total) for tagged, logprob in parses]
+    chunks = unsure.spans(tokens, constraints)
+    assert [chunk[:3] for chunk in chunks] == spans_of(chances[0][0]) != []
+    for *span, confidence in chunks:
+        expected = sum(chance for tags, chance in chances if tuple(span) in spans_of(tags))
+        assert confidence == pytest.approx(expected)
+    _, second = unsure.prob_tag(tokens, constraints)[1]
+    assert second.prob("I-NP") == pytest.approx(sum(p for tags, p in chances if tags[1] == "I-NP"))
+
+
+def test_constraints_keep_just_the_parses_that_satisfy_them(unsure):
+    def parses(constraints=None):
+        ranked = unsure.nbest(TOKENS[:3], 1000, constraints)
+        return {tuple(tag for _, tag in tagged) for tagged, _ in ranked}
+
+    every = parses()
+    assert parses(Constraints({-1: ["NP"]})) == {p for p in every if p[-1].endswith("-NP")}
+    assert parses(Constraints(words={"old": ["O"]})) == {p for p in every if p[1] == "O"}
+    apart = Constraints(forbidden=[("I-NP", "O"), (Constraints.BOUNDARY, "O")])
+    assert parses(apart) == {p for p in every if p[0] != "O" and ("I-NP", "O") not in pairwise(p)}
+    with pytest.raises(ValueError, match="token 0: no tag satisfies"):
+        parses(Constraints({0: ["I-NP"]}))
+    with pytest.raises(ValueError, match="'S-NP', which is not a tag or a type"):
+        parses(Constraints({0: ["S-NP"]}))
+
+
+def test_a_scheme_is_kept_by_files_and_pickles(tmp_path):
+    tagged = [("San", "B-LOC"), ("José", "L-LOC"), ("is", "O"), ("Al", "U-PER")]
+    chunker = MEMMChunker.train_tagged([tagged] * 3)
+    chunker.save(tmp_path / "m")
+    words = [word for word, _ in tagged]
+    for copy in MEMMChunker.load(tmp_path / "m"), pickle.loads(pickle.dumps(chunker)):
+        assert copy.tag_sents([words]) == [tagged]
+        assert [tag for _, tag in copy.iob_sents([words])[0]] == ["B-LOC", "I-LOC", "O", "B-PER"]
+    with pytest.raises(ValueError, match="all of one scheme"):
+        MEMMChunker.train_tagged([[("dogs", "NNS")]])
+
+
+def test_continuing_with_a_new_type():
+    new = Tree("S", [Tree("VP", [("will", "MD"), ("go", "VB")])])
+    chunker = MEMMChunker.train([new] * 10, initial=MEMMChunker.train(TREES * 5))
+    assert chunker.labels() == ["B-LOC", "NP", "VP"]
+    assert chunker.parse_sents([new.leaves(), TREES[0].leaves()]) == [new, TREES[0]]
+    with pytest.raises(TypeError, match="initial must be an MEMMChunker"):
+        MEMMChunker.train([new], initial=chunker.tagger)
 
 
 @pytest.mark.corpus("conll2000")

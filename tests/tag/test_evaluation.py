@@ -65,6 +65,20 @@ def test_entities_agree_with_nltk(pairs):
     assert evaluate(gold, tagged, bool).entities == pytest.approx(expected)
 
 
+def test_columns_are_scored_apart_and_together_where_labelled():
+    gold = [[("a", ("N", "x")), ("b", ("V", None)), ("c", None), ("d", ("V", "y"))]]
+    tagged = [[("a", ("N", "y")), ("b", ("V", "y")), ("c", ("N", "x")), ("d", ("V", "y"))]]
+    result = evaluate(gold, tagged, bool, ("upos", "lemma"))
+    assert (result.accuracy, result.columns) == (2 / 3, {"upos": 1, "lemma": 1 / 2})
+    assert result.confusions == [("x", "y", 1)]
+
+
+def test_why_there_are_no_entity_scores():
+    assert "'PERSON' does not say" in score(["PERSON O"], ["PERSON O"]).why_no_entities
+    assert "has no entities" in score(["O O"], ["O O"]).why_no_entities
+    assert score(["DT NN"], ["DT NN"]).why_no_entities is None
+
+
 def test_tags_need_not_be_strings():
     result = evaluate([[({}, 1), ({}, (2, 3))]], [[({}, 1), ({}, None)]], bool)
     assert result.confusions == [((2, 3), None, 1)]
