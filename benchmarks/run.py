@@ -5,17 +5,26 @@ Each row gives our time, peak memory and score; how many times as fast we are; a
 
 import argparse
 import multiprocessing
+from functools import partial
 
 import accuracy
 import classifying
+import english
+import lexicons
 import overheads
 import tagging
+import treebanks
 import workloads
 
 from nltk_memm import MEMMChunker
 
 JOBS = {
     "accuracy": accuracy.accuracy,
+    **{name: partial(treebanks.treebank, name) for name in treebanks.TREEBANKS},
+    "ewt-small": lexicons.ewt_small,
+    "ner-es-clusters": lexicons.ner_clusters,
+    "english-accuracy": english.accuracy,
+    "english-speed": english.speed,
     "start-up": overheads.start_up,
     "growth": overheads.growth,
     "other-calls": overheads.other_calls,

@@ -1,0 +1,101 @@
+"""The English model against `nltk.pos_tag`, on text that ours never saw."""
+
+import os
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+from statistics import mean, median
+
+import nltk
+from harness import Measurement, report
+
+import nltk_memm
+from nltk_memm.english.conventions import Sentence, Word, read_treebank
+
+_UNSCORED = {"ADD", "AFX", "GW", "NFP", "XX", "-LRB-", "-RRB-"}
+_FIRST_CALL = """
+import time, nltk_memm
+start = time.perf_counter()
+nltk_memm.pos_tag(["Book", "a", "table"])
+print(time.perf_counter() - start)
+"""
+
+
+def _texts():
+    texts = {
+        name: list(read_treebank(Path(os.environ["UD_DATA"], f"en_{stem}-ud-test.conllu.gz")))
+        for name, stem in (("EWT test", "ewt"), ("PUD", "pud"))
+    }
+    texts["treebank"] = [
+        Sentence("", "", [Word(word, tag, -1, "") for word, tag in tagged if tag != "-NONE-"])
+        for tagged in nltk.corpus.treebank.tagged_sents()[:2000]
+    ]
+    return texts
+
+
+def _word_accuracy(tag_sents, sentences, recase=str):
+    """On the treebank's tokens, but only those words on whose tags the conventions agree."""
+    tagged = tag_sents([[recase(word.form) for word in sentence.words] for sentence in sentences])
+    return mean(
+        word.xpos == tag
+        for sentence, pairs in zip(sentences, tagged)
+        for word, (_, tag) in zip(sentence.words, pairs)
+        if any(map(str.isalnum, word.form))
+        if word.form.lower() != "to" and word.xpos not in _UNSCORED
+    )
+
+
+def _token_accuracy(tag_sents, sentences):
+    """On all of NLTK's tokens, with the gold tags converted to its conventions."""
+    gold = [sentence.with_nltks_tokens() for sentence in sentences]
+    pairs = (zip(*both) for both in zip(gold, tag_sents(list(map(nltk.untag, gold)))))
+    return mean(right == given for sentence in pairs for right, given in sentence if right[1])
+
+
+def accuracy():
+    def row(name, score):
+        ours, theirs = (100 * score(each.pos_tag_sents) for each in (nltk_memm, nltk))
+        print(f"  {name:32}{ours:6.2f} | {theirs:6.2f}  nltk.pos_tag", flush=True)
+
+    texts, genres = _texts(), defaultdict(list)
+    for name, sentences in texts.items():
+        row(f"{name}, words", partial(_word_accuracy, sentences=sentences))
+        row(f"{name}, all tokens", partial(_token_accuracy, sentences=sentences))
+    for recase in str.lower, str.upper:
+        score = partial(_word_accuracy, sentences=texts["EWT test"], recase=recase)
+        row(f"EWT test, {recase.__name__} case, words", score)
+    for sentence in texts["EWT test"]:
+        genres[sentence.document.partition("-")[0]].append(sentence)
+    for genre, sentences in genres.items():
+        row(f"EWT test, {genre}, words", partial(_word_accuracy, sentences=sentences))
+
+
+def speed():
+    """The two take turns on stretches of brown, so that each run's text is new."""
+    brown = list(map(list, nltk.corpus.brown.sents()[:10_000]))
+    stretches = [brown[start : start + 1000] for start in range(0, len(brown), 1000)]
+    for package in nltk_memm, nltk:
+        package.pos_tag(["loaded"])
+    jobs = {
+        "pos_tag": lambda package, text: list(map(package.pos_tag, text)),
+        "pos_tag_sents": lambda package, text: package.pos_tag_sents(text),
+    }
+    for number, (name, job) in enumerate(jobs.items()):
+        runs = [
+            [_seconds_a_token(partial(job, package), text) for package in (nltk_memm, nltk)]
+            for text in stretches[number::2]
+        ]
+        ours, theirs = (Measurement(median(times), 0, None) for times in zip(*runs))
+        report(name, ours, "nltk", theirs, per=1)
+    command = [sys.executable, "-c", _FIRST_CALL]
+    first = median(float(subprocess.check_output(command)) for _ in range(3))
+    print(f"  {'first call':24}{first:9.3f} s")
+
+
+def _seconds_a_token(job, text):
+    start = time.perf_counter()
+    job(text)
+    return (time.perf_counter() - start) / sum(map(len, text))
