@@ -12,6 +12,7 @@ from ..storage import modelfile
 from ..tag.chunker import MEMMChunker
 from ..tag.tagger import MEMMTagger
 from .printing import print_table
+from .tagging import read_model
 
 _PREVIOUS = "tag[-1]"
 
@@ -56,7 +57,7 @@ def inspect(model: str, top: int, label: str | None) -> None:
 
 
 def _load(path: str) -> tuple[MaxentClassifier, dict[str, Any]]:
-    saved = modelfile.read(path, "classifier", "tagger", "chunker")
+    saved = read_model(path, "classifier", "tagger", "chunker")
     if (kind := saved["kind"]) == "classifier":
         classifier = MaxentClassifier.from_state(saved, path)
         sizes = {"labels": len(classifier.labels()), "weights": len(classifier.weights())}

@@ -12,7 +12,16 @@ from joblib import effective_n_jobs
 
 from ..corpus.annotator import BATCH_TOKENS, Annotator, OtherTags, Output
 from ..corpus.formats import Sentence
-from ..storage import COMPRESSIONS, check_writable, is_open_as, is_stream, modelfile, replacing
+from ..english import ENGLISH_MODEL
+from ..storage import (
+    COMPRESSIONS,
+    State,
+    check_writable,
+    is_open_as,
+    is_stream,
+    modelfile,
+    replacing,
+)
 from ..tag.sentences import in_batches
 from .inputs import Input, counted, input_options
 from .printing import print_evaluation, print_json
@@ -68,13 +77,15 @@ def tag(
 ) -> None:
     """Tag files, standard input or an NLTK corpus.
 
+    MODEL is a model file, or "english" for the ready-made English tagger.
+
     "text" is running text, "lines" has a sentence on each line, and "tokens" is "lines" already
     tokenised. These come out as word/TAG, in UTF-8. "conll" and "csv" gain a column, and "conllu"
     has the model's own columns filled.
 
     \b
-      echo "They will book a room." | nltk-memm tag pos.memm
-      nltk-memm tag pos.memm story.txt | nltk-memm tag chunks.memm
+      echo "They will book a room." | nltk-memm tag english
+      nltk-memm tag english story.txt | nltk-memm tag chunks.memm
     """
     files, annotator = Input(**given), load_annotator(model, beam)
     _check_output(output, files, model)
@@ -136,9 +147,15 @@ def evaluate(
         print_evaluation(result)
 
 
+def read_model(name: str, *kinds: str) -> State:
+    """The state of the model that a command's argument names: a file, or else "english"."""
+    is_ready_made = name == "english" and not Path(name).is_file()
+    return modelfile.read(ENGLISH_MODEL if is_ready_made else name, *kinds)
+
+
 def load_annotator(name: str, beam: int | None = None) -> Annotator:
     """The tagger or chunker that a command's argument names."""
-    annotator = Annotator.from_state(modelfile.read(name, "tagger", "chunker"), name)
+    annotator = Annotator.from_state(read_model(name, "tagger", "chunker"), name)
     if beam is not None:
         annotator.tagger.beam = beam or None
     return annotator

@@ -210,6 +210,12 @@ class _Chooser:
 
     def refuse_absurd(self, word: Column, tags: Column) -> None:
         settings = self.settings
+        if not word.filled and "" in word.distinct:
+            raise ValueError(
+                f"{self.source}: column {word.index + 1} should hold words, but is empty"
+            )
+        if word.role in ("pos", "chunk", "entity", "tag") and not settings.word_column:
+            raise self._doubt(word, tags, "the header names no column of words", "word_column")
         if word.is_numeric and len(word.distinct) > 1 and not (settings.word_column or word.role):
             raise self._doubt(word, tags, "the words are all numbers", "word_column")
         if settings.tag_column or self._remembered_tags():
@@ -296,7 +302,7 @@ class _Chooser:
             candidates = _outermost(spelling)
         elif not candidates[0].role and (word.index == 0 or self.settings.word_column):
             return candidates[-1]  # CoNLL's own convention
-        if len(candidates) > 1:
+        if len(candidates) > 1 and sample.rows:
             rivals = " or ".join(str(column.index + 1) for column in candidates)
             raise self._doubt(
                 word, candidates[-1], f"the tags may be in column {rivals}", "tag_column"
@@ -311,8 +317,6 @@ class _Chooser:
         ]
 
     def _doubt(self, word: Column, tags: Column, cause: str, setting: str) -> ValueError:
-        if not self.sample.rows:
-            return NeedsSetting(f"{self.source}: {cause}", setting)
         token = f"the word {reprlib.repr(word.cells[0])} with the tag {reprlib.repr(tags.cells[0])}"
         return self.source.error(
             self.sample.rows[0][0], f"this would be {token}, but {cause}", setting

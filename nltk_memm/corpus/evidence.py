@@ -27,7 +27,9 @@ _ROLES = {
     "word": r"(word|token|tok|form|term)s? ?(form|text)?|surface( form)?|orth|wort|palabra|mot",
     "text": r"texts?",
 }
-_NUMBER = re.compile(r"[-+]?\d+([-.,:]\d+)*")
+_NUMBER = re.compile(r"[-+]?\d+([-.,:]\d+)*([eE][-+]\d+)?")
+_COUNT = re.compile(r"(\d{1,9})(\.0*)?")
+_COMMENT = re.compile(r"""\s*"?#([\s#]\s*\S|"?[,;\t]|.*=|(begin|end) document)""")
 _EMPTY = frozenset(["", "_", "-", "*"])
 
 
@@ -37,6 +39,17 @@ def role_of(name: str) -> str | None:
     if len(name) > 40:
         return None
     return next((role for role, usual in _ROLES.items() if re.fullmatch(usual, words)), None)
+
+
+def count_in(cell: str) -> int | None:
+    """The whole number in a cell, if any."""
+    match = _COUNT.fullmatch(cell)
+    return int(match[1]) if match else None
+
+
+def may_be_comment(record: str) -> bool:
+    """Whether it starts as a comment does. The token "#" does too, but a hashtag does not."""
+    return bool(_COMMENT.match(record))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,20 +76,23 @@ class Column:
 
     @cached_property
     def is_numeric(self) -> bool:
-        return bool(self.filled) and all(map(_NUMBER.fullmatch, self.filled))
+        """Whether it holds numbers, though a spreadsheet may have spoilt a few."""
+        cells = [cell for cell in self.cells if cell not in _EMPTY]
+        return 4 * sum(map(bool, map(_NUMBER.fullmatch, cells))) > 3 * len(cells)
 
     @cached_property
-    def n_restarts(self) -> int | None:
-        """If it counts tokens, how often the count starts again with no blank line before."""
-        if not self.is_numeric or "" in self.distinct:
+    def restarts(self) -> set[int] | None:
+        """If it counts tokens, the rows at which the count starts, from 0 or 1."""
+        if not self.is_numeric:
             return None
-        counts = [[int(cell) for cell in block if cell.isdecimal()] for block in self.blocks]
-        steps = [(before, after) for count in counts for before, after in pairwise(count)]
-        n_onward = sum(after == before + 1 for before, after in steps)
-        restarts = [after for before, after in steps if after != before + 1]
-        if n_onward <= len(restarts) / 2 or set(restarts) not in (set(), {0}, {1}):
-            return None
-        return len(restarts)
+        counts = [(row, n) for row, n in enumerate(map(count_in, self.cells)) if n is not None]
+        n_onward, restarts = 0, {0}
+        for (_, before), (row, count) in pairwise(counts):
+            n_onward += count == before + 1
+            if count <= min(before, 1):
+                restarts.add(row)
+        n_steps = len(counts) - len(restarts)
+        return restarts if n_onward > len(restarts) / 2 and n_onward >= 0.75 * n_steps else None
 
     @cached_property
     def runs(self) -> list[str]:
@@ -153,7 +169,8 @@ class Sample:
             number, cells = whole.rows[0]
             below = cls._below(records, dialect, cells, number)
             apart = [c for c in below.columns if c.stands_apart(cells[c.index])]
-            if apart and (any(map(role_of, cells)) or any(c.n_restarts is not None for c in apart)):
+            is_named = any(map(role_of, cells)) or (below.counter in apart and len(apart) > 1)
+            if apart and is_named:
                 return below
         return whole
 
@@ -166,7 +183,7 @@ class Sample:
         for number, record in records:
             if dialect.is_blank(record) or DOCUMENT_START in record:
                 breaks.add(len(rows))
-            elif number > header_line and not record.lstrip().startswith("#"):
+            elif number > header_line and not may_be_comment(record):
                 cells = [cell.strip() for cell in dialect.cells(record)]
                 if len(cells) > dialect.width and dialect.delimiter == "\t":
                     del cells[dialect.width :]
@@ -191,9 +208,9 @@ class Sample:
         counters = [
             column
             for column in self.columns[: len(self.columns) - (not self.header)]
-            if column.n_restarts is not None and column.role in (None, "number", "pos", "word")
+            if column.restarts and column.role in (None, "number", "pos", "word")
         ]
-        return max(counters, key=lambda column: column.n_restarts or 0, default=None)
+        return max(counters, key=lambda column: len(column.restarts or ()), default=None)
 
     @cached_property
     def marks(self) -> list[Column]:
@@ -205,10 +222,8 @@ class Sample:
         """The rows that start a sentence."""
         starts = set(self.breaks)
         for column in self.marks:
-            starts.update(n for n, (a, b) in enumerate(pairwise(column.cells), 1) if b and a != b)
-        if self.counter and self.counter.n_restarts:
-            first = self.counter.cells[0]
-            starts.update(n for n, cell in enumerate(self.counter.cells) if cell == first)
+            changes = {n for n, (a, b) in enumerate(pairwise(column.cells), 1) if b and a != b}
+            starts |= (column.restarts or set()) if column is self.counter else changes
         return starts
 
     @cached_property
@@ -249,8 +264,11 @@ class Sample:
         return not named and max(sizes, default=0) > 4 * len(self.rows)
 
     def _marks_sentences(self, column: Column) -> bool:
+        if column is self.counter:
+            restarts = column.restarts or set()
+            return len(restarts) > len(self.breaks) / 2 and restarts != self.breaks
         runs = column.runs
-        if column.role == "sentence" and column is not self.counter:
+        if column.role == "sentence":
             return len(self.breaks) <= len(runs) and (
                 len(runs) < len(self.rows) or column.is_numeric
             )

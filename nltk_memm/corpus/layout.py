@@ -224,8 +224,6 @@ def _table_layout(source: Source, sample: Sample, settings: Settings) -> Layout:
     marks = [column.index for column in sample.marks if column.index not in taken]
     if counter and counter.index in taken:
         counter = None
-    if counter and counter.n_restarts:
-        marks.append(counter.index)
     spelling = [column for column in sample.columns if column.spells_spans]
     chosen = [column for column in sample.columns if column.index in choice.tags]
     shown = (chosen or spelling or sample.columns)[-1]

@@ -49,7 +49,7 @@ class Dialect(NamedTuple):
     def cells(self, record: str) -> list[str]:
         """The cells' contents: `width` of them if the record fits the table. None is stripped."""
         cells = self.split(record)
-        if '"' in record and self.delimiter != SPACES:
+        if '"' in record:
             cells = self._unquoted(record, cells)
         while len(cells) > self.width and not cells[-1].strip():
             cells.pop()
@@ -100,6 +100,10 @@ class Dialect(NamedTuple):
             cells = next(self._reader([record]))
         except csv.Error:
             return written
+        if self.delimiter == SPACES:  # R quotes each cell, and a spreadsheet the whole line
+            cells = cells[0].split() if len(cells) == 1 else cells
+            is_quoted = record.startswith('"') and record.endswith('"')
+            return cells if is_quoted and len(cells) == self.width else written
         if self.delimiter == "\t" and len(cells) < len(written) == self.width:
             return written  # a quotation mark is the word, and its tag too
         return cells

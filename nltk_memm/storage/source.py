@@ -106,7 +106,7 @@ class Source:
                 if "\ufeff" in chunk:  # files that were joined have one each
                     lines = [line.lstrip("\ufeff") for line in lines]
                 if not _is_text(chunk):
-                    raise self._not_text(number + list(map(_is_text, lines)).index(False))
+                    raise self._not_text(number + list(map(_is_text, lines)).index(False), chunk)
                 number += len(lines)
                 if len(lines[-1].rstrip("\r\n")) > CHARACTER_LIMIT:
                     raise self.error(
@@ -119,13 +119,14 @@ class Source:
         try:
             return text.read(size) + text.readline(CHARACTER_LIMIT + 2)
         except UnicodeError:
-            raise self._not_text(number) from None
+            raise self._not_text(number, "") from None
         except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
             raise ValueError(f"{self} cannot be read: {error}") from error
 
-    def _not_text(self, number: int) -> ValueError:
-        cause = f"not {self.encoding} text, but binary or in another encoding"
-        return self.error(number, cause, "encoding")
+    def _not_text(self, number: int, chunk: str) -> ValueError:
+        if 0 < chunk.count("\0") < len(chunk) / 10:  # UTF-16 has far more, and Latin-1 none
+            return self.error(number, "it has a NUL, so it is damaged, or is not plain text")
+        return self.error(number, f"not {self.encoding} text", "encoding")
 
 
 def _is_text(text: str) -> bool:

@@ -235,3 +235,9 @@ def test_the_shells_redirections(cli):
 def test_a_corpus_with_no_universal_mapping(cli):
     message = cli("train -o m --corpus conll2002 --tagset universal", fails=True)
     assert "no mapping from the tags of conll2002 to the universal tagset" in message
+
+
+def test_the_ready_made_model_by_name(cli):
+    assert cli("tag english", "Book a table.") == "Book/VB a/DT table/NN ./.\n"
+    assert "\tDogs\t_\t_\tNNS\t_\t" in cli("tag english", BLANK)
+    assert cli("inspect english --top 0").split()[:2] == ["kind", "tagger"]

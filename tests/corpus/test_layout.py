@@ -69,6 +69,9 @@ def test_public_shapes_under_any_name(saved, name):
         "word,tag|Pat,B-PER|left,O|Oslo,B-LOC||word,tag|Lee,B-PER|ran,O",
         "Pat/N/B-PER left/V/O Oslo/N/B-LOC|Lee/N/B-PER ran/V/O",
         "Pat/B-PER|left/O|Oslo/B-LOC||Lee/B-PER|ran/O",
+        '"word" "tag"|"Pat" "B-PER"|"left" "O"|"Oslo" "B-LOC"||"Lee" "B-PER"|"ran" "O"',
+        "1.0>Pat>B-PER|2.0>left>O||3.0>Oslo>B-LOC||1.0>Lee>B-PER|2.0>ran>O",
+        "1>Pat>B-PER|2>left>O|#N/A>Oslo>B-LOC||1>Lee>B-PER|2>ran>O",
         "O>-DOCSTART-||B-PER>Pat|O>left|B-LOC>Oslo||B-PER>Lee|O>ran",
     ],
 )

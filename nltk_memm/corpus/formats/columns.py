@@ -7,7 +7,7 @@ from typing import Any
 
 from ...storage.source import TOKEN_LIMIT
 from ...tag.spans import parts_of
-from ..evidence import DOCUMENT_START
+from ..evidence import DOCUMENT_START, count_in, may_be_comment
 from ..layout import Layout
 from ..tables import SPACES
 from ..tokenizing import Knows
@@ -16,7 +16,6 @@ from .sentence import Sentence, Tagging
 Records = Iterator[tuple[int, str]]  # each after its line number
 Block = tuple[int, list[str]]  # a sentence's records, after the line number of the first
 
-_COMMENT = re.compile(r"\s*#([\s#]\s*\S|.*=|(begin|end) document)")
 _KEY_AND_VALUE = re.compile(r"\s*# [\w .:-]{1,80} =( |$)")
 
 
@@ -113,10 +112,10 @@ class Rows(Sentence):
     def _is_comment(self, record: str, cells: list[str], is_inside: bool) -> bool:
         """A "#" may be a token too, so a comment must also fail to be a row like the others."""
         layout = self.layout
-        if layout.counter is not None and layout.columns.word != 0:
-            return record.lstrip().startswith("#")
-        if not _COMMENT.match(record):
+        if not may_be_comment(record):
             return False
+        if layout.counter == 0:
+            return True
         if len(cells) != layout.dialect.width or _KEY_AND_VALUE.match(record):
             return True
         if is_inside or layout.shown_column is None:
@@ -186,10 +185,13 @@ def _at_marks(records: Records, layout: Layout, header: str | None) -> Iterator[
         if record == header:
             record = ""
         cells, starts = layout.dialect.cells(record), len(lines) > TOKEN_LIMIT
+        if layout.counter == 0 and may_be_comment(record):
+            cells = []
         for index in latest if len(cells) >= layout.dialect.width else ():
             cell, before = cells[index].strip(), latest[index]
             if index == layout.counter:
-                starts |= cell.isdecimal() and before.isdecimal() and int(cell) <= int(before)
+                count, earlier = count_in(cell), count_in(before)
+                starts |= count is not None and count <= min(1, 1 if earlier is None else earlier)
             else:
                 starts |= cell not in ("", before)
             latest[index] = cell or before
