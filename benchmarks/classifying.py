@@ -68,7 +68,7 @@ def solving(name):
     labels = sorted({label for _, label in train})
     if len(labels) != 2:
         return
-    features, rows = Collector(None, str).read((featureset for featureset, _ in train), 0)
+    features, (rows, _, _) = Collector(None, str).read((featureset for featureset, _ in train), 0)
     targets = np.array([labels.index(label) for _, label in train], np.uint32)
     matrix = _with_int32_indices(csr_matrix((rows.explicit_values(), rows.columns, rows.starts)))
 

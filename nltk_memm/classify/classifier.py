@@ -150,7 +150,8 @@ class MaxentClassifier(NltkMaxentClassifier):
             raise ValueError(f"expected {encoding.length()} weights, got an array of {given.shape}")
         with np.errstate(divide="ignore", invalid="ignore"):
             weights = given if self._logarithmic else np.log2(given)
-        for f_id in np.flatnonzero(np.isnan(weights)):
+        if np.isnan(weights).any():
+            f_id = np.isnan(weights).argmax()
             raise ValueError(f"weight {f_id} cannot be {given[f_id]}")
         self.dict_model, self._given = as_model(encoding, weights), given
         self._tie_order = tie_order(self.dict_model.labels)
@@ -239,7 +240,7 @@ class MaxentClassifier(NltkMaxentClassifier):
         is_plain = isinstance(model, DictModel) and not model.linear.parts.are_shared
         if isinstance(model, DictModel) and is_plain and not model.index.magnitudes:
             try:
-                columns = np.frombuffer(model.index.encode_one(featureset, []), np.uint32)
+                columns = np.frombuffer(model.index.encode_one(featureset), np.uint32)
             except BAD_INPUT:
                 pass  # the general way says what is wrong
             else:

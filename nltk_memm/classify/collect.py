@@ -1,98 +1,57 @@
-"""Reading training dicts once, and numbering their features and labels as they come."""
+"""Reading training dicts once, and numbering their features as they come."""
 
+import reprlib
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from itertools import compress, count
 from operator import is_not
 from typing import Any
 
 import numpy as np
 
-from ..checks import brief, is_listable
-from ..compiled import Array
-from ..linear.design import count_columns
-from ..linear.sparse import Rows
+from ..linear import Matrix, Rows, as_matrix
+from ..storage import Marker
 from .featuresets import (
     BAD_INPUT,
     FLOATS,
-    MAGNITUDE,
+    MISSING,
     NUMBERS,
+    VECTORS,
     WIDE,
     Feature,
     Featureset,
-    can_be_magnitude,
+    Magnitude,
     check_featureset,
-    check_value,
     is_bag,
+    is_blank,
     join,
     join_rows,
     pack,
+    pack_floats,
 )
+from .magnitudes import Vectors, with_magnitudes
 
 Numeric = bool | Collection[Hashable] | None
 
-
-def example_place(number: int) -> str:
-    return f"example {number}"
-
-
-def featuresets_of(examples: Iterable[Any], labels: list[Hashable]) -> Iterator[Featureset]:
-    """Yield each example's featureset, and append its label to `labels`."""
-    expected = "a (featureset, label) pair with a hashable label"
-    if not is_listable(examples):
-        raise TypeError(f"expected an iterable of (featureset, label) pairs, got {brief(examples)}")
-    for example in examples:
-        try:
-            featureset, label = example
-            hash(label)
-        except (TypeError, ValueError):
-            place = example_place(len(labels))
-            raise TypeError(f"{place}: expected {expected}, got {brief(example)}") from None
-        labels.append(label)
-        yield featureset
-    if not labels:
-        raise ValueError("there are no examples to train on")
+_NUMBER = Marker.MAGNITUDE  # stands for a magnitude's value until all have been read
+_PLAIN_TYPES = frozenset({str, bool, int, type(None), tuple})
+_FLOAT_TYPES = frozenset({float, np.float64, np.float32})
 
 
-def in_stable_order(labels: Iterable[Hashable]) -> list[Any]:
-    """The distinct labels: sorted if they can be, and never in the order of a set."""
-    distinct: list[Any] = list(dict.fromkeys(labels))
-    with suppress(TypeError):
-        return sorted(distinct)
-    return sorted(distinct, key=repr) if isinstance(labels, (set, frozenset)) else distinct
+class _ByName(dict[Hashable, bytes]):
+    """The columns of the features that have one value. A name is quicker to find than a pair."""
 
-
-def in_given_order(labels: Iterable[Hashable]) -> list[Any]:
-    """The distinct labels as they were listed. A set lists nothing, so it is sorted."""
-    is_set = isinstance(labels, (set, frozenset))
-    return in_stable_order(labels) if is_set else list(dict.fromkeys(labels))
-
-
-def number_labels(
-    seen: Sequence[Hashable], labels: Sequence[Hashable], place: Callable[[int], str]
-) -> Array:
-    numbers = {label: number for number, label in enumerate(labels)}
-    try:
-        return np.fromiter(map(numbers.__getitem__, seen), np.uint32, len(seen))
-    except KeyError as error:
-        label = error.args[0]
-        raise ValueError(f"{place(seen.index(label))}: unexpected label {label!r}") from None
-
-
-class _Words(dict[Hashable, bytes]):
-    """The columns of the features whose value is `True`, by name."""
-
-    def __init__(self, columns: dict[Feature, bytes]) -> None:
-        self._columns = columns
+    def __init__(self, columns: dict[Feature, bytes], value: Hashable) -> None:
+        self._columns, self._value = columns, value
 
     def __missing__(self, name: Hashable) -> bytes:
-        self[name] = column = self._columns[name, True]
+        self[name] = column = self._columns[name, self._value]
         return column
 
 
 class Collector:
-    """Turns featuresets into rows, keeping none of them.
+    """Turns featuresets into a matrix, keeping none of them.
 
     A name is a magnitude if any of its values is a float, unless `numeric` decides otherwise.
     The `known` features of a model that continues keep their columns and their kinds.
@@ -101,24 +60,68 @@ class Collector:
     def __init__(
         self, numeric: Numeric, place: Callable[[int], str], known: Sequence[Feature] = ()
     ) -> None:
-        self._place, self._n_known = place, len(known)
+        self._place, self._known = place, known
         self._for_all = numeric if isinstance(numeric, bool) else None
-        self._is_numeric = {name: value is MAGNITUDE for name, value in known}
+        self._declared: dict[Hashable, bool] = {}
         if isinstance(numeric, Mapping):
-            self._is_numeric = {**numeric, **self._is_numeric}
+            self._declared = dict(numeric)
         elif isinstance(numeric, Collection):
-            self._is_numeric = dict.fromkeys(numeric, True) | self._is_numeric
+            self._declared = dict.fromkeys(numeric, True)
+        self._is_numeric = self._declared | {
+            name: isinstance(value, Magnitude) or value is MISSING for name, value in known
+        }
+        self._vectors: dict[Hashable, Vectors] = {}
+        keys = []
+        for name, value in known:
+            if isinstance(value, Magnitude) and value.position is not None:
+                self._vectors[name] = Vectors(value.position + 1, has_floats=True)
+            elif isinstance(value, Magnitude):
+                value = _NUMBER
+            keys.append((name, value))
         numbers = map(pack, count())
-        self._columns = defaultdict(numbers.__next__, zip(known, numbers))
-        self._category_types = {str, bool, int, type(None), tuple}
-        self._floats: list[float] = []
+        self._columns = defaultdict(numbers.__next__, zip(keys, numbers))
+        self._category_types = set(_PLAIN_TYPES)
+        self._has_floats = False  # among the categories
+        self._floats = bytearray()  # the value of each entry that is a `_NUMBER`, in order
         self._reference: tuple[list[Hashable], list[Any], list[int], bytearray] | None = None
 
-    def read(self, featuresets: Iterable[Featureset], cutoff: int) -> tuple[list[Feature], Rows]:
-        """The features that occur at least `cutoff` times, and a row for each featureset."""
+    def read(
+        self, featuresets: Iterable[Featureset], cutoff: int, labels: Sequence[Hashable] = ()
+    ) -> tuple[list[Feature], Matrix]:
+        """The features that occur at least `cutoff` times, and a row for each featureset.
+
+        The `labels` need only be there once the featuresets have been read. They help to choose
+        what stands in for a missing magnitude.
+        """
+        rows = self._read_rows(featuresets)
+        features = list(self._columns)
+        self._check_declared(features)
+        is_plain = self._category_types == _PLAIN_TYPES and not self._has_floats
+        if self._floats or self._for_all or any(self._is_numeric.values()) or not is_plain:
+            rows = self._settle_kinds(features, rows)
+        elif cutoff <= 1 and not self._vectors:
+            return features, as_matrix(rows)
+        counts = rows.count_columns(len(features))
+        keep = counts >= max(cutoff, 1)
+        keep[: len(self._known)] = True
+        if not keep.all():
+            rows = rows.select(keep[rows.columns])
+            rows = rows._replace(columns=(np.cumsum(keep) - 1).astype(np.uint32)[rows.columns])
+            features = list(compress(features, keep.tolist()))
+        features[: len(self._known)] = self._known
+        self._check_vectors(features, rows)
+        if not (len(rows.values) or self._vectors):
+            return features, as_matrix(rows)
+        return with_magnitudes(features, rows, self._vectors, labels)
+
+    def _read_rows(self, featuresets: Iterable[Featureset]) -> Rows:
         packed: list[bytearray] = []
         column_of, no_floats = self._columns.__getitem__, self._category_types.issuperset
-        column_of_word, width = _Words(self._columns).__getitem__, -1
+        column_of_word, width = _ByName(self._columns, True).__getitem__, -1
+        column_of_number = _ByName(self._columns, _NUMBER).__getitem__
+        # Where names decide the kinds, each must be looked at.
+        floats_decide = self._for_all is not False and all(self._is_numeric.values())
+        only_floats = (_FLOAT_TYPES if floats_decide else frozenset()).issuperset
         for featureset in featuresets:
             try:
                 if not isinstance(featureset, dict):  # NLTK asks only for items(), as pandas has
@@ -130,19 +133,16 @@ class Collector:
                     packed.append(row)
                 elif no_floats(map(type, featureset.values())):
                     packed.append(join(map(column_of, featureset.items())))
+                elif only_floats(map(type, featureset.values())):
+                    self._floats += pack_floats(featureset.values())
+                    packed.append(join(map(column_of_number, featureset)))
                 else:
-                    packed.append(self._read_mixed(featureset))
+                    packed.append(self._read_mixed(featureset, len(packed)))
             except BAD_INPUT:
-                check_featureset(featureset, self._place(len(packed)))
+                lengths = {name: vectors.length for name, vectors in self._vectors.items()}
+                check_featureset(featureset, self._place(len(packed)), lengths)
                 raise
-        features, rows = self._settle_magnitudes(list(self._columns), join_rows(packed))
-        if cutoff <= 1 and not len(rows.values):
-            return features, rows
-        keep = count_columns(rows, len(features)) >= max(cutoff, 1)
-        keep[: self._n_known] = True
-        rows = rows.select(keep[rows.columns])
-        renumbered = (np.cumsum(keep) - 1).astype(np.uint32)[rows.columns]
-        return list(compress(features, keep.tolist())), rows._replace(columns=renumbered)
+        return join_rows(packed)
 
     def _read_changes(self, featureset: Featureset) -> bytearray | None:
         """The row, if it differs only in a few categories from an earlier one."""
@@ -165,43 +165,105 @@ class Collector:
             row[4 * place : 4 * place + 4] = self._columns[names[place], value]
         return row
 
-    def _read_mixed(self, featureset: Featureset) -> bytearray:
-        row, columns, floats = bytearray(), self._columns, self._floats
+    def _read_mixed(self, featureset: Featureset, example: int) -> bytearray:
+        row, floats, columns, types = bytearray(), [], self._columns, self._category_types
         is_numeric, default = self._is_numeric.get, self._for_all is not False
         for name, value in featureset.items():
-            if not isinstance(value, FLOATS):
-                self._category_types.add(type(value))
-            elif not -np.inf < value < np.inf:
-                raise ValueError(name)
-            elif is_numeric(name, default):
-                floats.append(value)  # type: ignore[arg-type]
-                value = MAGNITUDE
+            if type(value) in types:
+                pass
+            elif isinstance(value, FLOATS):
+                if is_numeric(name, default):
+                    floats.append(value)
+                    value = _NUMBER
+                else:
+                    self._has_floats = True
+            elif isinstance(value, VECTORS):
+                if name not in self._vectors:
+                    self._vectors[name] = Vectors.like(value, bool(is_numeric(name, self._for_all)))
+                self._vectors[name].append(example, value)
+                continue
+            else:
+                types.add(type(value))
             row += columns[name, value]
+        self._floats += pack_floats(floats)
         return row
 
-    def _settle_magnitudes(self, features: list[Feature], rows: Rows) -> tuple[list[Feature], Rows]:
-        """Move the ints and bools of magnitudes, first read as categories, to their columns."""
-        if not (self._floats or self._for_all or any(self._is_numeric.values())):
-            return features, rows
-        names = {name for name, value in features if self._marks_magnitude(name, value)}
-        if not names:
-            return features, rows
-        columns = {name: at for at, (name, value) in enumerate(features) if value is MAGNITUDE}
-        target, amount = np.arange(len(features), dtype=np.uint32), np.ones(len(features))
-        amount[list(columns.values())] = np.nan
-        for column, (name, value) in enumerate(features[:]):
-            if name in names and value is not MAGNITUDE:
-                if not can_be_magnitude(value):
-                    example = rows.examples()[np.argmax(rows.columns == column)]
-                    check_value(name, value, self._place(int(example)), is_magnitude=True)
+    def _check_declared(self, features: list[Feature]) -> None:
+        """A misspelt name in `numeric` would silently leave a count as a category."""
+        if not self._declared:
+            return
+        names = {name for name, _ in features}.union(self._vectors)
+        if unknown := [name for name in self._declared if name not in names]:
+            close = get_close_matches(str(unknown[0]), [n for n in names if isinstance(n, str)], 1)
+            hint = f"; did you mean {close[0]!r}?" if close else ""
+            raise ValueError(f"numeric names {unknown[0]!r}, which no example has{hint}")
+
+    def _settle_kinds(self, features: list[Feature], rows: Rows) -> Rows:
+        """Give each entry its value, and drop the missing ones.
+
+        A magnitude's ints and bools, first read as categories, move to its column. That may be new,
+        and is then added to `features`.
+        """
+        columns = {name: at for at, (name, value) in enumerate(features) if value is _NUMBER}
+        is_number = np.zeros(len(features), bool)
+        is_number[list(columns.values())] = True
+        floats, are_floats = np.frombuffer(self._floats), is_number[rows.columns]
+        if np.isinf(floats).any():
+            first = np.isinf(floats).argmax()
+            column, example = rows.columns[are_floats][first], rows.examples()[are_floats][first]
+            check_featureset({features[column][0]: floats.item(first)}, self._place(example))
+        has_float = np.zeros(len(features), bool)  # NaN alone does not make a magnitude
+        has_float[rows.columns[are_floats][~np.isnan(floats)]] = True
+        names = {name for name, at in columns.items() if has_float[at]}.union(self._vectors)
+        if self._for_all:
+            names.update(n for n, v in features if isinstance(v, NUMBERS) and not is_blank(v))
+        names = {name for name in names if self._is_numeric.get(name, True)}
+        names.update(name for name, is_numeric in self._is_numeric.items() if is_numeric)
+
+        targets, amounts = np.arange(len(features), dtype=np.uint32), np.ones(len(features))
+        for column in np.flatnonzero(~is_number).tolist():
+            name, value = features[column]
+            if column < len(self._known) or (name not in names and type(value) in _PLAIN_TYPES):
+                continue
+            if is_blank(value) or (value is None and name in names):
+                amounts[column] = np.nan
+                continue
+            self._check(rows, column, name, value, {name: None} if name in names else {})
+            if name in names:
                 if name not in columns:
                     columns[name] = len(features)
-                    features.append((name, MAGNITUDE))
-                target[column], amount[column] = columns[name], value
-        values = amount[rows.columns]
-        values[np.isnan(values)] = self._floats
-        return features, Rows(rows.starts, target[rows.columns], values)
+                    features.append((name, _NUMBER))
+                targets[column], amounts[column] = columns[name], value
+        values = amounts[rows.columns]
+        values[are_floats] = floats
+        rows = Rows(rows.starts, targets[rows.columns], values)
+        if (are_missing := np.isnan(values)).any():
+            rows = rows.select(~are_missing)
+        return rows if names else Rows(rows.starts, rows.columns)
 
-    def _marks_magnitude(self, name: Hashable, value: Hashable) -> bool:
-        by_default = value is MAGNITUDE or (bool(self._for_all) and isinstance(value, NUMBERS))
-        return self._is_numeric.get(name, by_default)
+    def _check(
+        self, rows: Rows, column: int, name: Hashable, value: Any, kinds: dict[Hashable, Any]
+    ) -> None:
+        """Check a feature's value. Only for an error is it worth finding its first example."""
+        try:
+            check_featureset({name: value}, "", kinds)
+        except BAD_INPUT:
+            example = rows.examples()[np.argmax(rows.columns == column)]
+            check_featureset({name: value}, self._place(example), kinds)
+
+    def _check_vectors(self, features: list[Feature], rows: Rows) -> None:
+        """A name that has vectors must have nothing else."""
+        if not self._vectors:
+            return
+        for column, (name, value) in enumerate(features):
+            is_part = value is MISSING or (
+                isinstance(value, Magnitude) and value.position is not None
+            )
+            if name in self._vectors and not is_part:
+                # The odd one out is whichever came later.
+                vectors, others = self._vectors[name], rows.examples()[rows.columns == column]
+                example = max(others[:1].tolist() + vectors.examples[:1])
+                problem = "it has vectors in some examples, and other values in others"
+                raise TypeError(f"{self._place(example)}, feature {reprlib.repr(name)}: {problem}")
+        for name, vectors in self._vectors.items():
+            vectors.check(name, self._place)

@@ -11,8 +11,8 @@ from nltk.classify.maxent import BinaryMaxentFeatureEncoding, GISEncoding
 from ..checks import brief
 from ..compiled import Array
 from ..linear.sparse import Layout, Rows, offsets
-from .collect import in_given_order
 from .featuresets import BAD_INPUT, Featureset, check_featureset
+from .labels import in_given_order
 from .model import DictModel, SparseEncoding, WeightedFeature
 
 

@@ -1,18 +1,19 @@
 """A linear model whose features and labels have names."""
 
-from collections.abc import Callable, Hashable, Iterable
+import sys
+from collections.abc import Callable, Hashable, ItemsView, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import compress, count
 from typing import Any, NamedTuple
 
 import numpy as np
 from nltk.classify.maxent import BinaryMaxentFeatureEncoding
 
 from ..compiled import Array
-from ..linear import Layout, LinearModel
-from .featuresets import MAGNITUDE, Feature, Featureset
+from ..linear import Evidence, Layout, LinearModel, as_rows
+from .featuresets import Feature, Featureset, Magnitude
 from .index import FeatureIndex
 from .parts import Outputs
 
@@ -24,6 +25,25 @@ class WeightedFeature(NamedTuple):
     value: Hashable
     label: Hashable
     weight: float
+
+
+class _MappingWithMagnitudes(dict[Any, int]):
+    """Tells `nltk.classify.maxent.save_maxent_params` why not, before it overwrites any file."""
+
+    def __iter__(self) -> Iterator[Any]:
+        self._refuse("_reject_tab_file_separators")
+        return super().__iter__()
+
+    def items(self) -> ItemsView[Any, int]:  # type: ignore[override]
+        self._refuse("tupdict2tab")  # older releases of NLTK begin here
+        return super().items()
+
+    def _refuse(self, function: str) -> None:
+        if sys._getframe(2).f_code.co_name == function:
+            raise ValueError(
+                "NLTK's tab files hold only categories, and this model has magnitudes: "
+                "use classifier.save(path), or train with numeric=False"
+            )
 
 
 class SparseEncoding(BinaryMaxentFeatureEncoding):
@@ -41,7 +61,9 @@ class SparseEncoding(BinaryMaxentFeatureEncoding):
         layout: Layout,
         has_bias: bool,
         outputs: Outputs | None = None,
+        evidence: Evidence | None = None,
     ) -> None:
+        self.evidence = evidence
         self.index, self.layout, self.has_bias = index, layout, has_bias
         self.outputs = outputs or Outputs.plain(labels)
         self.n_pairs = len(layout.outputs)
@@ -61,13 +83,13 @@ class SparseEncoding(BinaryMaxentFeatureEncoding):
         ]
         distinct, ids = np.unique(np.array(cells, np.int64), return_inverse=True)
         layout = Layout.of_pairs(*np.divmod(distinct, len(labels)), len(features))
-        return cls(labels, FeatureIndex(list(features).copy), layout, has_bias), ids
+        return cls(labels, FeatureIndex(list(features)), layout, has_bias), ids
 
     def model(self, weights: Array) -> "DictModel":
         """The model that has these base-2 weights, by feature id."""
         bias = weights[self.n_pairs :] if self.has_bias else np.zeros(len(self._labels))
-        linear = LinearModel(self.layout, weights[: self.n_pairs], bias, self.outputs.parts)
-        return DictModel(self, linear)
+        pairs, parts = weights[: self.n_pairs], self.outputs.parts
+        return DictModel(self, LinearModel(self.layout, pairs, bias, parts, self.evidence))
 
     def keys(self, ids: Array) -> list[tuple[Hashable, Hashable, Hashable]]:
         """The (name, value, output) of some feature ids, none of which is in the bias."""
@@ -77,12 +99,12 @@ class SparseEncoding(BinaryMaxentFeatureEncoding):
         return [(name, value, output) for (name, value), output in zip(features, outputs)]
 
     def encode(self, featureset: Featureset, label: Hashable) -> list[tuple[int, float]]:
-        row, vector = self.index.encode([featureset], lambda _: "featureset"), []
+        row, vector = as_rows(self.index.encode([featureset], lambda _: "featureset")), []
         for column, amount in zip(row.columns.tolist(), row.explicit_values().tolist()):
             name, value = self.index.features[column]
             for output in self._outputs_of.get(label, ()):
                 if (f_id := self._mapping.get((name, value, output))) is not None:
-                    vector.append((f_id, amount if value is MAGNITUDE else 1))
+                    vector.append((f_id, amount if isinstance(value, Magnitude) else 1))
         if self._alwayson and label in self._alwayson:
             vector.append((self._alwayson[label], 1))
         return vector
@@ -98,7 +120,8 @@ class SparseEncoding(BinaryMaxentFeatureEncoding):
 
     @cached_property
     def _mapping(self) -> dict[tuple[Hashable, ...], int]:
-        return {key: f_id for f_id, key in enumerate(self.keys(np.arange(self.n_pairs)))}
+        pairs = zip(self.keys(np.arange(self.n_pairs)), count())
+        return _MappingWithMagnitudes(pairs) if self.index.magnitudes else dict(pairs)
 
     @cached_property
     def _outputs_of(self) -> dict[Hashable, list[Hashable]]:
@@ -112,6 +135,18 @@ class DictModel:
 
     encoding: SparseEncoding
     linear: LinearModel
+
+    @classmethod
+    def of(
+        cls,
+        labels: list[Any],
+        index: FeatureIndex,
+        linear: LinearModel,
+        has_bias: bool,
+        outputs: Outputs,
+    ) -> "DictModel":
+        encoding = SparseEncoding(labels, index, linear.layout, has_bias, outputs, linear.evidence)
+        return cls(encoding, linear)
 
     @property
     def labels(self) -> list[Any]:
@@ -145,10 +180,16 @@ class DictModel:
 
     def pruned(self) -> "DictModel":
         """The model without its weights of zero, and the features that have no others."""
-        old, (linear, remains) = self.encoding, self.linear.pruned()
-        index = FeatureIndex(list(compress(self.index.features, remains.tolist())).copy)
-        encoding = SparseEncoding(self.labels, index, linear.layout, old.has_bias, old.outputs)
-        return replace(self, encoding=encoding, linear=linear)
+        old, (linear, remains) = self.encoding, prune(self.linear, self.index.features)
+        index = FeatureIndex(list(compress(self.index.features, remains.tolist())))
+        return DictModel.of(self.labels, index, linear, old.has_bias, old.outputs)
+
+
+def prune(linear: LinearModel, features: Sequence[Feature]) -> tuple[LinearModel, Array]:
+    """`linear.pruned()`, where the first columns are `features`. The dense block stays whole."""
+    needed = np.zeros(linear.layout.n_features, bool)
+    needed[: len(features)] = [type(v) is Magnitude and v.fill is not None for _, v in features]
+    return linear.pruned(needed)
 
 
 def tie_order(labels: list[Any]) -> Array:

@@ -7,12 +7,13 @@ from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 from ..checks import brief
-from ..linear import Penalty
-from ..linear.solve import Solver
-from .collect import Numeric, in_given_order
+from ..linear import Penalty, Solver
+from .collect import Numeric
+from .labels import in_given_order
 
 DEFAULT_SIGMA = 1.0
-FAINT_SIGMA = 30.0  # NLTK's "no prior", with weights that stay finite
+# One iteration of NLTK's costs more than this many steps, and scripts ask for few to save time.
+_STEPS_FOR_NLTKS = 100
 
 
 class _Algorithm(NamedTuple):
@@ -57,27 +58,30 @@ class Options:
     class_weights: Mapping[Hashable, float] | Literal["balanced"] | None
 
 
-def parse_options(given: Mapping[str, Any], others: Collection[str]) -> Options:
-    """Check the `given` keywords. `others` are the caller's own, named when one is misspelt."""
-    for keyword in given.keys() - _OURS - _WITHOUT_EFFECT:
+def parse_options(arguments: Mapping[str, Any], others: Collection[str]) -> Options:
+    """Check the `arguments` keywords. `others` are the caller's own, named when one is misspelt."""
+    if unexpected := arguments.keys() - _OURS - _WITHOUT_EFFECT:
+        keyword = min(unexpected)
         choices = ", ".join(sorted({*_OURS, *_WITHOUT_EFFECT, *others}))
         raise TypeError(f"unexpected keyword argument {keyword!r}; the choices are {choices}")
-    algorithm = _algorithm(given.get("algorithm"))
-    max_iter, dropout = _number(given, "max_iter"), _number(given, "dropout") or 0.0
+    algorithm = _algorithm(arguments.get("algorithm"))
+    max_iter, dropout = _number(arguments, "max_iter"), _number(arguments, "dropout") or 0.0
     if dropout >= 1 or (dropout and algorithm.solver != "adagrad"):
         raise ValueError("dropout must be below 1, and needs algorithm='adagrad'")
+    if algorithm.is_nltk and max_iter is not None:
+        max_iter = max(max_iter, 1) * _STEPS_FOR_NLTKS
     steps = None if max_iter is None else int(min(max_iter, 1e9))
     return Options(
-        solver=Solver(algorithm.solver, steps, _number(given, "tolerance"), dropout),
-        penalty=_penalty(given, algorithm),
+        solver=Solver(algorithm.solver, steps, _number(arguments, "tolerance"), dropout),
+        penalty=_penalty(arguments, algorithm),
         bias=algorithm.bias,
         fill=not algorithm.is_nltk,
-        trace=_number(given, "trace", least=-math.inf) or 0,
-        labels=_labels(given.get("labels")),
-        count_cutoff=math.ceil(min(_number(given, "count_cutoff") or 0, 1e18)),
-        numeric=_numeric(given.get("numeric")),
-        example_weights=given.get("example_weights"),
-        class_weights=given.get("class_weights"),
+        trace=_number(arguments, "trace", least=-math.inf) or 0,
+        labels=_labels(arguments.get("labels")),
+        count_cutoff=math.ceil(min(_number(arguments, "count_cutoff") or 0, 1e18)),
+        numeric=_numeric(arguments.get("numeric")),
+        example_weights=arguments.get("example_weights"),
+        class_weights=arguments.get("class_weights"),
     )
 
 
@@ -88,20 +92,20 @@ def _algorithm(name: object) -> _Algorithm:
     return _ALGORITHMS[key]
 
 
-def _penalty(given: Mapping[str, Any], algorithm: _Algorithm) -> Penalty:
-    l1 = _number(given, "l1") or 0.0
+def _penalty(arguments: Mapping[str, Any], algorithm: _Algorithm) -> Penalty:
+    l1 = _number(arguments, "l1") or 0.0
     if l1 == math.inf:
         raise ValueError("l1 must be finite")
-    if isinstance(name := given.get("gaussian_prior_sigma"), str) and name == "auto":
+    if isinstance(name := arguments.get("gaussian_prior_sigma"), str) and name == "auto":
         return Penalty("auto", l1)
-    sigma = _number(given, "gaussian_prior_sigma")
+    sigma = _number(arguments, "gaussian_prior_sigma")
     if sigma:
         return Penalty(max(sigma, 1e-50), l1, raw=True)
-    return Penalty(FAINT_SIGMA if sigma == 0 or algorithm.is_nltk else DEFAULT_SIGMA, l1)
+    return Penalty("faint" if sigma == 0 or algorithm.is_nltk else DEFAULT_SIGMA, l1)
 
 
-def _number(given: Mapping[str, Any], keyword: str, least: float = 0) -> float | None:
-    if (value := given.get(keyword)) is None:
+def _number(arguments: Mapping[str, Any], keyword: str, least: float = 0) -> float | None:
+    if (value := arguments.get(keyword)) is None:
         return None
     if not isinstance(value, Real):
         raise TypeError(f"{keyword} must be a number, got {brief(value)}")

@@ -3,18 +3,19 @@
 Kernels check no bounds, so nothing is rebuilt from a state without being validated.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 from nltk.classify import maxent
 
 from ..compiled import Array
-from ..linear import Parts, Training
+from ..linear import Evidence, Parts, Training
 from ..linear.sparse import Layout, offsets
-from ..storage.modelfile import State, require
-from .collect import in_given_order
-from .featuresets import Feature
+from ..storage import Marker, State, require
+from .featuresets import Feature, Magnitude
 from .index import FeatureIndex
+from .labels import in_given_order
 from .model import SparseEncoding
 from .parts import Outputs
 
@@ -51,11 +52,28 @@ def weights_in(state: State) -> Array:
 
 
 def features_to_state(features: list[Feature]) -> State:
-    return {"names": [name for name, _ in features], "values": [value for _, value in features]}
+    values = [value for _, value in features]
+    magnitudes = [value for value in values if type(value) is Magnitude]
+    return {
+        "names": [name for name, _ in features],
+        "values": [Marker.MAGNITUDE if type(value) is Magnitude else value for value in values],
+        "fills": [magnitude.fill for magnitude in magnitudes],
+        "positions": [magnitude.position for magnitude in magnitudes],
+    }
 
 
 def features_from_state(state: State) -> list[Feature]:
     features = list(zip(state["names"], state["values"], strict=True))
+    columns = [column for column, value in enumerate(state["values"]) if value is Marker.MAGNITUDE]
+    positions: dict[Any, list[int | None]] = {}
+    for column, fill, position in zip(columns, state["fills"], state["positions"], strict=True):
+        name = features[column][0]
+        is_sparse = fill is None and position is None
+        require(is_sparse or math.isfinite(fill), "a magnitude's fill is wrong")
+        positions.setdefault(name, []).append(position)
+        features[column] = name, Magnitude(None if is_sparse else float(fill), position)
+    for found in positions.values():
+        require(found in ([None], list(range(len(found)))), "a vector's positions are wrong")
     require(len(set(features)) == len(features), "a feature is repeated")
     return features
 
@@ -69,13 +87,14 @@ def training_in(state: State) -> Training | None:
 
 def layout_to_state(encoding: SparseEncoding) -> State:
     """An encoding without its features."""
-    names, parts = encoding.outputs
+    (names, parts), evidence = encoding.outputs, encoding.evidence
     return {
         "labels": encoding.labels(),
         "parts": {"names": names, "members": parts.members()} if parts.are_shared else None,
         "lengths": np.diff(encoding.layout.starts),
         "weight_outputs": encoding.layout.outputs,
         "bias": encoding.has_bias,
+        "evidence": evidence and {"features": evidence.features, "bias": evidence.bias},
     }
 
 
@@ -91,7 +110,15 @@ def layout_from_state(state: State, index: FeatureIndex, n_features: int) -> Spa
     rising[starts[:-1][lengths > 0]] = True
     require(rising.all() and (numbers < len(outputs.names)).all(), "a weight's label is wrong")
     layout = Layout(starts.astype(np.uint32), numbers)
-    return SparseEncoding(labels, index, layout, bool(state["bias"]), outputs)
+    evidence = state["evidence"] and _evidence_in(state["evidence"], n_features)
+    return SparseEncoding(labels, index, layout, bool(state["bias"]), outputs, evidence)
+
+
+def _evidence_in(state: State, n_features: int) -> Evidence:
+    features, bias = array_in(state, "features", np.float16), float(state["bias"])
+    is_sound = len(features) == n_features and (features < np.inf).all() and abs(bias) < 1000
+    require(is_sound, "its evidence is wrong")
+    return Evidence(features, bias)
 
 
 def _parts_in(state: State, labels: list[Any]) -> Outputs:
@@ -126,7 +153,7 @@ def encoding_to_state(encoding: Any) -> State:
 def encoding_from_state(state: State) -> Any:
     if state["kind"] == "table":
         features = features_from_state(state)
-        return layout_from_state(state, FeatureIndex(features.copy), len(features))
+        return layout_from_state(state, FeatureIndex(features), len(features))
     mapping = {key: f_id for f_id, key in enumerate(zip(*state["mapping"], strict=True))}
     unseen, constant = distinct_in(state, "unseen"), [] if state["C"] is None else [state["C"]]
     arguments = distinct_in(state, "labels"), mapping, bool(unseen), state["alwayson"], *constant

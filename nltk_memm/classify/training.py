@@ -9,20 +9,14 @@ import numpy as np
 
 from ..checks import brief
 from ..compiled import Array
-from ..linear import Interrupted, LinearModel, Parts, Rows, Training, fit
+from ..linear import Interrupted, LinearModel, Matrix, Parts, Training, as_matrix, fit
 from ..progress import is_watched, progress_bar
-from .collect import (
-    Collector,
-    example_place,
-    featuresets_of,
-    in_given_order,
-    in_stable_order,
-    number_labels,
-)
+from .collect import Collector
 from .encodings import as_sparse, joint_rows
-from .featuresets import MAGNITUDE, Feature
+from .featuresets import Feature, Magnitude
 from .index import FeatureIndex
-from .model import DictModel, SparseEncoding
+from .labels import example_place, featuresets_of, in_given_order, in_stable_order, number_labels
+from .model import DictModel
 from .options import Options
 from .parts import Outputs
 
@@ -37,7 +31,7 @@ def train_model(
     """Learn from (featureset, label) pairs, which are read once."""
     seen: list[Hashable] = []
     collector = Collector(options.numeric, place, initial.index.features if initial else ())
-    features, rows = collector.read(featuresets_of(examples, seen), options.count_cutoff)
+    features, rows = collector.read(featuresets_of(examples, seen), options.count_cutoff, seen)
     labels, outputs = choose_labels(seen, options, initial, share_parts)
     targets = number_labels(seen, labels, place)
     has_bias = needs_bias(rows, options, initial)
@@ -52,8 +46,7 @@ def train_model(
         initial=initial.linear if initial else None,
         **kinds_of(features, len(features)),
     )
-    encoding = SparseEncoding(labels, FeatureIndex(features.copy), linear.layout, has_bias, outputs)
-    model = DictModel(encoding, linear)
+    model = DictModel.of(labels, FeatureIndex(features), linear, has_bias, outputs)
     return model.pruned() if options.penalty.l1 else model, training
 
 
@@ -71,9 +64,10 @@ def train_encoding(
         layout, has_bias, parts = sparse.layout, sparse.has_bias, sparse.outputs.parts
         magnitudes = kinds_of(sparse.index.features, layout.n_features)["magnitudes"]
     else:
-        rows, layout, ids = joint_rows(encoding, featuresets_of(examples, seen), example_place)
+        joint, layout, ids = joint_rows(encoding, featuresets_of(examples, seen), example_place)
+        rows = as_matrix(joint)
         has_bias, parts = False, Parts.plain(len(labels))
-        magnitudes = np.bincount(rows.columns, rows.values != 1, len(ids)) > 0
+        magnitudes = np.bincount(joint.columns, joint.values != 1, len(ids)) > 0
         magnitudes = np.isin(ids, ids[magnitudes])
     distinct, ties = np.unique(ids, return_inverse=True)
     linear, training = learn(
@@ -103,20 +97,20 @@ def choose_labels(
     return labels, Outputs.shared(labels) if share_parts else Outputs.plain(labels)
 
 
-def needs_bias(rows: Rows, options: Options, initial: DictModel | None) -> bool:
-    has_magnitudes = len(rows.values) > 0  # a threshold on a magnitude needs a bias
+def needs_bias(matrix: Matrix, options: Options, initial: DictModel | None) -> bool:
+    has_magnitudes = matrix.has_values  # a threshold on a magnitude needs a bias
     return options.bias or has_magnitudes or bool(initial and initial.encoding.has_bias)
 
 
 def learn(
-    rows: Rows, targets: Array, labels: Sequence[Hashable], options: Options, **arguments: Any
+    X: Any, targets: Array, labels: Sequence[Hashable], options: Options, **arguments: Any
 ) -> tuple[LinearModel, Training]:
     """`fit` with the user's options. It shows progress, and Ctrl-C gives the best model so far."""
     trace = options.trace if is_watched() else 0
     with _progress() if trace >= 3 else nullcontext(lambda objective: None) as progress:
         try:
             model, training = fit(
-                rows,
+                X,
                 targets,
                 example_weights=_importance(targets, labels, options),
                 penalty=options.penalty,
@@ -127,7 +121,10 @@ def learn(
             )
         except Interrupted as interruption:
             model, training = interruption.model, interruption.training
-    if trace > 0 or training.stop == "interrupted":  # a half-trained model must not pass unnoticed
+    solver = options.solver
+    is_cut_short = solver.algorithm != "adagrad" and solver.max_iter is None
+    is_cut_short = training.stop == "interrupted" or (is_cut_short and training.stop != "converged")
+    if trace > 0 or is_cut_short:  # a half-trained model must not pass unnoticed
         summary = "{0.algorithm}: {0.steps} steps, objective {0.objective:.6g} ({0.stop})"
         size = len(model.weights) + len(model.bias)
         print(f"Trained {size:,} weights by {summary.format(training)}", file=sys.stderr)
@@ -146,13 +143,13 @@ def _progress() -> Iterator[Callable[[float], None]]:
 
 
 def kinds_of(features: Sequence[Feature], n_features: int) -> dict[str, Any]:
-    """The `magnitudes` and `twins` of `fit`, where any columns after `features` are categories."""
+    """The `magnitudes` and `booleans` of `fit`, where columns after `features` are categories."""
     magnitudes = np.zeros(n_features, bool)
-    magnitudes[: len(features)] = [value is MAGNITUDE for _, value in features]
-    return {"magnitudes": magnitudes, "twins": _twins(features, n_features)}
+    magnitudes[: len(features)] = [type(value) is Magnitude for _, value in features]
+    return {"magnitudes": magnitudes, "booleans": _booleans(features, n_features)}
 
 
-def _twins(features: Sequence[Feature], n_features: int) -> Array | None:
+def _booleans(features: Sequence[Feature], n_features: int) -> Array | None:
     """Both values of each name that is sometimes `False` and sometimes `True`."""
     if not (denied := {name for name, value in features if value is False}):
         return None
@@ -170,8 +167,8 @@ def _importance(targets: Array, labels: Sequence[Hashable], options: Options) ->
         if len(importance) != len(targets):
             raise ValueError(f"{len(importance)} example_weights for {len(targets)} examples")
     if isinstance(by_label := options.class_weights, Mapping):
-        for label in by_label.keys() - labels:
-            raise ValueError(f"class_weights names {label!r}, which is not a label")
+        if strays := by_label.keys() - labels:
+            raise ValueError(f"class_weights names {strays.pop()!r}, which is not a label")
         factors = _amounts([by_label.get(label, 1) for label in labels], "class_weights")
         importance *= factors[targets]
     elif isinstance(by_label, str) and by_label == "balanced":
@@ -192,7 +189,8 @@ def _amounts(given: Iterable[float], keyword: str) -> Array:
         amounts = np.fromiter(given, float)
     except (TypeError, ValueError) as error:
         raise TypeError(f"{keyword} must hold numbers: {error}") from None
-    for number in np.flatnonzero(~(np.isfinite(amounts) & (amounts >= 0))):
+    if not (is_valid := np.isfinite(amounts) & (amounts >= 0)).all():
+        number = is_valid.argmin()
         problem = f"weight {number} is {amounts[number]}"
         raise ValueError(f"{keyword} must be finite and not negative, but {problem}")
     return amounts

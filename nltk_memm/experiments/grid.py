@@ -13,7 +13,8 @@ import numpy as np
 from nltk.corpus.reader.senseval import SensevalInstance
 from scipy.sparse import csr_matrix
 
-from ..classify.collect import Collector, example_place
+from ..classify.collect import Collector
+from ..classify.labels import example_place
 from ..compiled import Array
 from ..linear import fit
 from . import features
@@ -43,7 +44,7 @@ def grid_cells(
 ) -> Iterator[Cell]:
     """A cell for each split, size and window, which measures the accuracy of each model."""
     featuresets = (features.combined(item, window=max(windows), tags=tags) for item in instances)
-    found, rows = Collector(None, example_place).read(featuresets, cutoff=0)
+    found, (rows, _, _) = Collector(None, example_place).read(featuresets, cutoff=0)
     matrix = csr_matrix((rows.explicit_values(), rows.columns, rows.starts))
     senses = np.array([item.senses[0] for item in instances])
     columns_of: dict[object, list[int]] = {}

@@ -15,6 +15,11 @@ def applies_to(layout: Layout, parts: Parts) -> bool:
     return parts.n_nodes == 2 and len(layout.outputs) == 2 * layout.n_features
 
 
+def layout_of_differences(layout: Layout) -> Layout:
+    """Each feature keeps the weight of the second label, to hold the difference."""
+    return Layout(layout.starts // 2, layout.outputs[1::2].copy())
+
+
 def split(differences: Array) -> Array:
     """Two weights for each difference."""
     return np.outer(differences, [-0.5, 0.5]).ravel()

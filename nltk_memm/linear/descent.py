@@ -4,20 +4,29 @@ An L1 term is handled orthant by orthant, as in OWL-QN (Andrew and Gao, 2007).
 """
 
 from collections import deque
-from collections.abc import Iterator
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from ..compiled import Array, kernel
-from .objective import Preconditioner, Prior
+from .curvature import Preconditioner
+from .objective import dot
+
+_MEMORY = 6  # steps that L-BFGS remembers: more save fewer steps than they cost
+_SUFFICIENT = 1e-4  # Armijo's rule: a step must gain this share of what the slope promised
+_TRIES = 30  # of a line search. Each shortens the step severalfold, so the last is negligible
+_FUSSY_TRIES = 4  # after these, any step that gains enough will do
 
 
-class Problem(Protocol):
-    @property
-    def prior(self) -> Prior: ...
-    def evaluate(self, weights: Array) -> tuple[float, Array]: ...
-    def preconditioner(self, weights: Array) -> Preconditioner: ...
+class Problem(NamedTuple):
+    """A convex function to minimise."""
+
+    evaluate: Callable[[Array], tuple[float, Array]]  # its value, and the smooth part's gradient
+    preconditioner: Callable[[Array], Preconditioner]  # the inverse Hessian near a point, roughly
+    least_curvature: Array  # [parameter]: the Hessian is at least this diagonal
+    l1: Array | None  # [parameter]
+    project: Callable[[Array], None] | None = None  # removes a direction's useless components
 
 
 class Point(NamedTuple):
@@ -28,13 +37,13 @@ class Point(NamedTuple):
 
 
 class LBFGS:
-    """The two-loop recursion over the last few steps, which are kept in single precision."""
+    """The two-loop recursion (Nocedal, 1980). Past steps are kept in single precision."""
 
     flatness = 0.9  # a step must cut the slope along its line to this share
 
     def __init__(self) -> None:
-        self._history: deque[tuple[Array, Array, float]] = deque(maxlen=6)
-        self._scale = 1.0
+        self._history: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
+        self._last_change = np.empty(0)
 
     def direction(self, point: Point, precondition: Preconditioner) -> Array:
         vector = -point.slope
@@ -43,25 +52,29 @@ class LBFGS:
             shares.append(dot(step, vector) / curvature)
             _add_multiple(change, -shares[-1], vector)
         vector = precondition(vector)
-        vector *= self._scale
+        if self._history:  # scale the preconditioner to the curvature that the last step met
+            *_, curvature = self._history[-1]
+            vector *= curvature / max(
+                dot(self._last_change, precondition(self._last_change)), 1e-300
+            )
         for step, change, curvature in self._history:
             _add_multiple(step, shares.pop() - dot(change, vector) / curvature, vector)
         return vector
 
-    def learn(self, old: Point, new: Point, precondition: Preconditioner) -> None:
+    def learn(self, old: Point, new: Point) -> None:
         step, change = new.weights - old.weights, new.gradient - old.gradient
         if new.slope is not new.gradient:
             change[step == 0] = 0  # weights that L1 holds at zero say nothing of the others
         curvature = dot(step, change)
         if curvature > 1e-30:
             self._history.append((step.astype(np.float32), change.astype(np.float32), curvature))
-            self._scale = curvature / dot(change, precondition(change))
+            self._last_change = change
 
 
 class ConjugateGradients:
     """Polak-Ribiere directions, scaled by the curvature that the last step met."""
 
-    flatness = 0.2
+    flatness = 0.2  # conjugacy needs each line to be searched nearly to its lowest point
 
     def __init__(self) -> None:
         self._last: tuple[Array, Array, float] | None = None
@@ -78,7 +91,7 @@ class ConjugateGradients:
         self._last = (vector, point.slope, norm) if norm > 0 else None
         return self._scale * vector
 
-    def learn(self, old: Point, new: Point, precondition: Preconditioner) -> None:
+    def learn(self, old: Point, new: Point) -> None:
         if self._last and (promised := dot(self._last[0], old.slope)) < 0:
             self._scale = dot(new.weights - old.weights, old.slope) / promised
 
@@ -86,30 +99,9 @@ class ConjugateGradients:
 Method = type[LBFGS] | type[ConjugateGradients]
 
 
-def descend(problem: Problem, weights: Array, method: Method) -> Iterator[tuple[Array, float]]:
-    """Yield the start, then ever better (weights, value), until no step improves on them."""
-    point = _visit(problem, weights)
-    yield point.weights, point.value
-    steps, next_refresh = 0, 0
-    directions, fresh = method(), True
-    while True:
-        if steps >= next_refresh:  # curvature changes most at first
-            precondition, next_refresh = problem.preconditioner(point.weights), 3 * steps + 12
-        direction = directions.direction(point, precondition)
-        better = _line_search(problem, point, direction, directions.flatness)
-        if better:
-            yield better.weights, better.value
-            directions.learn(point, better, precondition)
-            point, steps, fresh = better, steps + 1, False
-        elif fresh:
-            return
-        else:
-            directions, fresh = method(), True
-
-
-def _visit(problem: Problem, weights: Array) -> Point:
+def visit(problem: Problem, weights: Array) -> Point:
     value, gradient = problem.evaluate(weights)
-    slope, l1 = gradient, problem.prior.l1
+    slope, l1 = gradient, problem.l1
     if l1 is not None:
         slope = gradient + np.where(
             weights == 0, np.clip(-gradient, -l1, l1), np.sign(weights) * l1
@@ -117,26 +109,58 @@ def _visit(problem: Problem, weights: Array) -> Point:
     return Point(weights, value, gradient, slope)
 
 
+def descend(
+    problem: Problem, point: Point, method: Method
+) -> Iterator[tuple[Point, Preconditioner]]:
+    """Yield the start, then ever better points, until no step improves on them."""
+    directions, is_fresh = method(), True
+    precondition = problem.preconditioner(point.weights)
+    steps, refreshed_at, refreshed_value = 0, 0, point.value
+    yield point, precondition
+    while True:
+        direction = directions.direction(point, precondition)
+        if problem.project:
+            problem.project(direction)
+        better = _line_search(problem, point, direction, directions.flatness)
+        if better:
+            directions.learn(point, better)
+            point, steps, is_fresh = better, steps + 1, False
+        elif is_fresh:
+            return
+        else:
+            directions, is_fresh = method(), True
+        # Curvature changes most at first, and wherever the value still falls fast.
+        is_due = steps >= min(3 * refreshed_at + 12, refreshed_at + 30)
+        if is_fresh or is_due or point.value < refreshed_value / 4:
+            precondition = problem.preconditioner(point.weights)
+            refreshed_at, refreshed_value = steps, point.value
+        if better:
+            yield point, precondition
+
+
 def _line_search(problem: Problem, start: Point, direction: Array, flatness: float) -> Point | None:
     """A point along `direction` that is low enough and, if a few tries find one, flat enough."""
-    l1 = problem.prior.l1
+    l1 = problem.l1
     if l1 is not None:
         orthant = np.sign(np.where(start.weights == 0, -start.slope, start.weights)) * (l1 > 0)
         direction[(start.weights == 0) & (direction * start.slope >= 0)] = 0
     descent = dot(direction, start.slope)
     best, length = None, 1.0
     low, low_slope, high, high_slope = 0.0, descent, np.inf, np.inf
-    for attempt in range(30 if descent < -1e-15 * start.value else 0):
+    for attempt in range(1, _TRIES + 1):
+        if not length * descent < -1e-15 * start.value:  # any gain would be lost in rounding
+            break
         weights = start.weights.copy()
         _add_multiple(direction, length, weights)
         if l1 is not None:
             weights[weights * orthant < 0] = 0
-        point = _visit(problem, weights)
+        point = visit(problem, weights)
         slope = dot(direction if l1 is None else direction * (weights != 0), point.slope)
-        improved = point.value < min(start.value + 1e-4 * length * descent, (best or start).value)
+        to_beat = min(start.value + _SUFFICIENT * length * descent, (best or start).value)
+        improved = point.value < to_beat
         if improved:
             best = point
-        if best and (abs(slope) <= -flatness * descent or attempt >= 3):
+        if best and (abs(slope) <= -flatness * descent or attempt >= _FUSSY_TRIES):
             break
         if improved and slope < 0:
             low, low_slope = length, slope
@@ -145,21 +169,13 @@ def _line_search(problem: Problem, start: Point, direction: Array, flatness: flo
         if high < np.inf:  # the secant's zero, kept away from the ends
             share = low_slope / (low_slope - high_slope) if high_slope > 0 else 0.3
             length = low + (high - low) * min(max(share, 0.05), 0.8)
-        else:
+        else:  # the same beyond the last try, but at most eight times as far
             length *= descent / min(descent - slope, descent / 8)
     return best
 
 
-# BLAS would do these two, but its threads fight ours and change the rounding.
-@kernel
-def dot(left: Array, right: Array) -> float:
-    total = 0.0
-    for place in range(len(left)):
-        total += left[place] * right[place]
-    return total
-
-
 @kernel
 def _add_multiple(vector: Array, factor: float, total: Array) -> None:
+    """total += factor * vector"""
     for place in range(len(vector)):
         total[place] += factor * vector[place]

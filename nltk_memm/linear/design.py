@@ -1,132 +1,185 @@
-"""A training set in the form that the solvers want: which weights exist, and compact rows."""
+"""A training set in the form that the solvers want."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from ..compiled import Array, kernel
+from . import contrast, sparse
+from .matrix import Matrix
 from .parts import Parts
 from .sparse import Layout, Rows, offsets, value_at
 
-_SMALL_TABLE = 250_000  # up to this many weights, every feature can afford every label
+_BATCH_SCORES = 1 << 16  # scores held at once: they stay in cache, and Ctrl-C gets its turn
+_BATCH_VALUES = 96_000  # of the dense block: they are still in cache for the gradient's product
+_WORTH_A_THREAD = 300_000  # sparse multiplications, which take about as long as waking one
+_BLAS_SPEED = 10  # dense multiplications in the time of a sparse one
 
 
 @dataclass(frozen=True)
 class Design:
-    """Example i is `rows[i]` plus the features of `base`, which all examples share.
+    """The design matrix, with its targets and the layout of its weights.
 
+    Example i is `rows[i]` and `dense[i]`, plus the features of `base`, which all examples share.
     Solvers see one vector of parameters: the layout's weights, and then any bias of each label.
     """
 
     rows: Rows
-    targets: Array  # uint32
+    base: Rows  # one row
+    dense: Array  # [example, j]
+    dense_columns: Array  # [j]
+    targets: Array  # [example], uint32
     parts: Parts
     layout: Layout
-    base: Rows  # one row
     has_bias: bool
-    is_contrast: bool = False  # see the module `contrast`
+    is_contrast: bool  # see the module `contrast`
+
+    @classmethod
+    def of(
+        cls,
+        matrix: Matrix,
+        counts: Array,
+        targets: Array,
+        parts: Parts,
+        layout: Layout,
+        has_bias: bool,
+        is_contrast: bool,
+    ) -> "Design":
+        """`counts` [feature] says how many of the sparse rows have it."""
+        rows, base = _fold_common_features(matrix.sparse, counts)
+        if is_contrast:
+            layout = contrast.layout_of_differences(layout)
+        dense, columns = matrix.dense, matrix.dense_columns
+        return cls(rows, base, dense, columns, targets, parts, layout, has_bias, is_contrast)
 
     @property
     def n_labels(self) -> int:
         return self.parts.n_labels
 
     @property
+    def n_entries(self) -> int:
+        return len(self.rows.columns) + self.dense.size
+
+    @property
     def bias(self) -> slice:
         """Where the bias is among the parameters. If there is none, this is empty."""
         return slice(len(self.layout.outputs), None)
 
-    @classmethod
-    def of(
-        cls, rows: Rows, targets: Array, parts: Parts, layout: Layout, has_bias: bool
-    ) -> "Design":
-        """Store each row as its difference from the commonest row, where that is shorter.
+    @property
+    def dense_outputs(self) -> slice:
+        """The outputs that the dense block has weights for."""
+        return slice(1 if self.is_contrast else 0, None)
 
-        Dicts of `contains(word): False` shrink thirtyfold, and the model is unchanged.
-        """
-        n_columns = layout.n_features
-        counts = count_columns(rows, n_columns)
-        common = np.flatnonzero(counts > rows.size / 2).astype(np.uint32)
-        absences = int((rows.size - counts[common]).sum())
-        if counts[common].sum() - absences > len(rows.columns) / 4:
-            room = len(rows.columns) + absences
-            folded = Rows(np.zeros_like(rows.starts), np.empty(room, np.uint32), np.empty(room))
-            last_seen = np.full(n_columns, -1)
-            last_seen[common] = rows.size
-            used = _fold(rows, common, last_seen, folded)
-            rows = Rows(folded.starts, folded.columns[:used], folded.values[:used])
+    @cached_property
+    def dense_places(self) -> Array:
+        """[j, dense output]: where the dense block's weights are among the parameters."""
+        width = 1 if self.is_contrast else self.parts.n_outputs
+        return self.layout.starts[self.dense_columns][:, np.newaxis] + np.arange(width)
+
+    @cached_property
+    def full_rows(self) -> Array:
+        """Where each run of parameters starts that has one for every label, the bias included."""
+        starts = self.layout.starts
+        is_full = np.append(np.diff(starts) == self.n_labels, self.has_bias)
+        return starts[:0] if self.parts.are_shared else starts[is_full]
+
+    @cached_property
+    def dense_norms(self) -> Array:
+        """[example]: the squared length of its row of the dense block, plus 1 for the bias."""
+        return np.einsum("ij,ij->i", self.dense, self.dense) + 1.0
+
+    @cached_property
+    def shards(self) -> list[list[slice]]:
+        """The examples in batches, and those in shards that each go to a thread."""
+        size, n_entries = self.rows.size, len(self.rows.columns)
+        work = (n_entries + self.dense.size / _BLAS_SPEED) * self.n_labels
+        if work < _WORTH_A_THREAD:
+            count = 1
+        elif self.n_entries < 20 * len(self.layout.outputs) + 2e6:  # each has its own gradient
+            count = 2
         else:
-            common = common[:0]
-        base = Rows(offsets(np.array([len(common)])), common)
-        return cls(rows, targets, parts, layout, base, has_bias)
+            count = 4
+        step = min(_BATCH_SCORES // self.n_labels, _BATCH_VALUES // max(self.dense.shape[1], 1))
+        step = max(step, 16)
+        ends = [(size * shard // count, size * (shard + 1) // count) for shard in range(count)]
+        return [[slice(i, min(i + step, stop)) for i in range(at, stop, step)] for at, stop in ends]
+
+    def pack(self, weights: Array, bias: Array) -> Array:
+        """The parameters for the weights and bias of a model."""
+        if self.is_contrast:
+            weights = weights[1::2] - weights[::2]
+        return np.append(weights, bias) if self.has_bias else weights
+
+    def unpack(self, parameters: Array) -> tuple[Array, Array]:
+        """The inverse of `pack`."""
+        weights = parameters[: self.bias.start]
+        bias = parameters[self.bias] if self.has_bias else np.zeros(self.n_labels)
+        if self.is_contrast:
+            return contrast.split(weights), contrast.split(np.diff(bias))
+        return weights, bias
+
+    def scores(self, examples: slice, weights: Array, dense_weights: Array) -> Array:
+        """[example, label], without the base. `dense_weights` are those at `dense_places`."""
+        scores = np.zeros((examples.stop - examples.start, self.parts.n_outputs))
+        if self.dense.size:
+            scores[:, self.dense_outputs] = self.dense[examples] @ dense_weights
+        if len(self.rows.columns):
+            gather = contrast.gather if self.is_contrast else sparse.gather
+            gather(self.rows, examples.start, self.layout, weights, scores)
+        return self.parts.to_labels(scores)
+
+    def all_scores(self, weights: Array) -> Iterator[tuple[slice, Array]]:
+        """Each batch of examples, with its `scores`."""
+        dense_weights = weights[self.dense_places].astype(self.dense.dtype)
+        for examples in chain.from_iterable(self.shards):
+            yield examples, self.scores(examples, weights, dense_weights)
+
+    def fingerprints(self) -> Array:
+        """[example]: a number that only copies of an example share: its score by random weights."""
+        weights = np.random.default_rng(0).random(len(self.layout.outputs))
+        sums = [scores.sum(axis=1) for _, scores in self.all_scores(weights)]
+        return np.concatenate(sums).astype(np.float32)  # whatever the order of the additions
+
+    def scatter(self, rows: Rows, examples: slice, amounts: Array, totals: Array) -> None:
+        """totals [parameter] += rows[examples]' @ amounts [example, output]"""
+        if len(rows.columns):
+            scatter = contrast.scatter if self.is_contrast else sparse.scatter
+            scatter(rows, examples.start, self.layout, amounts, totals)
+
+    def dense_product(self, examples: slice, amounts: Array) -> Array:
+        """[j, dense output]: dense[examples]' @ amounts [example, output]"""
+        amounts = amounts[:, self.dense_outputs].astype(self.dense.dtype, copy=False)
+        return (amounts.T @ self.dense[examples]).T
 
 
-def count_columns(rows: Rows, n_columns: int) -> Array:
-    """How many examples have each feature."""
-    counts = np.zeros(n_columns, np.int64)
-    _count(rows.columns, counts)
-    return counts
+def _fold_common_features(rows: Rows, counts: Array) -> tuple[Rows, Rows]:
+    """Each row as its difference from the commonest row, if that is shorter; and that row.
 
-
-def choose_layout(rows: Rows, targets: Array, n_columns: int, parts: Parts, fill: bool) -> Layout:
-    """Give a weight to each (feature, output) pair that occurs.
-
-    With `fill`, frequent features get every output, so that they can also count against one.
+    Dicts of `contains(word): False` shrink thirtyfold, and the model is unchanged.
     """
-    n_outputs = parts.n_outputs
-    full = np.full(n_columns, fill and (n_outputs <= 2 or n_columns * n_outputs <= _SMALL_TABLE))
-    lengths = np.zeros(n_columns, np.uint32)
-    if not full.all():
-        examples = _examples_by_output(targets, parts)
-        _list_pairs(rows, examples, np.full(n_columns, -1), lengths, lengths[:0])
-        if fill:
-            frequent = count_columns(rows, n_columns) >= max(n_outputs / 4, n_outputs**2 / 200)
-            full = frequent | (lengths > n_outputs / 4)
-    lengths[full] = n_outputs
-    starts = offsets(lengths).astype(np.uint32)
-    outputs = np.arange(starts[-1], dtype=np.uint32) - np.repeat(starts[:-1], lengths)
-    if not full.all():
-        _list_pairs(rows, examples, np.where(full, n_outputs, -1), starts.copy(), outputs)
-    return Layout(starts, outputs)
-
-
-def _examples_by_output(targets: Array, parts: Parts) -> Rows:
-    """A row for each output, whose columns are the examples that have it in their label."""
-    order = np.argsort(targets, kind="stable").astype(np.uint32)
-    by_label = np.split(order, np.bincount(targets, minlength=parts.n_labels).cumsum()[:-1])
-    by_output = [[order[:0]] for _ in range(parts.n_outputs)]
-    for examples, outputs in zip(by_label, parts.members()):
-        for output in outputs:
-            by_output[output].append(examples)
-    rows = list(map(np.concatenate, by_output))
-    return Rows(offsets(np.array(list(map(len, rows)))), np.concatenate(rows))
-
-
-@kernel
-def _count(columns: Array, counts: Array) -> None:
-    for column in columns:
-        counts[column] += 1
-
-
-@kernel
-def _list_pairs(rows: Rows, examples: Rows, last: Array, cursors: Array, outputs: Array) -> None:
-    """Advance a feature's cursor for each output it meets, and record it if `outputs` is not empty.
-
-    `last` [feature] is the last output that the feature has met.
-    """
-    for output in range(len(examples.starts) - 1):
-        for example in examples.columns[examples.starts[output] : examples.starts[output + 1]]:
-            for entry in range(rows.starts[example], rows.starts[example + 1]):
-                column = rows.columns[entry]
-                if last[column] < output:
-                    last[column] = output
-                    if len(outputs):
-                        outputs[cursors[column]] = output
-                    cursors[column] += 1
+    common = np.flatnonzero(counts > rows.size / 2).astype(np.uint32)
+    absences = int((rows.size - counts[common]).sum())
+    saving = counts[common].sum() - absences
+    if saving <= len(rows.columns) / 4:  # too little to pay for storing values
+        return rows, Rows(np.zeros(2, np.uint64), common[:0])
+    size = len(rows.columns) + absences
+    folded = Rows(np.zeros_like(rows.starts), np.empty(size, np.uint32), np.empty(size))
+    last_seen = np.full(len(counts), -1)
+    last_seen[common] = rows.size
+    used = _fold(rows, common, last_seen, folded)
+    rows = Rows(folded.starts, folded.columns[:used], folded.values[:used])
+    return rows, Rows(offsets(np.array([len(common)])), common)
 
 
 @kernel
 def _fold(rows: Rows, common: Array, last_seen: Array, folded: Rows) -> int:
-    """Subtract 1 from the `common` columns, which are those with `last_seen` >= 0."""
+    """Subtract 1 from the `common` columns, and return the number of entries in `folded`.
+
+    `last_seen` [feature] is the last example that had a common feature, and -1 for the others.
+    """
     used = 0
     for example in range(len(rows.starts) - 1):
         for entry in range(rows.starts[example], rows.starts[example + 1]):

@@ -1,42 +1,40 @@
 """The one trainer: from encoded examples to weights."""
 
-import math
-from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..compiled import Array
 from . import contrast
-from .design import Design, choose_layout, count_columns
+from .design import Design
+from .layouts import choose_layout
+from .matrix import Matrix, as_matrix, as_rows
 from .model import LinearModel
-from .objective import Objective, Prior
+from .objective import Objective
 from .parts import Parts
+from .prior import Penalty, Priors, Sigmas, choose_sigmas, evidence_behind, evidence_of
 from .scaling import standardise
 from .softmax import LN2
 from .solve import Progress, Solution, Solver, solve
-from .sparse import Layout, Rows, as_rows
+from .sparse import Layout
 
-_BIAS_SIGMA = 30.0  # only to keep the bias of a label without examples finite
-_FIRMNESS = 3.0  # weights already learnt get a prior this much narrower than new ones
-
-
-@dataclass(frozen=True)
-class Penalty:
-    sigma: float | Literal["auto"] = 1.0
-    l1: float = 0.0
-    raw: bool = False  # whether it applies to weights in the features' own units
+_DENSE = 1 / 8  # from this share of the examples, BLAS is faster in spite of the zeros
+_ROUGH_TOLERANCE, _ROUGH_STEPS = 5e-3, 50  # enough to tell one sigma's held-out loss from the next
 
 
 class Training(NamedTuple):
     """How a model's training went."""
 
     algorithm: str
-    sigma: float
+    sigma: float  # the magnitudes' if there are any, and otherwise the categories'
     l1: float
     steps: int
     objective: float
     stop: str
+    units: str  # those of the magnitudes that `sigma` and `l1` apply in: "raw" or "standard"
+    category_sigma: float
 
 
 class Interrupted(KeyboardInterrupt):
@@ -53,158 +51,125 @@ def fit(
     n_features: int | None = None,
     parts: Parts | None = None,
     example_weights: Array | None = None,
-    penalty: Penalty = Penalty(),
+    penalty: Penalty = Penalty(),  # noqa: B008
     solver: Solver = Solver(),  # noqa: B008
     bias: bool = True,
     fill: bool = True,
     layout: Layout | None = None,
     magnitudes: Array | None = None,
-    twins: Array | None = None,
+    booleans: Array | None = None,
     ties: Array | None = None,
     initial: LinearModel | None = None,
     progress: Progress = lambda objective: None,
 ) -> tuple[LinearModel, Training]:
     """Learn the label numbers `y` [example] from `X` [example, feature].
 
-    :param X: a dense or SciPy matrix; or `Rows`, with `n_features` or a `layout`.
+    :param X: a dense or SciPy matrix; or a `Matrix` or `Rows`, with `n_features` or a `layout`.
     :param parts: the labels. By default they are plain, and as many as `y` needs.
     :param fill: whether frequent features get a weight for every output, seen with them or not.
     :param layout: exactly which weights there are, in place of that rule.
     :param magnitudes: which features are real-valued. By default, those with a value other than 1.
-    :param twins: which features come in pairs that say the same thing.
-    :param ties: see `TiedObjective`. Each feature then has one weight.
+    :param booleans: which features are the True or the False of a name that has both.
+    :param ties: the shared weight that each feature takes. Each feature then has one weight.
     :param initial: a model of the first features and labels, to start from and to stay near.
     """
-    rows, targets = as_rows(X), np.asarray(y, np.uint32)
+    matrix, targets = as_matrix(X), np.asarray(y, np.uint32)
     parts = parts or Parts.plain(int(targets.max()) + 1)
     importance = np.ones(len(targets)) if example_weights is None else example_weights
-    if layout is None:
-        n_features = np.shape(X)[1] if n_features is None else n_features
-        layout = choose_layout(rows, targets, n_features, parts, fill)
-    start, start_bias = np.zeros(len(layout.outputs)), np.zeros(parts.n_labels)
+    if n_features is None:
+        n_features = layout.n_features if layout else np.shape(X)[1]
+    if magnitudes is None:
+        magnitudes = _find_magnitudes(matrix, n_features)
+    if matrix.has_values and ties is None:
+        is_dense = magnitudes & (matrix.count_columns(n_features) >= _DENSE * matrix.size)
+        if layout:
+            is_dense &= np.diff(layout.starts) == parts.n_outputs
+        matrix = matrix.with_dense(is_dense)
+    matrix, units = standardise(matrix, n_features, bias, ties)
+    counts = matrix.sparse.count_columns(n_features)
+    layout = layout or choose_layout(matrix, counts, targets, parts, fill)
+    seen = counts * importance.mean()
+    seen[matrix.dense_columns] = total = importance.sum()
+
+    start, old_evidence = (np.zeros(len(layout.outputs)), np.zeros(parts.n_labels)), None
     if initial:
         layout, start = _with_initial(layout, parts, initial)
-        start_bias[: len(initial.bias)] = _natural(initial.bias)
-    is_old, units = start != 0, None
-    strength = np.ones(len(start))  # of the prior, relative to 1 / sigma
-    if len(rows.values):
-        if magnitudes is None:
-            magnitudes = np.bincount(rows.columns, rows.values != 1, layout.n_features) > 0
-        rows, units = standardise(rows, layout, parts, bias, ties)
-        start, start_bias = units.to_standard(start, start_bias)
-        if penalty.raw:
-            strength = 1 / units.scale.clip(1e-50)
-        else:
-            strength = _room_for_magnitudes(magnitudes, rows)[layout.columns()]
-    if twins is not None and not penalty.raw:  # together they get one feature's room
-        strength[twins[layout.columns()]] *= math.sqrt(2)
-    bias_strength = np.ones(parts.n_labels)
-    if initial and not penalty.raw:
-        strength[is_old] *= _FIRMNESS
-        bias_strength[: len(initial.bias)][initial.bias != 0] *= _FIRMNESS
-    design = Design.of(rows, targets, parts, layout, bias)
-    if not initial and ties is None and contrast.applies_to(layout, parts):
-        keep = layout.outputs == 1
-        design = replace(design, layout=layout.only(keep)[0], is_contrast=True)
-        start, strength = start[keep], strength[keep]
-    if bias:
-        start, strength = np.append(start, start_bias), np.append(strength, bias_strength)
-    path = _Path(
-        design, importance, ties, bool(initial), start, strength, penalty.l1, solver, progress
-    )
-    if penalty.sigma == "auto":
-        sigma, solution = path.search()
-    else:
-        sigma, solution = penalty.sigma, path.solve(penalty.sigma, importance, None)
-    weights = solution.weights[: design.bias.start]
-    biases = solution.weights[design.bias] if bias else start_bias
-    if design.is_contrast:
-        weights, biases = contrast.split(weights), contrast.split(np.diff(biases))
-    if units:
-        weights, biases = units.to_raw(weights, biases)
-    model = LinearModel(layout, weights / LN2, biases / LN2, parts)
-    record = solution.steps, float(solution.objective), solution.stop
-    training = Training(solver.algorithm, sigma, penalty.l1, *record)
+        start = units.to_standard(layout, parts, *start)
+        old_evidence = evidence_behind(initial, seen, total, units.scale)
+    if solver.algorithm == "adagrad" and matrix.dense.size:  # it takes one example at a time
+        matrix = as_matrix(as_rows(matrix))
+        counts = matrix.count_columns(n_features)
+    is_contrast = not initial and ties is None and contrast.applies_to(layout, parts)
+    design = Design.of(matrix, counts, targets, parts, layout, bias, is_contrast)
+    centre = design.pack(*start)
+    priors = Priors(design, penalty, centre, magnitudes, units.scale, booleans, ties, old_evidence)
+    sigmas, solution = _choose_and_solve(priors, importance, solver, progress)
+
+    weights, biases = units.to_raw(layout, parts, *design.unpack(solution.weights))
+    evidence = evidence_of(seen, total, units.scale, old_evidence)
+    model = LinearModel(layout, weights / LN2, biases / LN2, parts, evidence)
+    record = solution.steps, float(solution.objective), solution.stop, sigmas.units
+    training = Training(solver.algorithm, sigmas.magnitudes, penalty.l1, *record, sigmas.categories)
     if training.stop == "interrupted":
         raise Interrupted(model, training)
     return model, training
 
 
-def _with_initial(layout: Layout, parts: Parts, initial: LinearModel) -> tuple[Layout, Array]:
-    """The layout with the old model's weights added to it, and those weights in their places."""
+def _choose_and_solve(
+    priors: Priors, importance: Array, solver: Solver, progress: Progress
+) -> tuple[Sigmas, Solution]:
+    """Ctrl-C during the search gives the last model that it tried."""
+    steps = _ROUGH_STEPS if solver.max_iter is None else min(solver.max_iter, _ROUGH_STEPS)
+    rough = replace(solver, tolerance=_ROUGH_TOLERANCE, max_iter=steps)
+    if solver.algorithm == "adagrad":
+        rough = replace(rough, max_iter=solver.max_iter)
+    latest: tuple[Sigmas, Solution] | None = None
+
+    def run(solver: Solver, sigmas: Sigmas, importance: Array, nearby: Array | None) -> Array:
+        nonlocal latest
+        objective = Objective(priors.design, importance, priors.at(sigmas))
+        start = priors.centre if nearby is None else nearby
+        solution = solve(objective, start, solver, progress, priors.ties, nearby is None)
+        latest = sigmas, solution
+        if solution.stop == "interrupted":
+            raise KeyboardInterrupt
+        return solution.weights
+
+    try:
+        # AdaGrad's few passes regularise more than the prior does, so a search would tell little.
+        searches = solver.algorithm != "adagrad"
+        sigmas, nearby = choose_sigmas(priors, importance, partial(run, rough), searches)
+        run(solver, sigmas, importance, nearby)
+    except KeyboardInterrupt:
+        if latest is None:
+            raise
+        return latest[0], latest[1]._replace(stop="interrupted")
+    assert latest
+    return latest
+
+
+def _find_magnitudes(matrix: Matrix, n_features: int) -> Array:
+    """A mask of the features that have a value other than 0 and 1."""
+    rows, dense, columns = matrix
+    magnitudes = np.zeros(n_features, bool)
+    if len(rows.values):
+        magnitudes[rows.columns[(rows.values != 0) & (rows.values != 1)]] = True
+    magnitudes[columns] = ((dense != 0) & (dense != 1)).any(axis=0)
+    return magnitudes
+
+
+def _with_initial(
+    layout: Layout, parts: Parts, initial: LinearModel
+) -> tuple[Layout, tuple[Array, Array]]:
+    """The layout with the old model's weights added to it, and the old weights and bias there."""
     old_cells = initial.layout.columns() * parts.n_outputs + initial.layout.outputs
     cells = np.union1d(old_cells, layout.columns() * parts.n_outputs + layout.outputs)
-    start = np.zeros(len(cells))
-    start[np.searchsorted(cells, old_cells)] = _natural(initial.weights)
-    return Layout.of_pairs(*np.divmod(cells, parts.n_outputs), layout.n_features), start
+    weights, bias = np.zeros(len(cells)), np.zeros(parts.n_labels)
+    weights[np.searchsorted(cells, old_cells)] = _natural(initial.weights)
+    bias[: len(initial.bias)] = _natural(initial.bias)
+    return Layout.of_pairs(*np.divmod(cells, parts.n_outputs), layout.n_features), (weights, bias)
 
 
 def _natural(bits: Array) -> Array:
     """Finite weights in natural-log units. At 30, a probability is as good as 0 or 1."""
     return np.nan_to_num(bits * LN2, posinf=30, neginf=-30)
-
-
-def _room_for_magnitudes(magnitudes: Array, rows: Rows) -> Array:
-    """A weaker prior for magnitudes that are few: each must then do the work of many words."""
-    per_example = count_columns(rows, len(magnitudes))[magnitudes].sum() / rows.size
-    return np.where(magnitudes, min(math.sqrt(max(per_example, 1)) / 8, 1), 1.0)
-
-
-@dataclass(frozen=True)
-class _Path:
-    """The solutions of one task as sigma varies."""
-
-    design: Design
-    importance: Array
-    ties: Array | None
-    continues: bool
-    centre: Array
-    strength: Array
-    l1: float
-    solver: Solver
-    progress: Progress
-
-    def solve(self, sigma: float, importance: Array, nearby: Solution | None) -> Solution:
-        objective = Objective(self.design, importance, self._prior(sigma))
-        start = nearby.weights if nearby else self.centre
-        return solve(objective, start, self.solver, self.progress, self.ties, not nearby)
-
-    def search(self) -> tuple[float, Solution]:
-        """Double or halve sigma while the loss on a held-out fifth falls, then fit everything."""
-        importance = self.importance
-        held_out = np.random.default_rng(0).permutation(len(importance)) % 5 == 4
-        rest = importance * ~held_out
-        if not (rest.any() and importance[held_out].any()):
-            return 1.0, self.solve(1.0, importance, None)
-        judge = Objective(self.design, importance * held_out, self._prior(1.0))
-        rough = replace(self, solver=replace(self.solver, tolerance=self.solver.tolerance or 3e-3))
-        sigma, best = 1.0, rough.solve(1.0, rest, None)
-        try:
-            best_loss = judge.loss(best.weights)
-            for factor in (2.0, 0.5):
-                while 1 / 64 <= sigma * factor <= 64 and best.stop != "interrupted":
-                    trial = rough.solve(sigma * factor, rest, best)
-                    loss = judge.loss(trial.weights)
-                    if loss >= 0.995 * best_loss and trial.stop != "interrupted":
-                        break
-                    sigma, best, best_loss = sigma * factor, trial, loss
-                if sigma != 1:
-                    break
-        except KeyboardInterrupt:  # between solves, which catch their own
-            best = best._replace(stop="interrupted")
-        return sigma, best if best.stop == "interrupted" else self.solve(sigma, importance, best)
-
-    def _prior(self, sigma: float) -> Prior:
-        bias = self.design.bias
-        shares = 1 if self.ties is None else 1 / np.bincount(self.ties)[self.ties]
-        precision = (self.strength / sigma) ** 2 * shares
-        if self.design.is_contrast:
-            precision[: bias.start] /= 2
-        # A model that continues keeps a firm bias, or labels absent this time would be lost.
-        if not self.continues and sigma < math.inf:
-            precision[bias] = _BIAS_SIGMA**-2
-        l1 = self.strength * self.l1 * shares if self.l1 else None
-        if l1 is not None:
-            l1[self.centre != 0] = 0  # or all that new examples do not mention would be lost
-            l1[bias] = 0
-        return Prior(precision, self.centre, l1)

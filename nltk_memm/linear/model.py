@@ -1,13 +1,22 @@
 """A trained log-linear model."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..compiled import Array
+from .matrix import as_matrix, as_rows
 from .parts import Parts
-from .sparse import Layout, as_rows, gather
+from .sparse import Layout, gather, offsets
+
+
+class Evidence(NamedTuple):
+    """How firmly the training examples fix the weights: log2 of a precision, in raw units."""
+
+    features: Array  # [feature], float16
+    bias: float
 
 
 @dataclass(frozen=True)
@@ -18,11 +27,18 @@ class LinearModel:
     weights: Array  # [weight], in bits
     bias: Array  # [label], in bits
     parts: Parts
+    evidence: Evidence | None = None  # for training that continues from this model
 
     def scores(self, X: Any) -> Array:
         """[example, label], in bits. `X` is as for `fit`, and its columns are not checked."""
-        rows = as_rows(X)
+        rows, dense, columns = matrix = as_matrix(X)
         scores = np.zeros((rows.size, self.parts.n_outputs))
+        if dense.size:
+            dense_weights = self._block(columns)
+            if np.isfinite(dense_weights).all():
+                scores += dense @ dense_weights
+            else:  # a zero must add nothing, even by an infinite weight
+                rows = as_rows(matrix)
         gather(rows, 0, self.layout, self.weights, scores)
         scores = self.parts.to_labels(scores)
         scores += self.bias
@@ -30,19 +46,40 @@ class LinearModel:
 
     def matrix(self) -> Array:
         """The weights as a dense array of [feature, label]."""
-        matrix = np.zeros((self.layout.n_features, self.parts.n_outputs))
-        matrix[self.layout.columns(), self.layout.outputs] = self.weights
-        return self.parts.to_labels(matrix)
+        columns = np.arange(self.layout.n_features)
+        return self.parts.to_labels(self.layout.block(self.weights, columns, self.parts.n_outputs))
 
-    def pruned(self) -> tuple["LinearModel", Array]:
-        """The model without its weights of zero, and a mask of the features that remain."""
+    def _block(self, columns: Array) -> Array:
+        if (key := columns.tobytes()) not in self._blocks:
+            self._blocks[key] = self.layout.block(self.weights, columns, self.parts.n_outputs)
+        return self._blocks[key]
+
+    @cached_property
+    def _blocks(self) -> dict[bytes, Array]:
+        """The weights of each dense block that has been scored. There is seldom more than one."""
+        return {}
+
+    def pruned(self, needed: Array | None = None) -> tuple["LinearModel", Array]:
+        """The model without its weights of zero, and a mask of the features that remain.
+
+        Those in the mask `needed` remain even with no weights.
+        """
         keep = self.weights != 0
-        layout, remains = self.layout.only(keep)
-        return replace(self, layout=layout, weights=self.weights[keep]), remains
+        lengths = np.diff(offsets(keep)[self.layout.starts])
+        remains = lengths > 0 if needed is None else (lengths > 0) | needed
+        layout = Layout(offsets(lengths[remains]).astype(np.uint32), self.layout.outputs[keep])
+        evidence = self.evidence and self.evidence._replace(
+            features=self.evidence.features[remains]
+        )
+        return LinearModel(layout, self.weights[keep], self.bias, self.parts, evidence), remains
 
     def renumbered(self, columns: Array, n_features: int) -> "LinearModel":
         """The same model among `n_features` features, where feature f is now `columns[f]`."""
         owners = columns[self.layout.columns()]
         order = np.argsort(owners, kind="stable")
         layout = Layout.of_pairs(owners[order], self.layout.outputs[order], n_features)
-        return replace(self, layout=layout, weights=self.weights[order])
+        if evidence := self.evidence:
+            features = np.full(n_features, -np.inf, np.float16)
+            features[columns] = evidence.features
+            evidence = evidence._replace(features=features)
+        return LinearModel(layout, self.weights[order], self.bias, self.parts, evidence)

@@ -1,67 +1,117 @@
-"""Real-valued features in standard units, so that neither solver nor prior depends on theirs."""
+"""Magnitudes in standard units, which keep the solvers' arithmetic well scaled."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Array
+from ..compiled import Array, kernel
+from .matrix import Matrix, as_rows
 from .parts import Parts
 from .sparse import Layout, Rows
 
+_SAMPLE = 1000  # examples: enough to know a unit to a few percent
+_OUTLIER = 7.0  # times the root mean square. By Chebyshev, under 2% of values lie beyond
+_TRIMS = 2  # the second finds the outliers that larger ones hid from the first
+_WIDEST = 1e12  # units: values are kept within this, so that sums of their squares stay finite
+_ROUNDING = 500  # epsilons: a feature that varies by less is constant, but for rounding errors
+_FEW = 5  # fewer small values than this are no evidence of a small unit
 
-@dataclass(frozen=True)
-class Units:
-    """A feature's standard value is (value - origin) / scale. The arrays run over weights."""
 
-    origin: Array
-    scale: Array
-    layout: Layout
-    parts: Parts
+class Units(NamedTuple):
+    """A feature's standard value is (value - origin) / scale."""
 
-    def to_standard(self, weights: Array, bias: Array) -> tuple[Array, Array]:
-        return weights * self.scale, bias + self._scores_at_origin(weights)
+    origin: Array  # [feature]
+    scale: Array  # [feature]
 
-    def to_raw(self, weights: Array, bias: Array) -> tuple[Array, Array]:
-        raw = weights / self.scale
-        return raw, bias - self._scores_at_origin(raw)
+    def to_standard(
+        self, layout: Layout, parts: Parts, weights: Array, bias: Array
+    ) -> tuple[Array, Array]:
+        """The weights and bias that give the same scores from standard values."""
+        shift = self._scores_at_origin(layout, parts, weights)
+        return weights * layout.spread(self.scale), bias + shift
 
-    def _scores_at_origin(self, raw: Array) -> Array:
-        scores = np.bincount(self.layout.outputs, self.origin * raw, self.parts.n_outputs)
-        return self.parts.to_labels(scores[np.newaxis])[0]
+    def to_raw(
+        self, layout: Layout, parts: Parts, weights: Array, bias: Array
+    ) -> tuple[Array, Array]:
+        """The inverse of `to_standard`."""
+        raw = weights / layout.spread(self.scale) if (self.scale != 1).any() else weights
+        return raw, bias - self._scores_at_origin(layout, parts, raw)
+
+    def _scores_at_origin(self, layout: Layout, parts: Parts, raw: Array) -> Array:
+        if not self.origin.any():
+            return np.zeros(parts.n_labels)
+        by_output = np.bincount(layout.outputs, layout.spread(self.origin) * raw, parts.n_outputs)
+        return parts.to_labels(by_output.astype(float)[np.newaxis])[0]
 
 
 def standardise(
-    rows: Rows, layout: Layout, parts: Parts, has_bias: bool, ties: Array | None
-) -> tuple[Rows, Units]:
-    """Measure each feature from its median, in units of its typical distance from there.
+    matrix: Matrix, n_features: int, centre: bool, ties: Array | None
+) -> tuple[Matrix, Units]:
+    """Divide each feature by the root mean square of its nonzero values, outliers apart.
 
-    The median keeps mostly-zero features sparse, and leaves 0/1 features as they are. Moving an
-    origin takes a bias to make up for it, and a value in every example. Tied weights share units.
+    Features of 0 and 1 stay as they are. With `centre`, which takes a bias to make up for it, the
+    dense block is first measured from its medians. Features with tied weights share a unit.
     """
-    n_columns, columns = len(layout.starts) - 1, rows.columns.astype(np.intp)
-    origin = np.zeros(n_columns)
-    complete = (np.bincount(columns, minlength=n_columns) == rows.size) & has_bias
-    if complete.any():
-        entries = complete[columns].nonzero()[0].reshape(rows.size, -1)
-        table = np.empty(entries.shape[::-1])
-        places = (np.cumsum(complete) - 1)[columns[entries]]
-        table[places, np.arange(rows.size)[:, np.newaxis]] = rows.values[entries]
-        origin[complete] = np.median(table, axis=1, overwrite_input=True)
-    values = rows.values - origin[columns]
-    groups = np.arange(n_columns) if ties is None else ties
-    scale = _typical_sizes(values, groups[columns], groups.max() + 1)[groups]
-    standard = rows._replace(values=values / scale[columns]).select(values != 0)
-    owners = layout.columns()
-    return standard, Units(origin[owners], scale[owners], layout, parts)
+    rows, dense, columns = matrix
+    origin, scale = np.zeros(n_features), np.ones(n_features)
+    if len(rows.values):
+        groups = np.arange(n_features) if ties is None else ties
+        grouped = rows if ties is None else rows._replace(columns=ties[rows.columns].astype("u4"))
+        largest = np.zeros(n_features)
+        _find_largest(grouped, largest)
+        scale = _units(grouped, largest)[groups]
+        rows = rows._replace(values=rows.values / scale[rows.columns])
+    if dense.size:
+        dense, origin[columns], scale[columns] = _standardise_block(dense, centre)
+    return Matrix(rows, dense, columns), Units(origin, scale)
 
 
-def _typical_sizes(values: Array, groups: Array, n_groups: int) -> Array:
-    """The root mean square of each group's nonzero values, or 1 if it has none.
+def _standardise_block(dense: Array, centre: bool) -> tuple[Array, Array, Array]:
+    sample = dense
+    if len(dense) > _SAMPLE:
+        sample = dense[np.random.default_rng(0).choice(len(dense), _SAMPLE, replace=False)]
+    origin = np.zeros(dense.shape[1], dense.dtype)
+    if centre:
+        ranked = np.sort(sample, axis=0)  # several times as fast as `np.median`
+        origin = ranked[(len(ranked) - 1) // 2] / 2 + ranked[len(ranked) // 2] / 2
+    largest = np.maximum(dense.max(axis=0) - origin, origin - dense.min(axis=0)).astype(float)
+    # Single precision has few digits to spare, so only its very last ones count as noise.
+    noise = max(_ROUNDING * np.finfo(float).eps, 2 * np.finfo(dense.dtype).eps)
+    varies = largest > noise * np.abs(origin)
+    scale = _units(as_rows(sample - origin), largest * varies)
+    standard = dense - origin
+    standard *= (varies / scale).astype(dense.dtype)
+    return standard, origin, scale
 
-    An outlier would make all other values look like 0, so a mean of fourth roots sets a ceiling.
-    """
-    counts = np.bincount(groups, values != 0, n_groups).clip(1)
-    robust = (np.bincount(groups, np.sqrt(np.sqrt(np.abs(values))), n_groups) / counts) ** 4
-    robust[robust < 1e-290] = 1  # the weight for anything smaller would overflow
-    squares = np.bincount(groups, (values / robust[groups]) ** 2, n_groups) / counts
-    return robust * np.sqrt(squares).clip(1, 2)
+
+def _units(rows: Rows, largest: Array) -> Array:
+    """The unit of each feature, given its `largest` absolute value."""
+    rows = rows._replace(values=rows.explicit_values())
+    unit = np.where(largest > 1e-290, largest, 1.0)  # the weight for anything less would overflow
+    for _ in range(1 + _TRIMS):
+        counts, squares = np.zeros((2, len(unit)))
+        _sum_squares(rows, unit, counts, squares)
+        unit = np.where(squares > 0, unit * np.sqrt(squares / counts.clip(1)), unit)
+        unit = np.maximum(unit, largest / _WIDEST)
+    is_unknown = (counts < min(_FEW, rows.size / 2)) | (largest <= 1e-290)
+    return np.where(is_unknown, np.maximum(unit, 1), unit)
+
+
+@kernel
+def _find_largest(rows: Rows, largest: Array) -> None:
+    """largest [feature] = max |value|"""
+    for entry in range(len(rows.columns)):
+        column, size = rows.columns[entry], abs(rows.values[entry])
+        if size > largest[column]:
+            largest[column] = size
+
+
+@kernel
+def _sum_squares(rows: Rows, unit: Array, counts: Array, squares: Array) -> None:
+    """For each feature, count and sum the (value / unit)^2 that are neither 0 nor outliers."""
+    for entry in range(len(rows.columns)):
+        column = rows.columns[entry]
+        size = abs(rows.values[entry]) / unit[column]
+        if 0 < size <= _OUTLIER:
+            counts[column] += 1
+            squares[column] += size * size

@@ -63,26 +63,33 @@ def normalise(scores: Array) -> float:
 
 @kernel
 def softmax_rows(
-    scores: Array, base: Array, targets: Array, importance: Array, residuals: bool, totals: Array
-) -> float:
-    """Return the weighted loss, and replace `scores` by its first or else second derivatives.
+    scores: Array,
+    base: Array,
+    targets: Array,
+    importance: Array,
+    curvature: bool,
+    losses: Array,
+    totals: Array,
+) -> None:
+    """Replace `scores` [example, label] by the derivatives of the weighted loss.
 
-    `base` [label] is first added to each row of `scores` [example, label]. The derivatives'
-    sum for each label is added to `totals`.
+    With P = softmax(scores + base), losses [example] = -log P(target), and the derivatives are
+    importance * (P - [label is the target]), or with `curvature` importance * P * (1 - P).
+    Their sum for each label is added to `totals`.
     """
-    loss = 0.0
     for example in range(len(scores)):
         row, weight = scores[example], importance[example]
         for label in range(len(row)):
             row[label] += base[label]
-        loss += weight * softmax(row, targets[example])
+        losses[example] = softmax(row, targets[example])
+        if curvature:
+            for label in range(len(row)):
+                row[label] *= 1 - row[label]
+        else:
+            row[targets[example]] -= 1
         for label in range(len(row)):
-            row[label] *= weight if residuals else weight * (1 - row[label])
-        if residuals:
-            row[targets[example]] -= weight
-        for label in range(len(row)):
+            row[label] *= weight
             totals[label] += row[label]
-    return loss
 
 
 @inline

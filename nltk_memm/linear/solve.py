@@ -1,29 +1,37 @@
-"""Minimising an objective: the warm start, the stopping rules and the record of what happened."""
+"""Minimising an objective: the warm start, the stopping rule and the record of what happened."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Array
+from ..compiled import Array, kernel
 from . import adagrad
-from .descent import LBFGS, ConjugateGradients, Method, descend
-from .objective import Objective
-from .tying import TiedObjective
+from .curvature import Preconditioner, least_curvature, preconditioner
+from .descent import LBFGS, ConjugateGradients, Method, Point, Problem, descend, visit
+from .design import Design
+from .objective import Objective, dot
+from .tying import shared_means, tied
 
 METHODS: dict[str, Method] = {"lbfgs": LBFGS, "cg": ConjugateGradients}
 Progress = Callable[[float], object]  # hears the objective after each step
-_WARM_EPOCHS = 2
+
+_LOOSEST = 2e-3  # tolerance: it leaves the held-out log loss within about 1% of the optimum's
+_SLACK = 10  # the bound on what is left to gain is rarely within this factor of the truth
+_MAX_STEPS = 1000
+_WARM_EPOCHS = 2  # of AdaGrad, which do the work of about ten first steps
+_WARM_STEPS = 7  # stand in for those where AdaGrad cannot run
 
 
 @dataclass(frozen=True)
 class Solver:
     algorithm: str = "lbfgs"  # a key of METHODS, or "adagrad"
     max_iter: int | None = None  # steps after the warm start, or AdaGrad's passes
-    tolerance: float | None = None  # stop when steps gain less than this share of the objective
+    tolerance: float | None = None  # the share of the objective that may be left to gain
     dropout: float = 0.0  # for AdaGrad
 
 
@@ -31,7 +39,7 @@ class Solution(NamedTuple):
     weights: Array
     objective: float
     steps: int
-    stop: str  # "converged", "max_iter" or "interrupted"
+    stop: str  # "converged", "max_iter", "stalled", "levelled off" or "interrupted"
 
 
 def solve(
@@ -42,54 +50,121 @@ def solve(
     ties: Array | None = None,
     warm_start: bool = True,
 ) -> Solution:
-    """Descend from `start`. Ctrl-C gives the best weights so far."""
-    entries = len(objective.design.rows.columns) + 1
-    can_sample = ties is None and adagrad.applies_to(objective)
-    if solver.algorithm == "adagrad":
-        if not can_sample:
-            raise ValueError("adagrad cannot train this encoding: use 'lbfgs' or 'cg'")
-        iterates = adagrad.epochs(objective, start, solver.dropout)
-        uncounted, limit = 0, min(max(6, 4_000_000 // entries), 300)
+    """Descend from `start`, and never end above it. Ctrl-C gives the best weights so far."""
+    if solver.algorithm != "adagrad":
+        solutions = _descent(objective, start, solver, ties, warm_start)
+    elif ties is None and adagrad.applies_to(objective):
+        solutions = _passes(objective, start, solver)
     else:
-        epochs = _WARM_EPOCHS if warm_start and can_sample else 0
-        iterates = _descent(objective, start, METHODS[solver.algorithm], ties, epochs)
-        # Where AdaGrad cannot run, the method's own first steps are its warm start.
-        uncounted, limit = epochs + (8 if warm_start and not can_sample else 1), 1000
-    limit = limit if solver.max_iter is None else solver.max_iter
-    tolerance = _default_tolerance(entries) if solver.tolerance is None else solver.tolerance
-
-    best, recent = Solution(start, np.inf, 0, "converged"), deque([np.inf], maxlen=3)
+        raise ValueError("adagrad cannot train this encoding: use 'lbfgs' or 'cg'")
+    best = Solution(start, np.inf, 0, "interrupted")
     try:
-        for step, (weights, value) in enumerate(iterates, 1 - uncounted):
-            best = Solution(weights, value, max(step, 0), "converged")
-            progress(value)
-            recent.append(value if step >= 0 else np.inf)
-            if max(recent) - min(recent) <= 2 * tolerance * value:
-                break
-            if step >= limit:
-                best = best._replace(stop="max_iter")
-                break
+        for best in solutions:
+            progress(best.objective)
     except KeyboardInterrupt:
         best = best._replace(stop="interrupted")
     if solver.algorithm == "adagrad" or best.stop == "interrupted":  # passes only estimate it
-        best = best._replace(objective=objective.value(best.weights))
+        values = objective.value(best.weights), objective.value(start)
+        weights = best.weights if values[0] <= values[1] else start
+        best = best._replace(weights=weights, objective=min(values[1], values[0]))
     return best
 
 
-def _default_tolerance(entries: int) -> float:
-    """Small problems are solved exactly; large ones until the gain is far below sampling noise."""
-    return min(max(1e-3 * (entries / 50_000) ** 2, 1e-11), 3e-3)
-
-
 def _descent(
-    objective: Objective, weights: Array, method: Method, ties: Array | None, epochs: int
-) -> Iterator[tuple[Array, float]]:
-    for iterate in islice(adagrad.epochs(objective, weights, 0.0), epochs):
-        yield iterate
-        weights = iterate[0]
-    if ties is None:
-        yield from descend(objective, weights, method)
-    else:
-        tied = TiedObjective(objective, ties)
-        for shared, value in descend(tied, tied.mean(weights), method):
-            yield shared[ties], value
+    objective: Objective, start: Array, solver: Solver, ties: Array | None, warm_start: bool
+) -> Iterator[Solution]:
+    """Yield each step of L-BFGS or CG, with the reason for stopping if it is the last."""
+    design, problem, weights, uncounted = objective.design, _problem(objective), start, 0
+    is_sparse = len(design.rows.columns) > design.dense.size  # AdaGrad does not see the block
+    if warm_start and is_sparse and ties is None and adagrad.applies_to(objective):
+        for weights, loss in islice(adagrad.epochs(objective, start, 0.0), _WARM_EPOCHS):
+            yield Solution(weights, loss, 0, "max_iter")
+        if problem.project:
+            problem.project(step_taken := weights - start)
+            weights = start + step_taken
+    elif warm_start:
+        uncounted = _WARM_STEPS
+    if ties is not None:
+        problem = tied(problem, ties)
+    point = visit(problem, weights if ties is None else shared_means(weights, ties))
+    if weights is not start and not point.value < objective.value(start):  # it diverged
+        point = visit(problem, start)
+
+    limit = _MAX_STEPS if solver.max_iter is None else solver.max_iter
+    tolerance = _default_tolerance(design) if solver.tolerance is None else solver.tolerance
+    iterates = descend(problem, point, METHODS[solver.algorithm])
+    for step, (point, precondition) in enumerate(iterates, -uncounted):
+        weights = point.weights if ties is None else point.weights[ties]
+        solution = Solution(weights, point.value, max(step, 0), "max_iter")
+        if _is_near_optimum(objective, problem, point, precondition, tolerance):
+            yield solution._replace(stop="converged")
+            return
+        yield solution
+        if step >= limit:
+            return
+    # No step helps. A tight tolerance may be beyond the arithmetic, but the loosest is not.
+    is_near = _is_near_optimum(objective, problem, point, precondition, _LOOSEST)
+    yield solution._replace(stop="converged" if is_near else "stalled")
+
+
+def _passes(objective: Objective, start: Array, solver: Solver) -> Iterator[Solution]:
+    """Yield each pass of AdaGrad, which has no test of convergence, until its loss levels off."""
+    design = objective.design
+    # Small data can afford many passes, and needs them, as each holds few updates.
+    limit = min(max(6, 4_000_000 // (design.n_entries + 1)), 300)
+    limit = limit if solver.max_iter is None else solver.max_iter
+    tolerance = _default_tolerance(design) if solver.tolerance is None else solver.tolerance
+    recent = deque([np.inf], maxlen=3)
+    for step, (weights, loss) in enumerate(adagrad.epochs(objective, start, solver.dropout), 1):
+        recent.append(loss)
+        is_level = max(recent) - min(recent) <= 2 * tolerance * loss
+        yield Solution(weights, loss, step, "levelled off" if is_level else "max_iter")
+        if is_level or step >= limit:
+            return
+
+
+def _problem(objective: Objective) -> Problem:
+    design, l1 = objective.design, objective.prior.l1
+    # Adding the same to a feature's weight for every label changes no probability, so under a
+    # Gaussian prior the optimum has none of that. The preconditioner does not know it.
+    project = partial(_centre_rows, design.full_rows, design.n_labels) if l1 is None else None
+    precondition = partial(preconditioner, objective)
+    return Problem(objective.evaluate, precondition, least_curvature(objective), l1, project)
+
+
+@kernel
+def _centre_rows(starts: Array, width: int, vector: Array) -> None:
+    """From each vector[start : start + width], subtract its mean."""
+    for start in starts:
+        row, mean = vector[start : start + width], 0.0
+        for place in range(np.uint32(width)):
+            mean += row[place]
+        mean /= width
+        for place in range(np.uint32(width)):
+            row[place] -= mean
+
+
+def _is_near_optimum(
+    objective: Objective,
+    problem: Problem,
+    point: Point,
+    precondition: Preconditioner,
+    tolerance: float,
+) -> bool:
+    """Whether what is left to gain is within the tolerance, both by a bound and by an estimate.
+
+    Small steps do not show that: correlated features cause them too. But if the Hessian is at least
+    D, a gradient g leaves at most g' D^-1 g / 2 to gain. The estimate has the preconditioner for
+    D^-1.
+    """
+    # A loss near 0 can always be halved again, to no purpose.
+    allowed = tolerance * (point.value + 1e-3 * objective.importance.mean())
+    slope = point.slope
+    bound = dot(slope, slope / problem.least_curvature) / 2
+    return bound <= _SLACK * allowed and dot(slope, precondition(slope)) / 2 <= allowed
+
+
+def _default_tolerance(design: Design) -> float:
+    """Small problems are solved exactly; large ones until the rest is far below sampling noise."""
+    loosest = _LOOSEST / 100 if design.dense.size else _LOOSEST
+    return min(max(1e-3 * (design.n_entries / 50_000) ** 2, 1e-11), loosest)

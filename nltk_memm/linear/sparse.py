@@ -1,6 +1,6 @@
 """Sparse examples, sparse weights, and the two products between them."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,12 @@ class Rows(NamedTuple):
     def examples(self) -> Array:
         """The example that each entry belongs to."""
         return owners(self.starts)
+
+    def count_columns(self, n_features: int) -> Array:
+        """How many examples have each feature."""
+        counts = np.zeros(n_features, np.int64)
+        _count(self.columns, counts)
+        return counts
 
     def select(self, entries: Array) -> "Rows":
         """The same examples, with only the entries where the mask is true."""
@@ -60,23 +66,19 @@ class Layout(NamedTuple):
         """The feature that each weight belongs to."""
         return owners(self.starts)
 
-    def only(self, keep: Array) -> tuple["Layout", Array]:
-        """The layout of the weights in the mask, and which features still have one."""
-        lengths = np.diff(offsets(keep)[self.starts])
-        remains = lengths > 0
-        return Layout(offsets(lengths[remains]).astype(np.uint32), self.outputs[keep]), remains
+    def spread(self, values: Array) -> Array:
+        """From [feature] to [weight]: each weight gets its feature's value."""
+        return np.repeat(values, np.diff(self.starts))
 
-
-def as_rows(X: Any) -> Rows:
-    """`Rows` as they are, or those of a dense or SciPy matrix."""
-    if isinstance(X, Rows):
-        return X
-    from scipy.sparse import csr_matrix
-
-    matrix = csr_matrix(X, dtype=float, copy=True)
-    matrix.sum_duplicates()
-    values = ONES if (matrix.data == 1).all() else matrix.data
-    return Rows(matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32), values)
+    def block(self, weights: Array, columns: Array, n_outputs: int) -> Array:
+        """The weights of some features, as a dense array of [feature, output]."""
+        starts = self.starts[columns].astype(np.intp)
+        ends = offsets(self.starts[columns + 1] - starts).astype(np.intp)
+        features = owners(ends)
+        places = np.arange(len(features)) + (starts - ends[:-1])[features]
+        block = np.zeros((len(columns), n_outputs))
+        block[features, self.outputs[places]] = weights[places]
+        return block
 
 
 def offsets(lengths: Array) -> Array:
@@ -91,15 +93,24 @@ def owners(starts: Array) -> Array:
     return np.repeat(np.arange(len(starts) - 1), np.diff(starts).astype(np.intp))
 
 
-def side_by_side(left: Rows, right: Rows) -> Rows:
+def join_rows(left: Rows, right: Rows) -> Rows:
     """Join two sets of features of the same examples. Their columns must already differ."""
     if not len(right.columns):
         return left
+    if not len(left.columns):
+        return right
     places = left.starts[1:][right.examples()].astype(np.intp)
     values = ONES
     if len(left.values) or len(right.values):
         values = np.insert(left.explicit_values(), places, right.explicit_values())
     return Rows(left.starts + right.starts, np.insert(left.columns, places, right.columns), values)
+
+
+@kernel
+def _count(columns: Array, counts: Array) -> None:
+    """counts [feature] += how often it is among `columns`. `np.bincount` would copy them first."""
+    for column in columns:
+        counts[column] += 1
 
 
 @inline

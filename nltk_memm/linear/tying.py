@@ -3,32 +3,29 @@
 import numpy as np
 
 from ..compiled import Array
-from .objective import Objective, Preconditioner, Prior
+from .curvature import Preconditioner
+from .descent import Problem
 
 
-class TiedObjective:
-    """An objective over shared weights: the pair at place j takes `shared[ties[j]]`.
+def tied(problem: Problem, ties: Array) -> Problem:
+    """The problem over shared weights: the pair at place j takes `shared[ties[j]]`.
 
     Each shared weight is penalised once, so its pairs must split its prior evenly.
     """
+    sizes = np.bincount(ties)
 
-    def __init__(self, objective: Objective, ties: Array) -> None:
-        self._objective, self._ties, self._sizes = objective, ties, np.bincount(ties)
-        precision, centre, l1 = objective.prior
-        self.prior = Prior(
-            self._total(precision), self.mean(centre), None if l1 is None else self._total(l1)
-        )
+    def evaluate(shared: Array) -> tuple[float, Array]:
+        value, gradient = problem.evaluate(shared[ties])
+        return value, np.bincount(ties, gradient)
 
-    def evaluate(self, shared: Array) -> tuple[float, Array]:
-        value, gradient = self._objective.evaluate(shared[self._ties])
-        return value, self._total(gradient)
+    def preconditioner(shared: Array) -> Preconditioner:
+        apply = problem.preconditioner(shared[ties])
+        return lambda vector: shared_means(apply((vector / sizes)[ties]), ties)
 
-    def preconditioner(self, shared: Array) -> Preconditioner:
-        apply = self._objective.preconditioner(shared[self._ties])
-        return lambda vector: self.mean(apply((vector / self._sizes)[self._ties]))
+    l1 = None if problem.l1 is None else np.bincount(ties, problem.l1)
+    return Problem(evaluate, preconditioner, np.bincount(ties, problem.least_curvature), l1)
 
-    def mean(self, values: Array) -> Array:
-        return self._total(values) / self._sizes
 
-    def _total(self, values: Array) -> Array:
-        return np.bincount(self._ties, values)
+def shared_means(values: Array, ties: Array) -> Array:
+    """From [pair] to [shared weight]."""
+    return np.bincount(ties, values) / np.bincount(ties)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import Array, inline, prefetch
-from ..linear import Layout, LinearModel, Parts, Rows
+from ..linear import Layout, LinearModel, Matrix, Parts, Rows
 from ..linear.parts import add_up, copy
 from ..linear.sparse import add_feature
 from .hashing import KEY, VALUE, find_slot, first_slot, hash_table
@@ -80,7 +80,7 @@ class Workspace(NamedTuple):
     features: Array
 
 
-def output_scores(model: LinearModel, rows: Rows) -> Array:
+def output_scores(model: LinearModel, rows: Matrix | Rows) -> Array:
     """[example, output], without the bias."""
     n_outputs = model.parts.n_outputs
     return replace(model, parts=Parts.plain(n_outputs), bias=np.zeros(n_outputs)).scores(rows)

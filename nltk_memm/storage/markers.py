@@ -7,6 +7,7 @@ class Marker(Enum):
     """Stands in a feature for its value."""
 
     MAGNITUDE = "magnitude"  # any number, which multiplies the weight
+    MISSING = "missing"  # no value, for a magnitude that most examples have
     UNSEEN = "unseen"  # any value that has no feature of its own
 
     def __repr__(self) -> str:

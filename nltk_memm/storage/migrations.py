@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from .markers import Marker
+
 State = dict[str, Any]
 
 FORMAT = 2
@@ -48,18 +50,33 @@ def _add_scheme(state: State) -> State:
     return {**state, "scheme": ["IOB2", "{letter}-{label}", False]}
 
 
+def _magnitudes_and_prior(state: State) -> State:
+    """A missing magnitude was 0. Models had no vectors, and did not record their evidence."""
+    if training := state.get("training"):
+        state = {**state, "training": [*training, "unknown", training[1]]}
+    if state["kind"] == "classifier":
+        return {**state, "encoding": _magnitudes_and_prior(state["encoding"])}
+    if "values" not in state:
+        return state
+    none = [None for value in state["values"] if value is Marker.MAGNITUDE]
+    return {**state, "fills": none, "positions": none, "evidence": None}
+
+
 # For each older format, the steps that lead to the next one, in order.
 STEPS: dict[int, list[Callable[[State], State]]] = {
     1: [
         _separate_bias,
         _tagger_settings,
         _add_scheme,
+        _magnitudes_and_prior,
     ],
 }
 
 
 def migrate(state: State, version: int) -> State:
     """A state that was saved in format `version`, as this release would save it."""
+    if version == 2 and "values" in state and "fills" not in state:  # until the model is rebuilt
+        state = _magnitudes_and_prior(state)
     for older in range(version, FORMAT):
         for step in STEPS[older]:
             state = step(state)

@@ -1,6 +1,5 @@
 """A tagger's features and weights as plain values and arrays, validated when they come back."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -56,7 +55,7 @@ def to_state(features: Features, model: DictModel) -> State:
 def from_state(saved: State, code: dict[str, Any]) -> tuple[Features, DictModel]:
     features: Features
     named, words = state.features_from_state(saved), state.distinct_in(saved, "words")
-    index, n_features = FeatureIndex(partial(list, named)), len(named)
+    index, n_features = FeatureIndex(named), len(named)
     if "feature_detector" in saved["needs"]:
         features = DetectorFeatures(code["feature_detector"], dict.fromkeys(words))
     else:

@@ -2,21 +2,21 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import chain, compress, count, repeat
 from typing import Any
 
 import numpy as np
 
-from ..classify.collect import Collector, number_labels
+from ..classify.collect import Collector
 from ..classify.featuresets import Feature, Featureset
 from ..classify.index import FeatureIndex
-from ..classify.model import DictModel, SparseEncoding
+from ..classify.labels import number_labels
+from ..classify.model import DictModel, prune
 from ..classify.options import Options
 from ..classify.training import choose_labels, kinds_of, learn, needs_bias, train_model
 from ..compiled import Array
-from ..linear import Rows, Training
-from ..linear.sparse import NO_ROWS, side_by_side
+from ..linear import Matrix, Rows, Training, side_by_side
+from ..linear.sparse import NO_ROWS
 from ..sequence.hashing import hash_table
 from ..sequence.templates import BOUNDARY_ID, GAP, NO_ID, encode
 from .examples import N_FOLDS, Examples
@@ -112,14 +112,13 @@ def train_builtin(
     )
     # Single precision halves the file.
     weights, bias = (a.astype(np.float32).astype(float) for a in (linear.weights, linear.bias))
-    linear, remains = replace(linear, weights=weights, bias=bias).pruned()
-    user_index = FeatureIndex(partial(list, list(compress(user, remains))))
+    linear, remains = prune(replace(linear, weights=weights, bias=bias), user)
+    user_index = FeatureIndex(list(compress(user, remains)))
     features = BuiltinFeatures(
         kind, schema, dictionary, keys[remains[len(user) :]], user_index, extra, len(outputs.names)
     )
     index = FeatureIndex(features.list_features)
-    encoding = SparseEncoding(labels, index, linear.layout, has_bias, outputs)
-    return features, DictModel(encoding, linear), training
+    return features, DictModel.of(labels, index, linear, has_bias, outputs), training
 
 
 def _choose_schema(
@@ -187,7 +186,7 @@ def _read_user_features(
     options: Options,
     schema: Schema,
     old: BuiltinFeatures | None,
-) -> tuple[list[Feature], Rows]:
+) -> tuple[list[Feature], Matrix | Rows]:
     """The user's function sees only the user's own tokens. A copy gets its original's features."""
     if not extra and kind != "dicts":
         return [], NO_ROWS
@@ -202,7 +201,7 @@ def _read_user_features(
             yield from found
 
     collector = Collector(options.numeric, examples.place, old.user_index.features if old else ())
-    features, rows = collector.read(featuresets(), options.count_cutoff)
+    features, rows = collector.read(featuresets(), options.count_cutoff, examples.tags)
     if taken := {name for name, _ in features}.intersection(schema.templates):
         name = min(taken)
         raise ValueError(f"the feature name {name!r} belongs to a built-in feature; choose another")

@@ -106,7 +106,7 @@ def test_a_narrower_prior_gives_smaller_weights(algorithm, examples):
     assert 3 * abs(narrow.top_features(1)[0].weight) < abs(wide.top_features(1)[0].weight)
 
 
-@every_algorithm
+@pytest.mark.parametrize("algorithm", ["lbfgs", "cg", "adagrad"])
 def test_max_iter_bounds_the_steps(algorithm, examples):
     short, full = (
         train(examples, algorithm, max_iter=1).training,
@@ -114,6 +114,13 @@ def test_max_iter_bounds_the_steps(algorithm, examples):
     )
     assert (short.steps, short.stop) == (1, "max_iter")
     assert short.objective > full.objective
+
+
+@pytest.mark.parametrize("algorithm", ["GIS", "IIS", "megam", "TADM"])
+def test_max_iter_counts_nltks_costlier_iterations_under_its_names(algorithm, examples):
+    assert train(examples, algorithm, max_iter=1).training.stop == "converged"
+    slow = train(examples, algorithm, max_iter=1, gaussian_prior_sigma=100, l1=1, tolerance=0)
+    assert slow.training.steps <= 100
 
 
 def test_tolerance_is_the_stopping_rule(examples):

@@ -142,12 +142,12 @@ def test_malformed_examples(examples, error, message):
 @pytest.mark.parametrize(
     ("usual", "bad", "error"),
     [
-        *((usual, bad, ValueError) for usual in (0.5, "w") for bad in (math.nan, -math.inf)),
+        *((usual, -math.inf, ValueError) for usual in (0.5, "w")),
         (0.5, np.float32("inf"), ValueError),
         pytest.param(0.5, 10**400, ValueError, id="huge"),
         *((usual, bad, TypeError) for usual in (0.5, "w") for bad in ([1], {}, ([],))),
         (0.5, "word", TypeError),
-        (0.5, None, TypeError),
+        (0.5, "0.5", TypeError),
     ],
 )
 def test_a_bad_value_is_located(usual, bad, error, width):

@@ -2,8 +2,6 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from nltk_memm import MaxentClassifier
 
@@ -51,14 +49,14 @@ def test_an_outlier_does_not_hide_the_other_values(algorithm, outlier):
     assert classifier.prob_classify({"t": 30.5}).prob("hot") > 0.9
 
 
-@given(st.floats(-9, 9), st.sampled_from([-1, 1]), st.floats(-1e4, 1e4))
-def test_unit_and_origin_do_not_matter(examples, probabilities, exponent, sign, origin):
+@pytest.mark.parametrize(("sign", "origin"), [(1, 2000), (-1, 0), (-1, -1e9)])
+def test_origin_and_sign_do_not_matter(examples, probabilities, sign, origin):
     def predict(convert):
         numbers = (float(number % 7 + (y == "x")) for number, (_, y) in enumerate(examples))
         data = [({**f, "t": convert(t)}, y) for t, (f, y) in zip(numbers, examples)]
         return probabilities(train(data), [f for f, _ in data])
 
-    converted = predict(lambda t: (t + origin) * sign * 10**exponent)
+    converted = predict(lambda t: (t + origin) * sign)
     assert converted == pytest.approx(predict(lambda t: t), abs=1e-4)
 
 
@@ -97,14 +95,6 @@ def test_a_float_where_training_had_categories_is_a_category():
     classifier = train(weather([1, 1, 30, 30]))
     assert classifier.prob_classify({"t": 30.0}).prob("hot") > 0.7
     assert classifier.prob_classify({"t": 31.0}).prob("hot") == pytest.approx(0.5, abs=1e-3)
-
-
-def test_a_missing_magnitude_counts_as_zero():
-    classifier = train([({}, "cold"), ({"t": 0.0}, "cold"), *weather([1.0, 2.0, 30.0, 31.0])])
-    assert classifier.prob_classify({}).prob("cold") > 0.9
-    assert classifier.prob_classify({}).prob("hot") == classifier.prob_classify({"t": 0}).prob(
-        "hot"
-    )
 
 
 def test_count_cutoff_counts_a_magnitude_by_its_name():

@@ -46,9 +46,9 @@ def test_every_spelling_of_the_class(patched):
 def test_every_trainer(patched, examples):
     for name in ("gis", "iis", "megam"):
         classifier = getattr(maxent, f"train_maxent_classifier_with_{name}")(
-            examples, 0, max_iter=1
+            examples, 0, gaussian_prior_sigma=0.3
         )
-        assert classifier.training.steps == 1
+        assert classifier.training.sigma == 0.3
         assert bool(classifier._encoding._alwayson) == (name == "megam")
     assert maxent.TadmMaxentClassifier.train(examples, algorithm="tao_lmvm").training
     assert Original.train(examples).training

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from nltk.classify import maxent
 
 from nltk_memm import MaxentClassifier
-from nltk_memm.storage import modelfile
+from nltk_memm.storage import Marker, modelfile
 
 train, load = MaxentClassifier.train, MaxentClassifier.load
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -266,7 +266,11 @@ def test_changed_bytes_with_a_fresh_checksum(load_bytes, kind, in_arrays, draw):
         ("lengths", lambda lengths: lengths[1:], "its features do not add up"),
         ("labels", lambda labels: [*labels, "more"], "expected .* weights"),
         ("labels", lambda labels: labels[:1] * len(labels), "labels has repeats"),
-        ("values", lambda values: [0] * len(values), "a feature is repeated"),
+        (
+            "values",
+            lambda values: [v if isinstance(v, Marker) else 0 for v in values],
+            "a feature is repeated",
+        ),
     ],
 )
 def test_arrays_that_would_mislead_a_kernel(key, change, complaint, path):

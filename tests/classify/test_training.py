@@ -13,7 +13,7 @@ from nltk.classify import apply_features
 
 from nltk_memm import MaxentClassifier
 from nltk_memm.classify import training
-from nltk_memm.linear.objective import Objective
+from nltk_memm.linear.design import Design
 
 train = MaxentClassifier.train
 
@@ -172,7 +172,8 @@ def test_ctrl_c_returns_a_model_and_says_so(options, last, examples, monkeypatch
     heard = interrupt_at(monkeypatch, last)
     classifier = train(examples, trace=0, **options)
     assert (classifier.training.stop, len(heard)) == ("interrupted", last)
-    assert loss(classifier, examples) < 0.8 * len(examples) * math.log2(3)
+    share = 0.99 if "gaussian_prior_sigma" in options else 0.8  # a search starts from a narrow one
+    assert loss(classifier, examples) < share * len(examples) * math.log2(3)
     assert "interrupted" in capsys.readouterr().err
 
 
@@ -184,14 +185,14 @@ def test_ctrl_c_returns_the_best_model_so_far(examples, monkeypatch):
 
 
 def test_ctrl_c_while_auto_judges_a_prior(examples, monkeypatch):
-    judged = Objective.loss
-
-    def interrupted(objective, weights):
-        if np.count_nonzero(objective.importance) < len(examples) / 2:
+    def interrupted(design, weights):
+        if len(calls) == 2:
             raise KeyboardInterrupt
-        return judged(objective, weights)
+        calls.append(weights)
+        return all_scores(design, weights)
 
-    monkeypatch.setattr(Objective, "loss", interrupted)
+    calls, all_scores = [], Design.all_scores
+    monkeypatch.setattr(Design, "all_scores", interrupted)
     assert train(examples, gaussian_prior_sigma="auto").training.stop == "interrupted"
 
 

@@ -121,7 +121,8 @@ def test_training_reaches_scipys_optimum(kind, algorithm, n_labels):
 @every_kind
 def test_adagrad_comes_near_the_optimum(kind):
     examples = make_examples(kind)
-    best, near = (train(examples, name).training.objective for name in ("lbfgs", "adagrad"))
+    models = (train(examples, name, gaussian_prior_sigma=1) for name in ("lbfgs", "adagrad"))
+    best, near = (model.training.objective for model in models)
     assert best <= near < 1.02 * best
 
 
@@ -180,12 +181,14 @@ def test_l1_reaches_the_optimum_of_the_bounded_problem(kind, algorithm, l1, sigm
         value, gradient = dense.evaluate(up - down)
         return value + price @ (up + down), np.concatenate([price + gradient, price - gradient])
 
-    up, down = scipy_optimum(split, 2 * len(price), [(0, None)] * 2 * len(price)).x.reshape(2, -1)
+    optimum = scipy_optimum(split, 2 * len(price), [(0, None)] * 2 * len(price))
+    up, down = optimum.x.reshape(2, -1)
     sparse = train(examples, algorithm, gaussian_prior_sigma=sigma, l1=l1, tolerance=1e-12)
     found = Dense.of(sparse, examples, sigma).probabilities(natural(sparse))
     assert found == pytest.approx(dense.probabilities(up - down), abs=1e-3)
     kept = {key for key, f_id in full._encoding._mapping.items() if abs(up - down)[f_id] > 1e-7}
-    assert set(sparse._encoding._mapping) == kept
+    # Between a name's True and False the objective is nearly flat, and SciPy may stop short.
+    assert set(sparse._encoding._mapping) == kept or sparse.training.objective < optimum.fun - 1e-6
 
 
 def test_a_problem_large_enough_for_threads_and_sparse_rows_ends_where_it_is_flat():

@@ -117,6 +117,7 @@ def damage(value, draw):
 
 
 @pytest.mark.parametrize("code", CODE)
+@pytest.mark.filterwarnings("ignore:overflow encountered in cast")
 def test_a_damaged_state_is_refused_or_harmless(tagged_sents, tmp_path, code):
     path, draw, refusals = tmp_path / "model", random.Random(0), []
     MEMMTagger.train(tagged_sents[:2], **code).save(path)

@@ -163,7 +163,7 @@ def test_tokens_may_be_feature_dicts():
     assert tagger.tag([{"heat": 25}, {}]) == [({"heat": 25}, 1), ({}, 2)]
     assert tagger.confusion(gold)[4, 4] == 5
     with pytest.raises(ValueError, match="sentence 1, token 1, feature 'heat'"):
-        tagger.tag_sents([[{}], [{}, {"heat": float("nan")}]])
+        tagger.tag_sents([[{}], [{}, {"heat": float("inf")}]])
 
 
 def test_a_detector_takes_any_tokens():

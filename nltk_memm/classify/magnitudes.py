@@ -1,0 +1,190 @@
+"""Magnitudes and vectors in training: the dense block, and what a missing value means.
+
+Where most examples have a magnitude, a missing one is unknown. A neutral value stands in for it,
+and the feature (name, MISSING) says so, since the gap may be telling. Otherwise it is 0.
+"""
+
+import reprlib
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..compiled import Array
+from ..linear import Matrix, Rows, as_matrix, side_by_side
+from ..linear.sparse import offsets
+from ..storage import Marker
+from .featuresets import FLOATS, MISSING, Feature, Magnitude, as_vector, check_featureset
+
+_SAMPLE = 1000  # examples: enough for a median
+_ENOUGH_FOR_A_LABEL = 20  # examples: the median of fewer counts for less
+
+
+@dataclass
+class Vectors:
+    """The values of one name, copied as they are read."""
+
+    length: int
+    has_floats: bool  # lists of nothing but ints are likelier ids than magnitudes
+    examples: list[int] = field(default_factory=list)
+    _numbers: bytearray = field(default_factory=bytearray)
+    _dtype: type = np.float32
+
+    @classmethod
+    def like(cls, value: Any, is_declared: bool) -> "Vectors":
+        if isinstance(value, list):
+            as_vector(value)  # a list of words is no vector of any length
+        if not (length := np.size(value)):
+            raise ValueError("an empty vector")
+        return cls(length, is_declared)
+
+    def append(self, example: int, value: Any) -> None:
+        vector = as_vector(value)
+        if len(vector) != self.length:
+            raise ValueError("a vector of another length")
+        if vector.dtype != np.float32 and self._dtype is np.float32:
+            self._numbers, self._dtype = bytearray(self.block().astype(float).tobytes()), float
+        self._numbers += np.ascontiguousarray(vector, self._dtype).data
+        self.examples.append(example)
+        if not self.has_floats:
+            self.has_floats = vector is value or any(isinstance(item, FLOATS) for item in value)
+
+    def block(self) -> Array:
+        """[example that has one, position]"""
+        return np.frombuffer(self._numbers, self._dtype).reshape(-1, self.length)
+
+    def check(self, name: Hashable, place: Callable[[int], str]) -> None:
+        if not self.has_floats:
+            where = f"{place(self.examples[0])}, feature {reprlib.repr(name)}"
+            advice = "use floats or an array for a vector, and a tuple for a category"
+            raise TypeError(f"{where}: its values are lists of ints; {advice}")
+        if (is_infinite := np.isinf(block := self.block())).any():
+            row = is_infinite.any(axis=1).argmax()
+            check_featureset({name: block[row]}, place(self.examples[row]), {name: self.length})
+
+
+def with_magnitudes(
+    features: list[Feature],
+    rows: Rows,
+    vectors: dict[Hashable, Vectors],
+    labels: Sequence[Hashable],
+) -> tuple[list[Feature], Matrix]:
+    """The final features and their matrix. A new magnitude's value is still a `Marker`."""
+    builder = _Builder(features, rows, labels)
+    builder.add_numbers()
+    for name, its_vectors in vectors.items():
+        builder.add_vectors(name, its_vectors)
+    return builder.features, builder.matrix()
+
+
+class _Builder:
+    def __init__(self, features: list[Feature], rows: Rows, labels: Sequence[Hashable]) -> None:
+        self.features, self._rows, self._labels = features, rows, labels
+        self._columns: dict[Feature, int] = {
+            (name, value.position if isinstance(value, Magnitude) else value): column
+            for column, (name, value) in enumerate(features)
+            if value is MISSING or (isinstance(value, Magnitude) and value.position is not None)
+        }
+        self._blocks: list[tuple[Array, list[int]]] = []  # values, and their columns
+        self._gaps: list[tuple[Array, int]] = []  # examples, and the column that says so
+
+    def add_numbers(self) -> None:
+        """Move the magnitudes that can be unknown from the rows to a block."""
+        rows, features, sparse = self._rows, self.features, Magnitude()
+        unknowable = self._unknowable()
+        if unknowable:
+            is_moved = np.isin(np.arange(len(features)), unknowable)
+            moves = is_moved[rows.columns]
+            block = np.full((rows.size, len(unknowable)), np.nan)
+            places = (np.cumsum(is_moved) - 1)[rows.columns[moves]]
+            block[rows.examples()[moves], places] = rows.explicit_values()[moves]
+            self._rows = rows.select(~moves)
+            are_missing = np.isnan(block)
+            for column, fill in zip(unknowable, self._neutral_values(block)):
+                if features[column][1] is Marker.MAGNITUDE:
+                    features[column] = features[column][0], Magnitude(fill)
+            for place in np.flatnonzero(are_missing.any(axis=0)).tolist():
+                self._note_gaps(features[unknowable[place]][0], are_missing[:, place])
+            self._add_block(block, unknowable)
+        for column, (name, value) in enumerate(features):
+            if value is Marker.MAGNITUDE:
+                features[column] = name, sparse
+
+    def add_vectors(self, name: Hashable, vectors: Vectors) -> None:
+        block, size, length = vectors.block(), self._rows.size, vectors.length
+        is_missing = np.ones(size, bool)
+        is_missing[vectors.examples] = False
+        if is_missing.any():
+            block = np.full((size, length), np.nan, block.dtype)
+            block[vectors.examples] = vectors.block()
+            self._note_gaps(name, is_missing)
+        fills = self._neutral_values(block) if is_missing.mean() < 0.5 else [0.0] * length
+        magnitudes = [Magnitude(fill, position) for position, fill in enumerate(fills)]
+        self._add_block(block, [self._column(name, each.position, each) for each in magnitudes])
+
+    def matrix(self) -> Matrix:
+        rows = self._rows
+        if (rows.values == 0).any():
+            rows = rows.select(rows.values != 0)
+        if (rows.values == 1).all():
+            rows = Rows(rows.starts, rows.columns)
+        if self._gaps:
+            examples = np.concatenate([examples for examples, _ in self._gaps])
+            columns = np.concatenate([np.full(len(e), c, np.uint32) for e, c in self._gaps])
+            starts = offsets(np.bincount(examples, minlength=rows.size))
+            gaps = Rows(starts, columns[np.argsort(examples, kind="stable")])
+            rows = side_by_side(rows, gaps).sparse
+        if not self._blocks:
+            return as_matrix(rows)
+        blocks, dense_columns = zip(*self._blocks)
+        dense = np.hstack(blocks) if len(blocks) > 1 else blocks[0]  # which spares a copy
+        return Matrix(rows, dense, np.concatenate(dense_columns).astype(np.uint32))
+
+    def _unknowable(self) -> list[int]:
+        """The columns of the plain magnitudes for which missing does not mean 0."""
+        rows, features = self._rows, self.features
+        counts = rows.count_columns(len(features))
+        new = np.array([value is Marker.MAGNITUDE for _, value in features], bool)
+        is_common = new & (counts > rows.size / 2)
+        if is_common.sum() < new.sum() / 2:
+            # Most magnitudes are sparse, as tf-idf is. The commonest words are no different, unless
+            # their values keep well away from 0, as years do.
+            for column in np.flatnonzero(is_common & (counts < rows.size)).tolist():
+                sizes = np.abs(rows.values[rows.columns == column])
+                is_common[column] = sizes.min() > sizes.max() / 2 > sizes.min() / 2
+        for column, (_, value) in enumerate(features):
+            if isinstance(value, Magnitude):
+                is_common[column] = value.fill is not None and value.position is None
+        return np.flatnonzero(is_common).tolist()
+
+    def _neutral_values(self, block: Array) -> list[float]:
+        """For each column, a value that favours no label: the mean of the labels' medians."""
+        sample = np.random.default_rng(0).permutation(len(block))[:_SAMPLE].tolist()
+        by_label: dict[Hashable, list[int]] = {}
+        for example in sample:
+            by_label.setdefault(self._labels[example] if self._labels else None, []).append(example)
+        medians, shares, columns = [], [], np.arange(block.shape[1])
+        for examples in by_label.values():
+            ranked = np.sort(block[examples].astype(float), axis=0)  # NaN comes last
+            counts = np.count_nonzero(ranked == ranked, axis=0)
+            medians.append(
+                ranked[(counts - 1) // 2, columns] / 2 + ranked[counts // 2, columns] / 2
+            )
+            shares.append(counts.clip(max=_ENOUGH_FOR_A_LABEL))
+        return np.nansum(np.divide(shares, np.sum(shares, 0).clip(1)) * medians, axis=0).tolist()
+
+    def _note_gaps(self, name: Hashable, is_missing: Array) -> None:
+        self._gaps.append((np.flatnonzero(is_missing), self._column(name, MISSING, MISSING)))
+
+    def _add_block(self, block: Array, columns: list[int]) -> None:
+        fills = np.array([self.features[column][1].fill for column in columns], block.dtype)
+        np.copyto(block, fills, where=np.isnan(block))
+        self._blocks.append((block, columns))
+
+    def _column(self, name: Hashable, key: Hashable, value: Hashable) -> int:
+        """That of a model that continues, or else a new one for (name, value)."""
+        if (name, key) not in self._columns:
+            self._columns[name, key] = len(self.features)
+            self.features.append((name, value))
+        return self._columns[name, key]

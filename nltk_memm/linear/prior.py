@@ -1,0 +1,269 @@
+"""The prior: how strongly each weight is pulled to its centre, and how that is chosen.
+
+Categories all have the value 1, so one sigma suits nearly any data. Magnitudes have no such sigma,
+nor even a right unit: raw units suit the dimensions of an embedding or tf-idf, and standard ones
+suit a table of ages and incomes. So both are chosen by the loss on held-out examples.
+
+A model that continues is centred on its old weights, each held as firmly as the evidence behind it.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..compiled import Array
+from .design import Design
+from .model import Evidence, LinearModel
+from .objective import Objective, Prior, dot
+
+_BIAS_SIGMA = 30.0  # only to keep the bias of a label without examples finite
+_FAINT_SIGMA = 30.0  # likewise for any weight
+_C, _ALPHA, _B = 0.5, 1.0, 1.0
+_PRESUMED_EXAMPLES = 1000  # behind an old model that does not say
+
+_FOLDS = 5
+_FEWEST_TO_SEARCH = 10  # examples: two for each fold
+_ENOUGH_HELD_OUT = 700  # examples: more folds seldom change the choice
+_RATIO = 2.5  # between the sigmas tried. Half-way between two, the loss differs by about 2%
+_STEP = 0.3  # nats that a rung must gain: of two like sigmas, the narrower extrapolates more safely
+_RUNGS = 16  # they span a factor of a million
+_FINE = 2.0  # nats for an error. By the log loss alone, a prior would be too wide for accuracy
+_WORST_LOSS = 7.0  # nats, for a held-out example: one outlier must not decide
+
+
+@dataclass(frozen=True)
+class Penalty:
+    """The prior that a caller asks for.
+
+    With `raw`, `sigma` is for every weight, in its feature's own unit. Otherwise it is for the
+    categories, and the magnitudes' is chosen. "auto" chooses the categories' too, and "faint"
+    stands in for NLTK's training with no prior.
+    """
+
+    sigma: float | Literal["auto", "faint"] = 1.0
+    l1: float = 0.0
+    raw: bool = False
+
+
+class Sigmas(NamedTuple):
+    """One choice of the prior."""
+
+    categories: float
+    magnitudes: float
+    units: str  # of the magnitudes: "raw" or "standard"
+
+
+Solve = Callable[[Sigmas, Array, Array | None], Array]  # weights, for importances and from a start
+
+
+@dataclass(frozen=True)
+class Priors:
+    """The prior of each of a design's parameters, which are in standard units, for any sigmas."""
+
+    design: Design
+    penalty: Penalty
+    centre: Array  # [parameter]
+    magnitudes: Array  # [feature], a mask
+    scale: Array  # [feature]: the raw size of a standard unit
+    booleans: Array | None  # [feature], a mask: the True and the False of names that have both
+    ties: Array | None
+    evidence: Evidence | None  # behind the old weights of a model that continues
+
+    def at(self, sigmas: Sigmas) -> Prior:
+        design, penalty, bias = self.design, self.penalty, self.design.bias
+        sigma = np.where(self.magnitudes, sigmas.magnitudes, sigmas.categories)
+        unit = self.scale.clip(1e-50, 1e50) if sigmas.units == "raw" else np.ones(len(sigma))
+        if self.booleans is not None and not penalty.raw:  # a pair then acts as True alone would
+            unit = np.where(self.booleans, unit / math.sqrt(2), unit)
+        by_feature = (1 / (sigma * unit)) ** 2
+        if self.evidence is None:
+            # A sharp threshold far from a magnitude's median takes a bias as large as its weight.
+            widest = (sigma * unit).max(initial=0, where=self.magnitudes)
+            for_bias = max(_BIAS_SIGMA, 5 * widest) ** -2 if sigmas.categories < math.inf else 0
+        else:  # a free bias would forget the labels that the new examples lack
+            for_bias = sigmas.categories**-2
+            if not penalty.raw:
+                old = self.evidence.features
+                by_feature[: len(old)] += np.exp2(
+                    (old - 2 * np.log2(self.scale[: len(old)])).clip(max=60)
+                )
+                for_bias += 2**self.evidence.bias
+        precision = self._by_parameter(by_feature, for_bias)
+        if design.is_contrast:
+            precision[: bias.start] /= 2
+        l1 = None
+        if penalty.l1:
+            l1 = self._by_parameter(penalty.l1 / unit, 0.0)
+            l1[self.centre != 0] = 0  # or all that new examples do not mention would be lost
+        return Prior(precision, self.centre, l1)
+
+    def without_search(self) -> Sigmas:
+        sigma = self.penalty.sigma
+        if sigma == "auto":
+            sigma = 1.0
+        elif sigma == "faint":
+            # NLTK converges on models of up to some 50 weights. On larger ones it stops early,
+            # which acts as a prior.
+            sigma = min(max(_FAINT_SIGMA * 50 / max(len(self.centre), 1), 2.0), _FAINT_SIGMA)
+        if self.penalty.raw or not self.magnitudes.any():
+            return Sigmas(sigma, sigma, "raw")
+        # Together, an example's magnitudes may then move its scores by 8: enough for certainty.
+        return Sigmas(sigma, max(8 / self._length, 1), "standard")
+
+    def ladders(self, categories: float) -> list[list[Sigmas]]:
+        """For each of the units, the magnitudes' sigmas that are worth trying, narrowest first."""
+        scale = self.scale[self.magnitudes]
+        # The narrowest lets an example's magnitudes move its scores by 0.3: next to nothing.
+        standard = 0.3 / self._length
+        raw = standard / float(np.median(scale))
+        narrowest = {"standard": standard}
+        # Where all scales are alike, the two units give the same models. But a scale may be
+        # inflated by many outliers, so the raw ladder always reaches ordinary sigmas.
+        if scale.max() > 2 * scale.min() or raw < 1e-3:
+            narrowest = {"raw": max(raw, 1e-3), **narrowest}
+        return [
+            [Sigmas(categories, sigma * _RATIO**rung, units) for rung in range(_RUNGS)]
+            for units, sigma in narrowest.items()
+        ]
+
+    @cached_property
+    def _length(self) -> float:
+        """Of an example's magnitudes, as a vector in standard units."""
+        rows = self.design.rows
+        count = self.design.dense.shape[1] + self.magnitudes[rows.columns].sum() / rows.size
+        return math.sqrt(max(count, 1))
+
+    def _by_parameter(self, by_feature: Array, for_bias: float) -> Array:
+        values = np.full(len(self.centre), for_bias, float)
+        values[: self.design.bias.start] = self.design.layout.spread(by_feature)
+        if self.ties is not None:
+            values /= np.bincount(self.ties)[self.ties]
+        return values
+
+
+def evidence_of(counts: Array, total: float, scale: Array, old: Evidence | None) -> Evidence:
+    """What examples of `total` importance add to the `old`. `counts` [feature] is their share."""
+    features = _ALPHA * np.log2(counts.clip(1e-9)) + math.log2(_C) + 2 * np.log2(scale)
+    bias = _ALPHA * math.log2(total) + math.log2(_C * _B)
+    if old:
+        features[: len(old.features)] = np.logaddexp2(features[: len(old.features)], old.features)
+        bias = float(np.logaddexp2(bias, old.bias))
+    return Evidence(np.round(features).astype(np.float16), bias)  # whole numbers compress well
+
+
+def evidence_behind(model: LinearModel, counts: Array, total: float, scale: Array) -> Evidence:
+    """The model's own, or else that of a fair number of examples like the new ones."""
+    if model.evidence:
+        return model.evidence
+    is_old, factor = np.diff(model.layout.starts) > 0, max(_PRESUMED_EXAMPLES / total, 1)
+    old = slice(len(is_old))
+    return evidence_of(factor * counts[old] * is_old, factor * total, scale[old], None)
+
+
+def choose_sigmas(
+    priors: Priors, importance: Array, solve: Solve, for_magnitudes: bool
+) -> tuple[Sigmas, Array | None]:
+    """The best sigmas and, if there was a search, their weights on most of the examples."""
+    sigmas, weights = priors.without_search(), None
+    if priors.penalty.raw or np.count_nonzero(importance) < _FEWEST_TO_SEARCH:
+        return sigmas, weights
+    has_magnitudes = priors.magnitudes.any()
+    if for_magnitudes and has_magnitudes:
+        search = _Search(priors, importance, solve)
+        sigmas, weights = search.best_of(priors.ladders(sigmas.categories))
+    if priors.penalty.sigma == "auto" and not priors.magnitudes.all():
+        ladder = [
+            Sigmas(width, sigmas.magnitudes if has_magnitudes else width, sigmas.units)
+            for width in (2.0**power for power in range(-3, 7))
+        ]
+        sigmas, weights = _Search(priors, importance, solve).best_of([ladder])
+    return sigmas, weights
+
+
+class _Search:
+    """Cross-validation that drops hopeless sigmas after each fold."""
+
+    def __init__(self, priors: Priors, importance: Array, solve: Solve) -> None:
+        self._design, self._importance, self._solve = priors.design, importance, solve
+        self._objective = Objective(priors.design, importance, priors.at(priors.without_search()))
+        self._nat = importance.mean()  # one example's loss of 1
+        self._losses: dict[Sigmas, float] = {}  # held out, summed over the folds so far
+        self._weights: dict[Sigmas, Array] = {}
+
+    def best_of(self, ladders: list[list[Sigmas]]) -> tuple[Sigmas, Array]:
+        handicaps = (zip(ladder, count(0, _STEP * self._nat)) for ladder in ladders)
+        self._losses = dict(chain.from_iterable(handicaps))
+        for fold, held_out in enumerate(_folds(self._design, self._importance)):
+            climbed = [self._climb(ladder, held_out, may_skip=fold == 0) for ladder in ladders]
+            best = min(self._losses[sigmas] for ladder in climbed for sigmas in ladder)
+            ladders = [[s for s in ladder if not self._is_hopeless(s, best)] for ladder in climbed]
+            hopeful = [sigmas for ladder in ladders for sigmas in ladder]
+            self._weights = {sigmas: self._weights[sigmas] for sigmas in hopeful}
+            if len(hopeful) == 1:
+                break
+        sigmas = min(hopeful, key=self._losses.__getitem__)
+        return sigmas, self._weights[sigmas]
+
+    def _climb(self, ladder: list[Sigmas], held_out: Array, may_skip: bool) -> list[Sigmas]:
+        """Add one fold's losses, from the narrowest sigma up until they rise. Returns those tried.
+
+        A level stretch does not end the climb: a small difference between large features only
+        gets a useful weight from a much wider prior.
+        """
+        judged = self._importance * held_out
+        tried: list[Sigmas] = []
+        losses: list[float] = []
+        weights, rung = None, 0
+        while rung < len(ladder):
+            sigmas = ladder[rung]
+            weights = self._solve(sigmas, self._importance - judged, weights)
+            loss = self._held_out_loss(weights, judged)
+            self._weights[sigmas] = weights
+            self._losses[sigmas] += loss
+            tried.append(sigmas)
+            losses.append(loss)
+            is_perfect = may_skip and loss < 1e-3 * judged.sum()
+            if is_perfect or self._is_hopeless(sigmas, min(map(self._losses.__getitem__, tried))):
+                break
+            is_level = len(losses) > 1 and abs(losses[-1] - losses[-2]) < 2e-3 * losses[-1]
+            rung += 4 if may_skip and is_level else 1
+        return tried
+
+    def _held_out_loss(self, weights: Array, importance: Array) -> float:
+        """The log loss, with a fine for each error."""
+        total, base = 0.0, self._objective.base_scores(weights)
+        for examples, scores in self._design.all_scores(weights):
+            judged = np.flatnonzero(importance[examples])
+            scores, targets = scores[judged] + base, self._design.targets[examples][judged]
+            scores -= scores[np.arange(len(scores)), targets][:, np.newaxis]
+            losses = np.log(np.exp(scores.clip(max=_WORST_LOSS)).sum(axis=1))
+            total += dot(losses + _FINE * (scores.max(axis=1) > 0), importance[examples][judged])
+        return total
+
+    def _is_hopeless(self, sigmas: Sigmas, best: float) -> bool:
+        """Whether it is so far behind that further folds are unlikely to change that."""
+        return self._losses[sigmas] > 1.03 * best + 4 * self._nat
+
+
+def _folds(design: Design, importance: Array) -> Iterator[Array]:
+    """Masks of the examples to hold out, with a like share of each label.
+
+    Copies of an example stay together, or learning it by heart would seem to pay. But where most
+    examples are copies, new ones will be too.
+    """
+    examples = np.flatnonzero(importance)
+    _, firsts, groups = np.unique(design.fingerprints()[examples], True, True)
+    if len(firsts) < max(len(examples) / 4, _FEWEST_TO_SEARCH):
+        firsts = np.random.default_rng(0).permutation(len(examples))
+        groups = np.argsort(firsts)
+    order = np.random.default_rng(0).permutation(np.argsort(firsts))
+    order = order[np.argsort(design.targets[examples[firsts[order]]], kind="stable")]
+    folds = np.full(len(importance), -1)
+    folds[examples] = np.argsort(order)[groups] % _FOLDS
+    for fold in range(min(math.ceil(_ENOUGH_HELD_OUT * _FOLDS / len(firsts)), _FOLDS)):
+        yield folds == fold
