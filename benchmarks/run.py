@@ -10,6 +10,7 @@ from functools import partial
 import accuracy
 import classifying
 import english
+import files
 import lexicons
 import overheads
 import tagging
@@ -25,6 +26,10 @@ JOBS = {
     "ner-es-clusters": lexicons.ner_clusters,
     "english-accuracy": english.accuracy,
     "english-speed": english.speed,
+    "formats": files.formats,
+    **{f"{name}-file": partial(files.conllu, name) for name in treebanks.TREEBANKS},
+    "jobs": files.jobs,
+    "chunk-types": files.chunk_types,
     "start-up": overheads.start_up,
     "growth": overheads.growth,
     "other-calls": overheads.other_calls,
