@@ -4,6 +4,7 @@ A word has a few candidate lemmas. A binary MaxEnt classifier scores each, by th
 speech, and whether the result is a lemma of other words. All strings here are in lower case.
 """
 
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -91,12 +92,13 @@ class Editor:
         return editor
 
     def guess(self, words: Sequence[str], pos: Sequence[int]) -> list[str]:
-        """The likeliest lemma of each word, which must have 1 to `LONGEST_WORD` letters."""
+        """The likeliest lemma of each word. One with no candidates is its own."""
         lemmas: list[str] = []
         for first in range(0, len(words), _BATCH):
             batch = slice(first, first + _BATCH)
             variants, owners, candidates, features, _ = self._candidates(words[batch], pos[batch])
             best = np.zeros((len(words[batch]), 3), np.int64)
+            best[:, _WORD], best[:, _CUT] = np.arange(len(best)), sys.maxsize
             _choose(self._weights, features, candidates, owners, np.full(len(best), -np.inf), best)
             additions = self._additions
             lemmas += [
@@ -246,6 +248,8 @@ def _list(
     letters, used = words.letters, 0
     for word in range(len(pos)):
         start, end, tag = words.starts[word], words.starts[word + 1], pos[word]
+        if not 0 < end - start <= LONGEST_WORD:
+            continue
         prefix_edit, limit = prefix_edits[word], used + _MOST_CANDIDATES
         for cut in range(end, start - 1, -1):
             stem, ending = _hash(letters, start, cut), _hash(letters, cut, end)

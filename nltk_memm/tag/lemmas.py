@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, TypeVar
-from unicodedata import normalize
 
 import numpy as np
 
 from ..checks import brief
 from ..storage import State, require
 from .edits import LONGEST_WORD, Editor, Example, shared_start
+from .features.attributes import composed
 
 Tags = tuple[Hashable, ...]  # a token's other columns; the first stands for its part of speech
 Entry = tuple[str, Tags, str]  # a word, its tags and its lemma
@@ -37,7 +37,7 @@ class Lemmatizer:
             pos = self._pos.setdefault(tags[:1], len(self._pos))
             folded, shape = _folded(lemma), _shape(word)
             examples[_folded(word), pos, folded] += count
-            spellings[(folded, pos, shape), lemma] += count
+            spellings[(folded, (pos, shape)), lemma] += count
             if _is_editable(word):
                 for case in _LOWER, _CAPITALISED, _AS_WRITTEN:
                     cases[(pos, shape), case] += _recased(folded, word, case) == lemma
@@ -66,7 +66,7 @@ class Lemmatizer:
             zip(words, tags, lemmas, strict=True)
         ).items():
             if isinstance(lemma, str):
-                counts[normalize("NFC", word), its_tags, normalize("NFC", lemma)] += count
+                counts[composed(word), its_tags, composed(lemma)] += count
             elif lemma is not None:
                 raise TypeError(f"the lemma of {word!r} must be a string, got {brief(lemma)}")
         return cls(counts)
@@ -75,14 +75,18 @@ class Lemmatizer:
         """The lemma of each word. Many at once are much faster than one at a time."""
         cache = self._cache
         lemmas: list[Any] = list(map(cache.get, zip(words, tags)))
-        if places := [place for place, lemma in enumerate(lemmas) if lemma is None]:
-            tokens = [(words[place], tags[place]) for place in places]
-            found = self._of_new(list(dict.fromkeys(tokens)))
-            for place, token in zip(places, tokens):
-                lemmas[place] = found.get(token, token[0])
-            cache.update(found)
-            if len(cache) > len(self._known) + _CACHED:
-                self._cache = self._known.copy()  # other threads may still read the old one
+        places = [place for place, lemma in enumerate(lemmas) if lemma is None]
+        if not places:
+            return lemmas
+        new_words, new_tags = [words[place] for place in places], [tags[place] for place in places]
+        if list(map(composed, new_words)) != new_words:
+            return self.lemmatize(list(map(composed, words)), tags)
+        for place, word, lemma in zip(places, new_words, self._of_new(new_words, new_tags)):
+            lemmas[place] = lemma
+            if len(word) <= LONGEST_WORD:
+                cache[word, tags[place]] = lemma
+        if len(cache) > len(self._known) + _CACHED:
+            self._cache = self._known.copy()  # other threads may still read the old one
         return lemmas
 
     def to_state(self) -> State:
@@ -108,26 +112,19 @@ class Lemmatizer:
         require(len(keys) == len(weights), "its lemmatizer's weights do not add up")
         return cls(counts, (keys, weights))
 
-    def _of_new(self, tokens: list[tuple[str, Tags]]) -> dict[tuple[str, Tags], str]:
-        """The lemmas of those tokens that can have one other than themselves."""
-        tokens = [token for token in tokens if _is_editable(token[0])]
-        words = [normalize("NFC", word) for word, _ in tokens]
-        pos = [self._pos.get(tags[:1], -1) for _, tags in tokens]
+    def _of_new(self, words: list[str], tags: list[Tags]) -> list[str]:
+        """Each lemma in lower case, and then in the case that it or others had for such a word."""
+        pos = [self._pos.get(its_tags[:1], -1) for its_tags in tags]
         keys = list(zip(map(_folded, words), pos))
-        unseen = [key for key in keys if key not in self._by_pos]
+        seen = list(map(self._by_pos.get, keys))
+        unseen = [key for key, lemma in zip(keys, seen) if lemma is None]
         guesses = iter(self._editor.guess(*zip(*unseen)) if unseen else ())
-        lemmas = {}
-        for token, word, key in zip(tokens, words, keys):
-            folded = self._by_pos[key] if key in self._by_pos else next(guesses)
-            lemma = self._known.get((word, token[1]))
-            lemmas[token] = self._spelt(folded, word, key[1]) if lemma is None else lemma
-        return lemmas
-
-    def _spelt(self, folded: str, word: str, pos: int) -> str:
-        """A lemma in the case that it, or else other lemmas, had for such a word."""
-        shape = _shape(word)
-        spelling = self._spellings.get((folded, pos, shape))
-        return spelling or _recased(folded, word, self._cases.get((pos, shape), _AS_WRITTEN))
+        folded = [next(guesses) if lemma is None else lemma for lemma in seen]
+        spellings, cases = self._spellings, self._cases
+        return [
+            spellings.get((lemma, kind)) or _recased(lemma, word, cases.get(kind, _AS_WRITTEN))
+            for lemma, word, kind in zip(folded, words, zip(pos, map(_shape, words)))
+        ]
 
 
 def _is_editable(word: str) -> bool:
