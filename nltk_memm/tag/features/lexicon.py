@@ -136,8 +136,9 @@ class Lexicon:
     def _keep(self, numbers: dict[str, int], classes: list[Classes]) -> None:
         """Number 0 is for words that are not entries."""
         self._numbers, self._classes = numbers, [(None,) * len(classes[0]), *classes]
-        folded = dict(zip(map(str.lower, reversed(numbers)), reversed(numbers.values())))
-        self._index = folded | numbers  # of entries that differ in case alone, the first stands in
+        cased = reversed([entry for entry in numbers if not entry.islower()])
+        # Of entries that differ in case alone, the first stands for any other spelling.
+        self._index = {entry.lower(): numbers[entry] for entry in cased} | numbers
 
     def _look_up(self, classes: Sequence[Hashable], words: Words) -> list[Hashable]:
         find, spellings = self._index.get, zip(words.written, words.lower)

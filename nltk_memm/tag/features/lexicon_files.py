@@ -3,8 +3,11 @@
 import csv
 import re
 import reprlib
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
+from statistics import median_low
 
 import numpy as np
 
@@ -16,67 +19,76 @@ NUMBER_LIMIT = 1_000_000_000  # in all of a lexicon's vectors: GloVe's largest s
 
 Lines = Iterable[tuple[int, str]]
 
+_HEAD = 200  # lines that show the layout
 _BATCH = 5000  # lines
-_BROWN = re.compile(r"([01]+)[\t ](\S+)(?:[\t ]\d+)?")  # path, word, and perhaps its count
+_BROWN = re.compile(r"([01]+)(?:\t *([^\t]+?) *(?:\t.*)?| (\S+) \d+)")  # path, word and count
 _NUMBERED = re.compile(r"(\S+) (\d+)")  # as word2vec writes its classes
 _TABBED = re.compile(r"([^\t]+?) *\t\s*([^\t]+?) *(?:\t.*)?")
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 _WORD2VEC_HEADER = re.compile(r"(\d+) (\d+)")
 
 
 def read_entries(source: Source) -> tuple[list[str], list[Hashable] | Array]:
     """The entries, which may repeat, and a class or a vector for each."""
     lines = _content(source)
-    head = list(islice(lines, 200))
+    head = list(islice(lines, _HEAD))
     if not head:
         raise ValueError(f"{source} has no entries")
-    header = _WORD2VEC_HEADER.fullmatch(head[0][1])
-    if header and head[1:] and _count_numbers(head[1][1]) >= int(header[2]) > 1:
-        if max(int(header[1]) / ENTRY_LIMIT, int(header[1]) * int(header[2]) / NUMBER_LIMIT) > 1:
-            raise _too_large(source, head[0][0])
-        return _vectors(source, chain(head[1:], lines), int(header[2]))
     texts, lines = [text for _, text in head], chain(head, lines)
-    size = sorted(map(_count_numbers, texts))[len(texts) // 2]
-    if size > 1 and not _most_match(_BROWN, texts):
-        return _vectors(source, lines, size)
-    if size == 1 and any("." in text.split()[-1] for text in texts):
-        return _vectors(source, lines, size)
-    if _most_match(_BROWN, texts):
+    header = _WORD2VEC_HEADER.fullmatch(texts[0])
+    if header and texts[1:] and _count_numbers(texts[1]) >= int(header[2]) > 1:
+        n_words, size = map(int, header.groups())
+        if n_words > ENTRY_LIMIT or n_words * size > NUMBER_LIMIT:
+            raise _too_large(source, head[0][0])
+        return _vectors(source, islice(lines, 1, None), size)
+    if _most(map(_BROWN.fullmatch, texts)):
         paths, words = _columns(source, lines, _BROWN, "a cluster's path and a word")
         return words, list(paths)
+    size = median_low(map(_count_numbers, texts))
+    if size > 1 or (size == 1 and any("." in text.split()[-1] for text in texts)):
+        return _vectors(source, lines, size)
     if any("\t" in text for text in texts):
-        words, classes = _columns(source, lines, _TABBED, "an entry, a tab and a class")
-    elif _most_match(_NUMBERED, texts):
+        words, classes = _columns(source, lines, _TABBED, "an entry and a class")
+    elif _most(map(_NUMBERED.fullmatch, texts)):
         words, classes = _columns(source, lines, _NUMBERED, "a word and a class's number")
     else:
         words = [text for _, text in lines]
         return words, [True] * len(words)
-    if 10 * len(set(words)) < len(set(classes)):  # the class comes first
+    if 4 * len(set(words)) < len(set(classes)):  # the class comes first
         words, classes = classes, words
     return words, list(classes)
 
 
 def _content(source: Source) -> Iterator[tuple[int, str]]:
-    """The numbered lines but for blank ones and comments, with tabs for a CSV file's commas."""
+    """The numbered lines but for blank ones and comments, unquoted, with tabs between cells."""
+    delimiter = _delimiter(source)
     for number, line in source.lines():
         if number > ENTRY_LIMIT:
             raise _too_large(source, number)
-        if source.suffix == ".csv":
-            line = "\t".join(_cells(source, number, line))
+        if delimiter != "\t" or '"' in line:
+            with suppress(csv.Error):  # a quotation mark may be the word
+                line = "\t".join(next(csv.reader([line], delimiter=delimiter, strict=True)))
         line = line.strip(" \t")
-        if line and not (line.startswith("# ") and not _count_numbers(line)):
+        is_comment = line.startswith("# ") and not _count_numbers(line)
+        if line.strip() and not is_comment:
             yield number, line
 
 
-def _cells(source: Source, number: int, line: str) -> list[str]:
-    try:
-        return next(csv.reader([line]))
-    except csv.Error as error:
-        raise source.error(number, str(error)) from error
+def _delimiter(source: Source) -> str:
+    """A list may have entries such as "Paris, Texas", so a comma before a space is not one."""
+    lines = [line for line in source.head[:_HEAD] if line.strip() and not line.startswith("#")]
+    if any("\t" in line for line in lines):
+        return "\t"
+    for delimiter in ";,":
+        if _most(re.search(f"{delimiter}[^ ]", line) for line in lines):
+            return delimiter
+    return "," if source.suffix == ".csv" else "\t"
 
 
-def _most_match(pattern: re.Pattern[str], texts: list[str]) -> bool:
-    return sum(bool(pattern.fullmatch(text)) for text in texts) >= 0.9 * len(texts)
+def _most(truths: Iterable[object]) -> bool:
+    """Whether nine in ten hold. The others are errors, which will be reported by their lines."""
+    counts = Counter(map(bool, truths))
+    return counts[True] >= 9 * counts[False]
 
 
 def _count_numbers(text: str) -> int:
@@ -92,8 +104,9 @@ def _columns(
     for number, text in lines:
         if not (match := pattern.fullmatch(text)):
             raise source.error(number, f"expected {expected}, got {reprlib.repr(text)}")
-        first.append(match[1])
-        second.append(match[2])
+        left, right = filter(None, match.groups())
+        first.append(left)
+        second.append(right)
     return first, second
 
 
