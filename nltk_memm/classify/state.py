@@ -94,7 +94,7 @@ def layout_to_state(encoding: SparseEncoding) -> State:
         "lengths": np.diff(encoding.layout.starts),
         "weight_outputs": encoding.layout.outputs,
         "bias": encoding.has_bias,
-        "evidence": evidence and {"features": evidence.features, "bias": evidence.bias},
+        "evidence": evidence and evidence._asdict(),
     }
 
 
@@ -115,10 +115,13 @@ def layout_from_state(state: State, index: FeatureIndex, n_features: int) -> Spa
 
 
 def _evidence_in(state: State, n_features: int) -> Evidence:
-    features, bias = array_in(state, "features", np.float16), float(state["bias"])
-    is_sound = len(features) == n_features and (features < np.inf).all() and abs(bias) < 1000
-    require(is_sound, "its evidence is wrong")
-    return Evidence(features, bias)
+    counts, units = (array_in(state, key, np.float16) for key in ("log_counts", "log_units"))
+    # 2 ** 1024 is the first power that a float cannot hold.
+    is_finite = (
+        0 < state["total"] < math.inf and (counts < 1024).all() and (abs(units) <= 1024).all()
+    )
+    require(is_finite and len(counts) == len(units) == n_features, "its evidence is wrong")
+    return Evidence(float(state["total"]), counts, units)
 
 
 def _parts_in(state: State, labels: list[Any]) -> Outputs:

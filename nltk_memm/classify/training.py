@@ -99,7 +99,7 @@ def choose_labels(
 
 def needs_bias(matrix: Matrix, options: Options, initial: DictModel | None) -> bool:
     has_magnitudes = matrix.has_values  # a threshold on a magnitude needs a bias
-    return options.bias or has_magnitudes or bool(initial and initial.encoding.has_bias)
+    return options.bias or has_magnitudes or initial is not None
 
 
 def learn(

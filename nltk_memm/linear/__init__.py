@@ -2,7 +2,8 @@
 
 from .fitting import Interrupted, Training, fit
 from .matrix import Matrix, as_matrix, as_rows, side_by_side
-from .model import Evidence, LinearModel
+from .evidence import Evidence
+from .model import LinearModel
 from .parts import Parts
 from .prior import Penalty
 from .solve import Solver

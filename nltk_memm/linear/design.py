@@ -9,7 +9,7 @@ import numpy as np
 
 from ..compiled import Array, kernel
 from . import contrast, sparse
-from .matrix import Matrix
+from .matrix import Matrix, as_rows
 from .parts import Parts
 from .sparse import Layout, Rows, offsets, value_at
 
@@ -47,9 +47,13 @@ class Design:
         layout: Layout,
         has_bias: bool,
         is_contrast: bool,
+        origin: Array | None = None,
     ) -> "Design":
-        """`counts` [feature] says how many of the sparse rows have it."""
+        """`counts` [feature] says how many rows have it. Any `origin` is subtracted from each."""
         rows, base = _fold_common_features(matrix.sparse, counts)
+        if origin is not None:
+            values = np.bincount(base.columns, minlength=len(origin)) - origin
+            base = as_rows(values[np.newaxis])
         if is_contrast:
             layout = contrast.layout_of_differences(layout)
         dense, columns = matrix.dense, matrix.dense_columns

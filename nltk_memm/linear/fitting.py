@@ -9,12 +9,13 @@ import numpy as np
 from ..compiled import Array
 from . import contrast
 from .design import Design
+from .evidence import Evidence
 from .layouts import choose_layout
 from .matrix import Matrix, as_matrix, as_rows
 from .model import LinearModel
 from .objective import Objective
 from .parts import Parts
-from .prior import Penalty, Priors, Sigmas, choose_sigmas, evidence_behind, evidence_of
+from .prior import Penalty, Priors, Sigmas, choose_sigmas
 from .scaling import standardise
 from .softmax import LN2
 from .solve import Progress, Solution, Solver, solve
@@ -80,33 +81,37 @@ def fit(
         n_features = layout.n_features if layout else np.shape(X)[1]
     if magnitudes is None:
         magnitudes = _find_magnitudes(matrix, n_features)
+    counts = matrix.count_columns(n_features)
     if matrix.has_values and ties is None:
-        is_dense = magnitudes & (matrix.count_columns(n_features) >= _DENSE * matrix.size)
+        is_dense = magnitudes & (counts >= _DENSE * matrix.size)
         if layout:
             is_dense &= np.diff(layout.starts) == parts.n_outputs
         matrix = matrix.with_dense(is_dense)
-    matrix, units = standardise(matrix, n_features, bias, ties)
-    counts = matrix.sparse.count_columns(n_features)
+    matrix, units = standardise(matrix, n_features, bias, ties, penalty.raw)
+    evidence = Evidence.of(float(importance.sum()), counts * importance.mean(), units.scale)
     layout = layout or choose_layout(matrix, counts, targets, parts, fill)
-    seen = counts * importance.mean()
-    seen[matrix.dense_columns] = total = importance.sum()
 
-    start, old_evidence = (np.zeros(len(layout.outputs)), np.zeros(parts.n_labels)), None
+    start, old, origin = (np.zeros(len(layout.outputs)), np.zeros(parts.n_labels)), None, None
     if initial:
+        initial = initial.renumbered(np.arange(initial.layout.n_features), n_features)
+        old = initial.evidence or evidence.presumed_for(np.diff(initial.layout.starts) > 0)
+        evidence = old.followed_by(evidence)
+        if bias and not penalty.raw:
+            means = old.counts / old.total * old.units
+            means[matrix.dense_columns] = 0  # which is centred already
+            units, origin = units._replace(origin=units.origin + means), means / units.scale
         layout, start = _with_initial(layout, parts, initial)
         start = units.to_standard(layout, parts, *start)
-        old_evidence = evidence_behind(initial, seen, total, units.scale)
-    if solver.algorithm == "adagrad" and matrix.dense.size:  # it takes one example at a time
+    counts[matrix.dense_columns] = 0
+    if solver.algorithm == "adagrad":  # it takes one example at a time
         matrix = as_matrix(as_rows(matrix))
-        counts = matrix.count_columns(n_features)
     is_contrast = not initial and ties is None and contrast.applies_to(layout, parts)
-    design = Design.of(matrix, counts, targets, parts, layout, bias, is_contrast)
+    design = Design.of(matrix, counts, targets, parts, layout, bias, is_contrast, origin)
     centre = design.pack(*start)
-    priors = Priors(design, penalty, centre, magnitudes, units.scale, booleans, ties, old_evidence)
+    priors = Priors(design, penalty, centre, magnitudes, units.scale, booleans, ties, old)
     sigmas, solution = _choose_and_solve(priors, importance, solver, progress)
 
     weights, biases = units.to_raw(layout, parts, *design.unpack(solution.weights))
-    evidence = evidence_of(seen, total, units.scale, old_evidence)
     model = LinearModel(layout, weights / LN2, biases / LN2, parts, evidence)
     record = solution.steps, float(solution.objective), solution.stop, sigmas.units
     training = Training(solver.algorithm, sigmas.magnitudes, penalty.l1, *record, sigmas.categories)

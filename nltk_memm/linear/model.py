@@ -2,21 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..compiled import Array
+from .evidence import Evidence
 from .matrix import as_matrix, as_rows
 from .parts import Parts
 from .sparse import Layout, gather, offsets
-
-
-class Evidence(NamedTuple):
-    """How firmly the training examples fix the weights: log2 of a precision, in raw units."""
-
-    features: Array  # [feature], float16
-    bias: float
 
 
 @dataclass(frozen=True)
@@ -68,9 +62,7 @@ class LinearModel:
         lengths = np.diff(offsets(keep)[self.layout.starts])
         remains = lengths > 0 if needed is None else (lengths > 0) | needed
         layout = Layout(offsets(lengths[remains]).astype(np.uint32), self.layout.outputs[keep])
-        evidence = self.evidence and self.evidence._replace(
-            features=self.evidence.features[remains]
-        )
+        evidence = self.evidence and self.evidence.only(remains)
         return LinearModel(layout, self.weights[keep], self.bias, self.parts, evidence), remains
 
     def renumbered(self, columns: Array, n_features: int) -> "LinearModel":
@@ -78,8 +70,5 @@ class LinearModel:
         owners = columns[self.layout.columns()]
         order = np.argsort(owners, kind="stable")
         layout = Layout.of_pairs(owners[order], self.layout.outputs[order], n_features)
-        if evidence := self.evidence:
-            features = np.full(n_features, -np.inf, np.float16)
-            features[columns] = evidence.features
-            evidence = evidence._replace(features=features)
+        evidence = self.evidence and self.evidence.renumbered(columns, n_features)
         return LinearModel(layout, self.weights[order], self.bias, self.parts, evidence)

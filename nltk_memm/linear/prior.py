@@ -5,6 +5,7 @@ nor even a right unit: raw units suit the dimensions of an embedding or tf-idf, 
 suit a table of ages and incomes. So both are chosen by the loss on held-out examples.
 
 A model that continues is centred on its old weights, each held as firmly as the evidence behind it.
+Its bias is the score of the old examples' mean, so holding it keeps the old balance of labels.
 """
 
 import math
@@ -18,13 +19,12 @@ import numpy as np
 
 from ..compiled import Array
 from .design import Design
-from .model import Evidence, LinearModel
+from .evidence import Evidence
 from .objective import Objective, Prior, dot
 
 _BIAS_SIGMA = 30.0  # only to keep the bias of a label without examples finite
 _FAINT_SIGMA = 30.0  # likewise for any weight
-_C, _ALPHA, _B = 0.5, 1.0, 1.0
-_PRESUMED_EXAMPLES = 1000  # behind an old model that does not say
+_FIRMNESS = 0.2  # the precision that one old example gives a weight: about its P (1 - P)
 
 _FOLDS = 5
 _FEWEST_TO_SEARCH = 10  # examples: two for each fold
@@ -88,11 +88,9 @@ class Priors:
         else:  # a free bias would forget the labels that the new examples lack
             for_bias = sigmas.categories**-2
             if not penalty.raw:
-                old = self.evidence.features
-                by_feature[: len(old)] += np.exp2(
-                    (old - 2 * np.log2(self.scale[: len(old)])).clip(max=60)
-                )
-                for_bias += 2**self.evidence.bias
+                growth = (self.evidence.units / self.scale).clip(max=1e10)  # of a standard value
+                by_feature += _FIRMNESS * self.evidence.counts * growth**2
+                for_bias += _FIRMNESS * self.evidence.total
         precision = self._by_parameter(by_feature, for_bias)
         if design.is_contrast:
             precision[: bias.start] /= 2
@@ -144,25 +142,6 @@ class Priors:
         if self.ties is not None:
             values /= np.bincount(self.ties)[self.ties]
         return values
-
-
-def evidence_of(counts: Array, total: float, scale: Array, old: Evidence | None) -> Evidence:
-    """What examples of `total` importance add to the `old`. `counts` [feature] is their share."""
-    features = _ALPHA * np.log2(counts.clip(1e-9)) + math.log2(_C) + 2 * np.log2(scale)
-    bias = _ALPHA * math.log2(total) + math.log2(_C * _B)
-    if old:
-        features[: len(old.features)] = np.logaddexp2(features[: len(old.features)], old.features)
-        bias = float(np.logaddexp2(bias, old.bias))
-    return Evidence(np.round(features).astype(np.float16), bias)  # whole numbers compress well
-
-
-def evidence_behind(model: LinearModel, counts: Array, total: float, scale: Array) -> Evidence:
-    """The model's own, or else that of a fair number of examples like the new ones."""
-    if model.evidence:
-        return model.evidence
-    is_old, factor = np.diff(model.layout.starts) > 0, max(_PRESUMED_EXAMPLES / total, 1)
-    old = slice(len(is_old))
-    return evidence_of(factor * counts[old] * is_old, factor * total, scale[old], None)
 
 
 def choose_sigmas(

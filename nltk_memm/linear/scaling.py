@@ -45,12 +45,14 @@ class Units(NamedTuple):
 
 
 def standardise(
-    matrix: Matrix, n_features: int, centre: bool, ties: Array | None
+    matrix: Matrix, n_features: int, centre: bool, ties: Array | None, alike: bool
 ) -> tuple[Matrix, Units]:
     """Divide each feature by the root mean square of its nonzero values, outliers apart.
 
     Features of 0 and 1 stay as they are. With `centre`, which takes a bias to make up for it, the
     dense block is first measured from its medians. Features with tied weights share a unit.
+    With `alike`, so do sparse features of about the same size: AdaGrad's steps, which are alike
+    in standard units, then suit a prior in raw ones.
     """
     rows, dense, columns = matrix
     origin, scale = np.zeros(n_features), np.ones(n_features)
@@ -60,6 +62,9 @@ def standardise(
         largest = np.zeros(n_features)
         _find_largest(grouped, largest)
         scale = _units(grouped, largest)[groups]
+        if alike:
+            usual = np.median(scale[rows.columns[:: len(rows.columns) // _SAMPLE + 1]])
+            scale[(usual / 10 < scale) & (scale < usual * 10)] = usual
         rows = rows._replace(values=rows.values / scale[rows.columns])
     if dense.size:
         dense, origin[columns], scale[columns] = _standardise_block(dense, centre)
