@@ -1,6 +1,7 @@
 """A fast MaxEnt classifier and MEMM tagger for NLTK."""
 
 from .classify.classifier import MaxentClassifier
+from .classify.text import TextClassifier
 from .english import pos_tag, pos_tag_sents
 from .patch import patch_nltk, unpatch_nltk
 from .tag.chunker import MEMMChunker
@@ -14,6 +15,7 @@ __all__ = [
     "MEMMChunker",
     "MEMMTagger",
     "MaxentClassifier",
+    "TextClassifier",
     "patch_nltk",
     "pos_tag",
     "pos_tag_sents",

@@ -1,0 +1,227 @@
+"""`TextClassifier`: from labelled strings to a model that holds its own tokenising."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from nltk.classify import ClassifierI
+
+from ..checks import brief, is_listable
+from ..compiled import Array
+from ..linear import Parts, Training
+from ..linear.softmax import rank
+from ..storage import FilePath, State, checking, modelfile, require
+from . import state
+from .classifier import MaxentClassifier
+from .distribution import Distribution
+from .evaluation import Evaluation, evaluate
+from .index import FeatureIndex
+from .labels import example_place, in_stable_order, number_labels
+from .model import DictModel, SparseEncoding, WeightedFeature, tie_order
+from .options import parse_options
+from .text_terms import UNKNOWN, Vocabulary, count_terms, find_terms, map_batches
+from .text_weighting import choose_scales, weigh
+from .training import learn
+
+Self = TypeVar("Self", bound="TextClassifier")
+
+KIND = "text classifier"
+# Texts have unit length, so a term's value is small and its weight must be large. Accuracy is
+# level from 10 to 25; short texts have their best log loss below that, and long ones above.
+_SIGMA = 15.0
+_MANY_TERMS = 1_000_000  # beyond this, those of a single text are most of the model, and add little
+_OWN_ATTRIBUTES = {"_vocabulary", "_scales", "_model", "_tie_order", "training", "columns"}
+
+
+class TextClassifier(ClassifierI):
+    """A maximum entropy classifier of strings, in any language.
+
+    >>> reviews = [("A warm and funny film.", "good"), ("It drags, and then it stops.", "bad")]
+    >>> classifier = TextClassifier.train(reviews, trace=0)
+    >>> classifier.classify("Funny!")
+    'good'
+    """
+
+    training: Training | None
+    """The algorithm, prior, steps, objective and reason for stopping."""
+
+    columns: tuple[str, ...] = ()
+    """The names of the columns of texts and of labels, if it learnt from a table that had them."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, scales: Array, model: DictModel, training: Training | None
+    ) -> None:
+        """Use `train` or `load` instead."""
+        self._vocabulary, self._scales, self._model = vocabulary, scales, model
+        self._tie_order, self.training = tie_order(model.labels), training
+
+    @classmethod
+    def train(
+        cls: type[Self],
+        labelled_texts: Iterable[tuple[str, Hashable]],
+        *,
+        trace: int = 3,
+        gaussian_prior_sigma: float | None = None,
+        **options: Any,
+    ) -> Self:
+        """Train on (text, label) pairs, read once. Ctrl-C returns the best model so far.
+
+        :param options: `labels`, `class_weights`, `example_weights`, `count_cutoff`, `algorithm`,
+            `l1`, `max_iter` and `tolerance`, as docs/texts.md describes.
+        """
+        if isinstance(gaussian_prior_sigma, str):  # the scales have seen the labels it would hide
+            raise ValueError("for texts, the prior's sigma must be a number")
+        options.update(trace=trace, gaussian_prior_sigma=gaussian_prior_sigma or _SIGMA)
+        settings = parse_options(options, others=())
+        seen: list[Hashable] = []
+        vocabulary, rows = count_terms(_texts_of(labelled_texts, seen))
+        labels = settings.labels or in_stable_order(seen)
+        targets = number_labels(seen, labels, example_place)
+        usual_cutoff = 2 if vocabulary.n_columns > _MANY_TERMS else 1
+        cutoff = settings.count_cutoff or usual_cutoff
+        if cutoff > 1:
+            vocabulary, rows = vocabulary.without_rare(rows, cutoff)
+        scales = choose_scales(rows, targets, len(labels), vocabulary.are_words())
+        weigh(*rows, scales)
+        if cutoff > 1:
+            rows = rows.select(rows.columns != UNKNOWN)
+        shape: dict[str, Any] = {"n_features": len(scales), "parts": Parts.plain(len(labels))}
+        linear, training = learn(rows, targets, labels, settings, **shape)
+        encoding = SparseEncoding(labels, FeatureIndex(vocabulary.features), linear.layout, True)
+        # Single precision halves the file, and is far finer than what training resolves.
+        weights = np.append(linear.weights, linear.bias).astype(np.float32).astype(float)
+        return cls(vocabulary, scales, encoding.model(weights), training)
+
+    @property
+    def n_terms(self) -> int:
+        """How many words, pairs, prefixes and suffixes it knows."""
+        return self._vocabulary.n_columns - 1
+
+    def labels(self) -> list[Any]:
+        """The labels that the classifier can give."""
+        return list(self._model.labels)
+
+    def classify(self, text: str) -> Any:
+        """The likeliest label."""
+        return self.prob_classify(text).max()
+
+    def prob_classify(self, text: str) -> Distribution:
+        """The probability of each label."""
+        if not isinstance(text, str):
+            raise TypeError(f"expected a string, got {brief(text)}")
+        logprobs, best = self._predict([text])
+        return Distribution(self._model.labels, logprobs[0], best[0])
+
+    def classify_many(self, texts: Iterable[str]) -> list[Any]:
+        """The likeliest label of each text."""
+        labels = self._model.labels
+        return [labels[number] for _, best in self.predict_batches(texts) for number in best]
+
+    def prob_classify_many(self, texts: Iterable[str]) -> list[Distribution]:
+        """The probability of each label, for each text."""
+        labels, batches = self._model.labels, self.predict_batches(texts)
+        return [Distribution(labels, *example) for batch in batches for example in zip(*batch)]
+
+    def predict_batches(self, texts: Iterable[str]) -> Iterator[tuple[Array, list[int]]]:
+        """For a few texts at a time: base-2 log probabilities [text, label], and the best of each.
+
+        Labels are numbered as in `labels()`. Memory does not grow with the number of texts.
+        """
+        return map_batches(self._predict, _checked(texts))
+
+    def evaluate(self, labelled_texts: Iterable[tuple[str, Hashable]]) -> Evaluation:
+        """Accuracy, macro F1, each label's scores and the confusions, on (text, label) pairs."""
+        gold: list[Hashable] = []
+        given = self.classify_many(_texts_of(labelled_texts, gold))
+        return evaluate(zip(gold, given))
+
+    def top_features(self, n: int | None = 10, label: Hashable = None) -> list[WeightedFeature]:
+        """The `n` weights largest in size, or else those most in favour of `label`.
+
+        Each is a (name, value, label, weight) record, named "word", "pair", "prefix" or "suffix".
+        """
+        return MaxentClassifier.from_model(self._model, self.training).top_features(n, label)
+
+    def save(self, path: FilePath) -> None:
+        """Write a model file. If that fails, an older file at `path` stays whole."""
+        modelfile.write(path, self.to_state())
+
+    @classmethod
+    def load(cls: type[Self], path: FilePath) -> Self:
+        """Read a model file."""
+        return cls.from_state(modelfile.read(path, KIND), path)
+
+    def to_state(self) -> State:
+        """What a model file holds."""
+        return {
+            "kind": KIND,
+            "terms": self._vocabulary.spellings,
+            "scales": self._scales,
+            "columns": list(self.columns),
+            **state.layout_to_state(self._model.encoding),
+            "weights": state.weights_to_state(self._model.weights),
+            "training": self.training and list(self.training),
+        }
+
+    @classmethod
+    def from_state(cls: type[Self], saved: State, source: object) -> Self:
+        """The inverse of `to_state`. Errors name the `source`."""
+        with checking(source):
+            vocabulary = Vocabulary(saved["terms"])
+            scales, weights = state.array_in(saved, "scales", np.float32), state.weights_in(saved)
+            require(len(scales) == vocabulary.n_columns, "its terms do not add up")
+            require(np.isfinite(scales).all(), "a scale is not a number")
+            index = FeatureIndex(vocabulary.features)
+            encoding = state.layout_from_state(saved, index, len(scales))
+            require(len(weights) == encoding.length(), "its weights do not add up")
+            classifier = cls(vocabulary, scales, encoding.model(weights), state.training_in(saved))
+            classifier.columns = tuple(map(str, saved["columns"]))
+        return classifier
+
+    def __getstate__(self) -> State:
+        return modelfile.for_pickle(self.to_state(), None, self, _OWN_ATTRIBUTES)
+
+    def __setstate__(self, pickled: State) -> None:
+        saved, _ = modelfile.from_pickle(pickled, self)
+        self.__dict__.update(vars(TextClassifier.from_state(saved, "the pickle")))
+
+    def __repr__(self) -> str:
+        return f"<TextClassifier: {len(self._model.labels)} labels, {self.n_terms:,} terms>"
+
+    def _predict(self, texts: Sequence[str]) -> tuple[Array, list[int]]:
+        rows = self._vocabulary.rows(find_terms(texts))
+        weigh(*rows, self._scales)
+        scores = self._model.linear.scores(rows)
+        best = np.empty(len(texts), np.uint32)
+        rank(scores, self._tie_order, best)
+        return scores, best.tolist()
+
+
+def _texts_of(examples: Iterable[Any], labels: list[Hashable]) -> Iterator[str]:
+    """Yield each example's text, and append its label to `labels`."""
+    if not is_listable(examples):
+        raise TypeError(f"expected an iterable of (text, label) pairs, got {brief(examples)}")
+    for example in examples:
+        try:
+            if not is_listable(example):
+                raise TypeError
+            text, label = example
+            hash(label)
+        except (TypeError, ValueError):
+            expected = "expected a (text, label) pair with a hashable label"
+            raise TypeError(f"example {len(labels)}: {expected}, got {brief(example)}") from None
+        if not isinstance(text, str):
+            raise TypeError(f"example {len(labels)}: the text must be a string, got {brief(text)}")
+        labels.append(label)
+        yield text
+    if not labels:
+        raise ValueError("there are no examples")
+
+
+def _checked(texts: Iterable[Any]) -> Iterator[str]:
+    if not is_listable(texts):
+        raise TypeError(f"expected a list of strings, got {brief(texts)}")
+    for number, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise TypeError(f"text {number}: expected a string, got {brief(text)}")
+        yield text

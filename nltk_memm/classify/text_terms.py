@@ -1,0 +1,290 @@
+"""Counting the terms of texts, with no Python object for any of them.
+
+A text is first respelt with one space around each token: "Not bad!" becomes " not bad ! ". Every
+term is then a stretch of that: the word " bad ", the pair " not bad ", or the start or the end of
+a longer word, such as " wond" and "ful ". A term is known by a 64-bit hash of its characters.
+"""
+
+import sys
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress, islice
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from ..compiled import Array, inline, kernel, prefetch
+from ..linear import Rows
+from ..linear.sparse import offsets
+from ..sequence.hashing import KEY, VALUE, find_slot, first_slot, hash_table
+from ..threads import run_all
+
+Result = TypeVar("Result")
+
+UNKNOWN = 0  # the column of every term that training did not see
+
+_PREFIX, _SUFFIX = 4, 3  # letters: a rough stem, and an ending, in most languages
+_BATCH = 1 << 16  # characters: the buffers of so many stay in the processor's cache
+_BATCHES_AT_ONCE = 8
+_SPACE, _NEWLINE = ord(" "), ord("\n")
+
+# What a character does. One that stands alone is a token by itself.
+_UNCLASSIFIED, _SEPARATES, _JOINS, _STANDS_ALONE = range(4)
+_roles = np.zeros(sys.maxunicode + 1, np.uint8)  # filled in as characters are met
+_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
+
+
+class Terms(NamedTuple):
+    """Text i has the distinct terms from `starts[i]` up to `starts[i + 1]`."""
+
+    starts: Array  # [text + 1]
+    keys: Array  # [term]: its hash
+    counts: Array  # [term]: how often it is in its text
+    spans: Array  # [term, 2]: where it starts and ends in `characters`
+    characters: Array  # the respelt texts, as code points
+
+
+def map_batches(function: Callable[[list[str]], Result], texts: Iterable[str]) -> Iterator[Result]:
+    """The result for each batch of the texts, in order. Threads share a few batches at a time."""
+    batches = _in_batches(texts)
+    while some := list(islice(batches, _BATCHES_AT_ONCE)):
+        yield from run_all(function, some)
+
+
+def _in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch, size = [], 0
+    for text in texts:
+        batch.append(text)
+        size += len(text) + 1
+        if size >= _BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def find_terms(texts: Sequence[str]) -> Terms:
+    """The terms of some texts. Case, and the ways in which Unicode can spell a letter, are lost."""
+    # Turkish İ folds to an i with a second dot.
+    folded = [unicodedata.normalize("NFKC", text).casefold().replace("i̇", "i") for text in texts]
+    codes = _code_points("".join(folded))
+    lengths = np.fromiter(map(len, folded), np.int64, len(folded))
+    characters = np.empty(2 * len(codes) + len(texts), np.uint32)
+    ends = np.empty(len(texts), np.int64)
+    while not _respell(codes, lengths, _roles, characters, ends):
+        for code in np.unique(codes[_roles[codes] == _UNCLASSIFIED]):
+            _roles[code] = _role_of(chr(code))
+    most = 2 * len(codes)  # a token of one character has two terms, and a longer one up to four
+    starts, spans = np.zeros(len(texts) + 1, np.uint64), np.empty((most, 2), np.int64)
+    keys, counts = np.empty(most, np.int64), np.empty(most)
+    seen = np.zeros(4 << int(lengths.max()).bit_length(), np.uint32)
+    used = _list_terms(characters, ends, seen, starts, keys, counts, spans)
+    return Terms(starts, keys[:used], counts[:used], spans[:used], characters[: ends[-1]])
+
+
+class Vocabulary:
+    """The terms that have a column, from 1 up."""
+
+    def __init__(self, spellings: str = "") -> None:
+        """`spellings` has a line for each term."""
+        characters = _code_points(spellings)
+        ends = np.flatnonzero(characters == _NEWLINE)
+        keys = np.empty(len(ends), np.int64)
+        _hash_lines(characters, ends, keys)
+        self._slots = hash_table(keys, np.arange(1, len(keys) + 1))
+        self._spellings = [spellings]
+        self.n_columns = len(keys) + 1
+
+    @property
+    def spellings(self) -> str:
+        return "".join(self._spellings)
+
+    def rows(self, terms: Terms) -> Rows:
+        """The count of each term in each text. A row may have `UNKNOWN` several times."""
+        columns = np.empty(len(terms.keys), np.uint32)
+        _look_up(self._slots, terms.keys, columns, 0)
+        return Rows(terms.starts, columns, terms.counts)
+
+    def add(self, terms: Terms) -> Rows:
+        """The same, but new terms get columns."""
+        if 2 * (self.n_columns + len(terms.keys)) > len(self._slots):
+            taken = self._slots[self._slots[:, KEY] != 0]
+            free = np.zeros((len(terms.keys) + 1, 2), np.int64)
+            self._slots = hash_table(*np.vstack([taken, free]).T)
+        columns = np.empty(len(terms.keys), np.uint32)
+        n_columns = _look_up(self._slots, terms.keys, columns, self.n_columns)
+        lines = np.empty(6 * len(terms.characters), np.uint32)  # 4 letters and a space make 30
+        used = _spell_new(terms.characters, terms.spans, columns, self.n_columns, lines)
+        self._spellings.append(lines[:used].tobytes().decode("utf-32-le"))
+        self.n_columns = n_columns
+        return Rows(terms.starts, columns, terms.counts.copy())  # not a view of a larger buffer
+
+    def without_rare(self, rows: Rows, cutoff: int) -> tuple["Vocabulary", Rows]:
+        """Only the terms that are in `cutoff` of the rows, and the rows with the others unknown."""
+        stays = np.bincount(rows.columns, minlength=self.n_columns) >= cutoff
+        lines = compress(self.spellings.splitlines(keepends=True), stays[1:].tolist())
+        columns = np.where(stays, stays.cumsum(), UNKNOWN).astype(np.uint32)
+        return Vocabulary("".join(lines)), rows._replace(columns=columns[rows.columns])
+
+    def are_words(self) -> Array:
+        """Whether each column is that of a whole word, which has two spaces."""
+        characters = np.frombuffer(self.spellings.encode(), np.uint8)
+        breaks = np.flatnonzero(characters[characters <= _SPACE] == _NEWLINE)  # among the spaces
+        n_spaces = np.diff(breaks, prepend=-1) - 1
+        return np.append(False, n_spaces == 2)
+
+    def features(self) -> list[tuple[Any, Any]]:
+        """The kind of each column's term, and its text."""
+        lines = self.spellings.split("\n")[:-1]
+        return [("unknown", ""), *((_kind_of(line), line.strip(" ")) for line in lines)]
+
+
+def count_terms(texts: Iterable[str]) -> tuple[Vocabulary, Rows]:
+    """All the terms of some texts, and the count of each in each."""
+    vocabulary = Vocabulary()
+    parts = [vocabulary.add(terms) for terms in map_batches(find_terms, texts)]
+    lengths = np.concatenate([np.diff(part.starts) for part in parts])
+    columns = np.concatenate([part.columns for part in parts])
+    counts = np.concatenate([part.values for part in parts])
+    return vocabulary, Rows(offsets(lengths), columns, counts)
+
+
+def _kind_of(spelling: str) -> str:
+    if not spelling.startswith(" "):
+        return "suffix"
+    if not spelling.endswith(" "):
+        return "prefix"
+    return "pair" if spelling.count(" ") > 2 else "word"
+
+
+def _code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def _role_of(character: str) -> int:
+    category = unicodedata.category(character)
+    if category[0] == "Z" or category in ("Cc", "Cf", "Cs"):
+        return _SEPARATES
+    is_unspaced = unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS)
+    return _JOINS if category[0] in "LMN" and not is_unspaced else _STANDS_ALONE
+
+
+@kernel
+def _respell(codes: Array, lengths: Array, roles: Array, characters: Array, ends: Array) -> bool:
+    """Write each text, of `lengths[i]` codes, as spaced tokens that reach up to `ends[i]`.
+
+    Give up, with False, at a character that has no role yet.
+    """
+    start, used = 0, 0
+    for text in range(len(lengths)):
+        last = _SEPARATES
+        for code in codes[start : start + lengths[text]]:
+            role = roles[code]
+            if role == _UNCLASSIFIED:
+                return False
+            if role != _SEPARATES:
+                if role != _JOINS or last != _JOINS:
+                    characters[np.uint64(used)] = _SPACE
+                    used += 1
+                characters[np.uint64(used)] = code
+                used += 1
+            last = role
+        characters[used] = _SPACE
+        used += 1
+        start += lengths[text]
+        ends[text] = used
+    return True
+
+
+@inline
+def _hash(characters: Array, start: int, end: int) -> Any:
+    """Multiply and fold, with the constant of SplitMix64. The result is never 0."""
+    key = np.uint64(0)
+    for place in range(np.uint64(start), np.uint64(end)):
+        key = (key ^ key >> np.uint64(32) ^ characters[place]) * np.uint64(0xBF58476D1CE4E5B9)
+    return np.int64(key >> np.uint64(1)) | 1
+
+
+@kernel
+def _list_terms(
+    characters: Array,
+    ends: Array,
+    seen: Array,
+    starts: Array,
+    keys: Array,
+    counts: Array,
+    spans: Array,
+) -> int:
+    """Fill the arrays of `Terms` from the respelt texts, and return how many terms there are.
+
+    `seen` is a hash table of 1 + places in `keys`, where those of earlier texts count as free.
+    """
+    used, mask = 0, len(seen) - 1
+    for text in range(len(ends)):
+        first, before = used, -1
+        left = ends[text - 1] if text else 0  # the spaces around a token; `before` is one further
+        for right in range(left + 1, ends[text]):
+            if characters[np.uint64(right)] != _SPACE:
+                continue
+            length = right - left - 1
+            for start, end, exists in (
+                (left, right + 1, True),
+                (before, right + 1, before >= 0),
+                (left, left + 1 + _PREFIX, length >= _PREFIX),
+                (right - _SUFFIX, right + 1, length > _SUFFIX),
+            ):
+                if not exists:
+                    continue
+                key = _hash(characters, start, end)
+                slot = key >> 32 & mask
+                while seen[slot] > first and keys[seen[slot] - 1] != key:
+                    slot = (slot + 1) & mask
+                if seen[slot] > first:
+                    counts[seen[slot] - 1] += 1
+                else:
+                    keys[used], counts[used], spans[used, 0], spans[used, 1] = key, 1, start, end
+                    used += 1
+                    seen[slot] = used
+            before, left = left, right
+        starts[text + 1] = used
+    return used
+
+
+@kernel
+def _hash_lines(characters: Array, ends: Array, keys: Array) -> None:
+    """keys[i] = the hash of the line whose line break is at `ends[i]`"""
+    start = 0
+    for line in range(len(ends)):
+        keys[line] = _hash(characters, start, ends[line])
+        start = ends[line] + 1
+
+
+@kernel
+def _look_up(slots: Array, keys: Array, columns: Array, next_column: int) -> int:
+    """Find each key's column. Unless `next_column` is 0, new keys count on from it."""
+    for term in range(len(keys)):
+        upcoming = keys[min(term + 16, len(keys) - 1)]
+        prefetch(slots, 2 * np.int64(first_slot(slots, upcoming)))
+        slot = find_slot(slots, keys[term])
+        if next_column and slots[slot, KEY] == 0:
+            slots[slot, KEY], slots[slot, VALUE] = keys[term], next_column
+            next_column += 1
+        columns[term] = slots[slot, VALUE]
+    return next_column
+
+
+@kernel
+def _spell_new(
+    characters: Array, spans: Array, columns: Array, next_column: int, lines: Array
+) -> int:
+    """Write a line for each column from `next_column` up, and return the length of them all."""
+    used = 0
+    for term in range(len(columns)):
+        if columns[term] == next_column:
+            for place in range(spans[term, 0], spans[term, 1]):
+                lines[used] = characters[place]
+                used += 1
+            lines[used] = _NEWLINE
+            used += 1
+            next_column += 1
+    return used

@@ -1,0 +1,156 @@
+import copy
+import itertools
+import pickle
+import random
+import re
+from collections import Counter
+
+import nltk
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics
+
+from nltk_memm import MaxentClassifier, TextClassifier
+from nltk_memm.classify import text_terms
+from nltk_memm.classify.evaluation import evaluate
+from nltk_memm.classify.text_terms import count_terms
+from nltk_memm.classify.text_weighting import choose_scales, weigh
+
+REVIEWS = [
+    ("A warm and funny film.", "good"),
+    ("Wonderful, not bad at all!", "good"),
+    ("It drags, and then it stops.", "bad"),
+    ("Dull and not funny", "bad"),
+]
+
+
+def terms_of(texts):
+    vocabulary, (starts, columns, counts) = count_terms(texts)
+    features = vocabulary.features()
+    entries = [(features[column], count) for column, count in zip(columns, counts)]
+    return [dict(entries[start:end]) for start, end in itertools.pairwise(starts)]
+
+
+def plain_terms(text):
+    tokens = re.findall(r"\w+|\S", text.lower())
+    terms = [("word", token) for token in tokens]
+    terms += [("pair", f"{first} {second}") for first, second in itertools.pairwise(tokens)]
+    terms += [("prefix", token[:4]) for token in tokens if len(token) >= 4]
+    terms += [("suffix", token[-3:]) for token in tokens if len(token) >= 4]
+    return Counter(terms)
+
+
+@given(st.lists(st.text("abAé1 \n,!", max_size=40), min_size=1))
+def test_terms_are_those_of_a_plain_tokeniser(texts):
+    assert terms_of(texts) == list(map(plain_terms, texts))
+
+
+def test_terms_keep_their_columns_across_batches(monkeypatch):
+    monkeypatch.setattr(text_terms, "_BATCH", 50)
+    texts = [f"word{n} and word{n // 2}, again" for n in range(500)]
+    assert terms_of(texts) == list(map(plain_terms, texts))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("好书abc", ["好", "书", "abc"]),
+        ("İYİ Cafe\u0301 ＯＫ", ["iyi", "café", "ok"]),
+        ("हिन्दी🙂🙂", ["हिन्दी", "🙂"]),
+        ("a\0b\ud800c\u00a0d", ["a", "b", "c", "d"]),
+    ],
+)
+def test_any_script(text, words):
+    assert [value for kind, value in terms_of([text])[0] if kind == "word"] == words
+
+
+def test_weights_follow_their_formula():
+    vocabulary, rows = count_terms(["a a", "a", "b", "b"])  # the terms: a, "a a" and b
+    scales = choose_scales(rows, np.array([0, 0, 0, 1]), 2, vocabulary.are_words())
+    idf, leaning = 1 + np.log(5 / np.array([3, 2, 3])), np.array([0.4 / 4, 0.2 / 3, 0.6 / 4])
+    assert scales[1:] == pytest.approx(idf**0.5 * leaning**0.75 * [1, 0.65, 1])
+    weigh(*rows, scales)
+    first = scales[1:3] * [1 + np.log(2), 1]
+    assert rows.values == pytest.approx([*first / np.linalg.norm(first), 1, 1, 1])
+
+
+def test_all_ways_of_asking_agree():
+    model, texts = TextClassifier.train(iter(REVIEWS)), ["FUNNY film", "", "zzz", "not funny"]
+    assert model.classify_many(iter(texts)) == list(map(model.classify, texts))
+    assert (model.classify(texts[0]), model.classify(texts[3])) == ("good", "bad")
+    many = [each.prob("good") for each in model.prob_classify_many(texts)]
+    assert many == [model.prob_classify(text).prob("good") for text in texts]
+    assert many[1] == many[2] == pytest.approx(0.5, abs=0.2)
+    assert nltk.classify.accuracy(model, REVIEWS) == model.evaluate(REVIEWS).macro_f1 == 1
+    assert model.classify_many([]) == []
+
+
+@pytest.mark.parametrize("options", [{}, {"count_cutoff": 2}, {"l1": 0.01}])
+def test_a_saved_model_is_the_same(tmp_path, options):
+    model = TextClassifier.train([(text, (label, 1)) for text, label in REVIEWS], **options)
+    model.columns = ("review", "stars")
+    model.save(tmp_path / "m")
+    copies = TextClassifier.load(tmp_path / "m"), pickle.loads(pickle.dumps(model))
+    for other in (*copies, copy.deepcopy(model)):
+        wanted, found = (each.prob_classify("not warm, and new") for each in (model, other))
+        assert found.prob(("bad", 1)) == wanted.prob(("bad", 1))
+        assert (other.top_features(), other.columns) == (model.top_features(), model.columns)
+    with pytest.raises(ValueError, match="holds a text classifier"):
+        MaxentClassifier.load(tmp_path / "m")
+
+
+@pytest.mark.parametrize("key", ["terms", "scales", "weights", "lengths"])
+def test_a_damaged_state_is_refused(key):
+    saved = TextClassifier.train(REVIEWS).to_state()
+    with pytest.raises(ValueError, match="here is truncated or damaged"):
+        TextClassifier.from_state(saved | {key: saved[key][:-1]}, "here")
+
+
+def test_a_cutoff_drops_the_terms_of_fewer_texts():
+    model = TextClassifier.train(REVIEWS, count_cutoff=3)
+    assert (model.n_terms, model.top_features(1, "bad")[0][:2]) == (1, ("word", "and"))
+
+
+@pytest.mark.parametrize(
+    "examples", [[("a", 1)], [("", 1), (" ", 1), ("", 2)], [("a", 1), ("a", 1), ("a", 2)]]
+)
+def test_with_nothing_to_go_by_the_commonest_label_wins(examples):
+    assert TextClassifier.train(examples).classify_many(["a", "b", ""]) == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: TextClassifier.train([]), "no examples"),
+        (lambda: TextClassifier.train(["ab"]), r"example 0: expected a \(text, label\) pair"),
+        (lambda: TextClassifier.train([("a", 1), (np.nan, 2)]), "example 1: the text must be a"),
+        (lambda: TextClassifier.train([("a", 1), ("b", np.nan)]), "example 1: the label is miss"),
+        (lambda: TextClassifier.train(REVIEWS, gaussian_prior_sigma="auto"), "must be a number"),
+        (lambda: TextClassifier.train(REVIEWS).classify(["a"]), "expected a string, got list"),
+        (lambda: TextClassifier.train(REVIEWS).classify_many("a"), "expected a list of strings"),
+        (lambda: TextClassifier.train(REVIEWS).classify_many(["a", None]), "text 1: expected"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call()
+
+
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("bcd")), min_size=1))
+def test_scores_are_scikit_learns(pairs):
+    result, (gold, found) = evaluate(pairs), zip(*pairs)
+    wanted = metrics.precision_recall_fscore_support(gold, found, zero_division=0)
+    assert pytest.approx(np.array(wanted)) == np.array([scores[1:] for scores in result.labels]).T
+    assert result.macro_f1 == pytest.approx(metrics.f1_score(gold, found, average="macro"))
+    assert result.accuracy == pytest.approx(metrics.accuracy_score(gold, found))
+
+
+@pytest.mark.corpus("names")
+def test_a_text_may_be_one_word_that_was_never_seen():
+    names = [
+        (x, file) for file in ("male.txt", "female.txt") for x in nltk.corpus.names.words(file)
+    ]
+    random.Random(0).shuffle(names)
+    assert TextClassifier.train(names[1000:]).evaluate(names[:1000]).accuracy > 0.76
