@@ -17,7 +17,8 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from nltk_memm import experiments
-from nltk_memm.experiments.senses import SIZES, WINDOWS, instances
+from nltk_memm.experiments.instances import instances
+from nltk_memm.experiments.senses import SIZES, WINDOWS
 
 SPLITS = experiments.RandomSplits(count=1)
 

@@ -15,7 +15,7 @@ from ..corpus.tokenizing import tokenize
 from ..english import pos_tag
 from ..experiments import features
 from ..experiments.gender import labelled_names, name_examples
-from ..experiments.senses import instances
+from ..experiments.instances import instances
 from ..tag.evaluation import evaluate
 from ..tag.tagger import MEMMTagger
 from .printing import print_evaluation

@@ -7,6 +7,12 @@ from typing import Any
 
 import click
 
+from ..corpus.senses import read_senses
+from ..corpus.texts import Wanted
+from ..storage import Source, check_writable
+from .inputs import Input
+from .texts import TEXT_COLUMNS, column_name
+
 Option = Callable[[Any], Any]
 
 
@@ -21,7 +27,31 @@ def _list_option(name: str, kind: click.ParamType, help: str) -> Option:
 _number = partial(click.option, type=int, metavar="N")
 _file = partial(click.option, type=click.Path(dir_okay=False, path_type=Path))
 
-_WORDS = _list_option("--words", click.STRING, "Of hard, serve, line and interest.  [default: all]")
+_ENCODING = click.option("--encoding", metavar="NAME", help="That of --data.  [default: utf-8]")
+_DATA = [
+    click.option(
+        "--data",
+        type=click.Path(exists=True, dir_okay=False, allow_dash=True),
+        help="Your own examples: Senseval's XML, or a table of senses and sentences whose target "
+        "is marked, as in [bank]. For bow, any labelled texts.",
+    ),
+    *TEXT_COLUMNS,
+    _ENCODING,
+    _list_option(
+        "--words", click.STRING, "Of the data's, or hard, serve, line and interest.  [default: all]"
+    ),
+]
+_TAGGED_DATA = [
+    click.option(
+        "--data",
+        type=click.Path(exists=True, dir_okay=False, allow_dash=True),
+        help="Your own tagged text, in any format that train reads.",
+    ),
+    click.option("--tag-column", type=column_name, metavar="COLUMN", help="Its column of tags."),
+    _ENCODING,
+    click.option("--corpus", metavar="NAME", help="Or a tagged corpus of NLTK's."),
+    click.option("--tagset", metavar="NAME", help="Map the corpus's tags: universal, say."),
+]
 _MODELS = _list_option(
     "--models",
     click.STRING,
@@ -41,9 +71,16 @@ _WINDOW = [
 ]
 _SPLITS = [
     _number("--splits", help="Average over N random splits.  [default: 5]"),
-    _number("--test-size", help="Hold out N examples in each split.  [default: 500]"),
+    _number(
+        "--test-size", help="Hold out N examples in each split.  [default: a quarter, at most 500]"
+    ),
     _number("--folds", help="Cross-validate over N folds instead."),
     _number("--jobs", "-j", default=-1, help="Run N cells at once.  [default: one for each core]"),
+    click.option(
+        "--details",
+        is_flag=True,
+        help="Add each label's scores, the confusions, and whether the best model really wins.",
+    ),
 ]
 _COMMON = [
     _number("--seed", default=0, show_default=True, help="The seed of the shuffles."),
@@ -61,11 +98,11 @@ _COMMON = [
 
 @click.group()
 def experiment() -> None:
-    """Compare models on NLTK's corpora, which are downloaded if they are missing."""
+    """Compare models on your own data, or on NLTK's corpora, which are fetched if missing."""
 
 
 def _add(name: str, summary: str, *options: Option) -> None:
-    command: Any = experiment.command(name, help=summary)(lambda **given: _run(name, **given))
+    command: Any = experiment.command(name, help=summary)(partial(_run, name))
     for option in (*options, *_COMMON):
         option(command)
 
@@ -75,14 +112,54 @@ def _run(name: str, format: str, output: Path | None, plot: Path | None, **given
 
     _check_files(output, plot)
     settings = {key: value for key, value in given.items() if value is not None}
+    details = settings.pop("details", False)
+    if details and format != "table":
+        raise click.UsageError("--details goes with --format table")
     if name != "optimizers":
         settings["splits"] = _take_splits(settings, default_folds=5 if name == "rich" else None)
+    if output and settings.get("data") and output.exists() and output.samefile(settings["data"]):
+        raise ValueError(f"the output would replace the input {output}")
+    data = _take_tagged(settings) if name == "taggers" else _take_senses(settings)
+    if data is not None:
+        settings["data"] = data
     results = getattr(experiments, name)(**settings)
-    click.echo(results.text(format), nl=False)
+    text = f"{results.text()}\n{results.details()}" if details else results.text(format)
+    click.echo(text.encode(), nl=False)  # UTF-8, whatever the locale
     if output:
         results.save(output)
     if plot:
         results.plot(plot)
+
+
+def _take_senses(settings: dict[str, Any]) -> Any:
+    path, encoding = settings.pop("data", None), settings.pop("encoding", None)
+    wanted = Wanted(settings.pop("text_column", None), settings.pop("label_column", None))
+    if path:
+        return read_senses(Source(path, encoding or "utf-8"), wanted)
+    if encoding or wanted != Wanted():
+        raise click.UsageError("--encoding, --text-column and --label-column go with --data")
+    return None
+
+
+def _take_tagged(settings: dict[str, Any]) -> Any:
+    names = "data", "tag_column", "encoding", "corpus", "tagset"
+    path, column, encoding, corpus, tagset = (settings.pop(name, None) for name in names)
+    if not (path or column or encoding or corpus or tagset):
+        return None
+    if path and corpus:
+        raise click.UsageError("give --data or --corpus, not both")
+    files = Input(
+        files=(path,) if path else (),
+        format=None,
+        encoding=encoding,
+        word_column=None,
+        pos_column=None,
+        tag_column=(column,) if column else None,
+        corpus=None if path else corpus or "treebank",
+        tagset=tagset,
+        part=slice(settings.get("sentences")),
+    )
+    return [sentence.tagged() for sentence in files.sentences(pairs=False)]
 
 
 def _take_splits(settings: dict[str, Any], default_folds: int | None) -> Any:
@@ -105,8 +182,7 @@ def _check_files(output: Path | None, plot: Path | None) -> None:
     for path, suffixes in (output, FORMATS), (plot, PLOT_SUFFIXES):
         if path:
             suffix_of(path, suffixes)
-            if not path.parent.is_dir():
-                raise FileNotFoundError(f"cannot write {path}: there is no folder {path.parent}")
+            check_writable(path)
     if plot:
         try:
             from ..experiments import plots  # noqa: F401
@@ -114,17 +190,17 @@ def _check_files(output: Path | None, plot: Path | None) -> None:
             raise click.ClickException(str(error)) from error
 
 
-_add("bow", "Word senses from a bag of words.", _WORDS, *_BAG, _MODELS, *_SPLITS)
-_add("collocations", "Word senses from the words nearby.", _WORDS, *_WINDOW, _MODELS, *_SPLITS)
+_add("bow", "Word senses from a bag of words.", *_DATA, *_BAG, _MODELS, *_SPLITS)
+_add("collocations", "Word senses from the words nearby.", *_DATA, *_WINDOW, _MODELS, *_SPLITS)
 _add(
     "combined",
     "Word senses from a bag of words and collocations together.",
-    *(_WORDS, *_BAG, *_WINDOW, _MODELS, *_SPLITS),
+    *(*_DATA, *_BAG, *_WINDOW, _MODELS, *_SPLITS),
 )
 _add(
     "rich",
     "Word senses from the most accurate features. This one uses 5 folds by default.",
-    *(_WORDS, _MODELS, *_SPLITS),
+    *(*_DATA, _MODELS, *_SPLITS),
 )
 _add(
     "names",
@@ -134,7 +210,8 @@ _add(
 )
 _add(
     "taggers",
-    "The HMM, greedy MaxEnt and the MEMM on treebank.",
+    "The HMM, greedy MaxEnt and the MEMM, on treebank or any tagged text.",
+    *_TAGGED_DATA,
     _number("--sentences", help="Use only the first N sentences."),
     *_SPLITS,
 )

@@ -190,12 +190,17 @@ def _words(context: Context) -> list[str]:
 
 
 def _tags(context: Context) -> list[str]:
-    return [(not isinstance(token, str) and token[1]) or _NOTHING for token in _tokens(context)]
+    tags = (None if isinstance(token, str) else token[1] for token in _tokens(context))
+    return [tag or _NOTHING for tag in tags]
 
 
 def _target(context: Context, position: int | None) -> int:
     if isinstance(context, SensevalInstance):
         context, position = context.context, context.position if position is None else position
+        if position is None:
+            raise ValueError(
+                "these features need a target word in each example, and none is marked"
+            )
     return whole_number("the target's position", position, most=len(context) - 1)
 
 

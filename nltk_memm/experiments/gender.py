@@ -5,13 +5,13 @@ from functools import partial
 
 from nltk.classify.util import names_demo_features
 
-from ..compiled import Array
 from ..corpus import corpora
-from .cells import Cell, run_cells
+from .cells import Cell, Setting, run_cells
 from .checks import whole_numbers
-from .models import Examples, accuracies, choose_models
+from .models import Examples, choose_models, measure
+from .outcomes import Outcome
 from .results import Results
-from .splits import DEFAULT_SPLITS, Splits
+from .splits import DEFAULT_SPLITS, Split, Splits
 
 EXAMPLES = (100, 200, 500, 1000, 2000, 5000, 10_000)
 
@@ -32,12 +32,8 @@ def names(
     parts = splits.of(len(labelled))
     most = min(len(split.train) for split in parts)
     counts = sorted({min(count, most) for count in counts})
-    cells = (
-        Cell({"examples": count}, partial(_measure, labelled, train[:count], test, models))
-        for train, test in parts
-        for count in counts
-    )
-    scores = run_cells(cells, len(parts) * len(counts), "model", jobs)
+    cells = [Cell({}, partial(_measure, labelled, split, counts, models)) for split in parts]
+    scores = run_cells(cells, len(cells), jobs)
     return Results(f"Gender of names: {splits}", ("examples", "model"), scores, "curves")
 
 
@@ -51,7 +47,10 @@ def name_examples(labelled: Iterable[tuple[str, str]]) -> Examples:
 
 
 def _measure(
-    labelled: list[tuple[str, str]], train: Array, test: Array, models: list[str]
-) -> dict[str, float]:
-    training, held_out = (name_examples(labelled[i] for i in part) for part in (train, test))
-    return accuracies(training, held_out, models)
+    labelled: list[tuple[str, str]], split: Split, counts: list[int], models: list[str]
+) -> list[tuple[Setting, Outcome]]:
+    examples, outcomes = name_examples(labelled), []
+    for count in counts:
+        part = Split(split.train[:count], split.test)
+        outcomes += measure(models, examples, part, [({"examples": count}, None)])
+    return outcomes

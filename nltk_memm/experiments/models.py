@@ -1,19 +1,45 @@
-"""The classifiers that experiments compare."""
+"""The classifiers that experiments compare.
+
+Each reads a split's feature dicts once, and then answers for every selection of their names. That
+is what makes a grid of sizes and windows quick.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from importlib.util import find_spec
-from operator import eq
-from typing import Any
+from typing import Any, NamedTuple
 
-from nltk.classify import NaiveBayesClassifier, SklearnClassifier
+import numpy as np
+from nltk.classify import NaiveBayesClassifier
+from scipy.sparse import csr_matrix
 
 from ..classify.classifier import MaxentClassifier
+from ..classify.collect import Collector
 from ..classify.featuresets import Featureset
+from ..classify.index import FeatureIndex
+from ..classify.labels import example_place, in_stable_order, number_labels
+from ..classify.model import tie_order
+from ..classify.training import kinds_of
+from ..compiled import Array
+from ..linear import as_rows, fit
+from .cells import Setting
 from .checks import some_of
+from .outcomes import Outcome
+from .splits import Split
 
 Examples = Sequence[tuple[Featureset, Any]]
+# The names of the features to use, of which any that a dict lacks is absent; or None, for the
+# dicts as they are.
+Selection = set[Hashable] | None
+
+
+class Trial(NamedTuple):
+    """What a model may see."""
+
+    train: Sequence[Featureset]
+    labels: Sequence[Any]
+    test: Sequence[Featureset]
+    selections: Sequence[Selection]
 
 
 def choose_models(models: Iterable[str] | None) -> list[str]:
@@ -25,49 +51,103 @@ def choose_models(models: Iterable[str] | None) -> list[str]:
     return chosen
 
 
-def accuracies(train: Examples, test: Examples, models: Iterable[str]) -> dict[str, float]:
-    """Train each model on feature dicts, as a user would, and score it."""
-    featuresets, gold = zip(*test)
-    return {
-        name: sum(map(eq, _MODELS[name](train, featuresets), gold)) / len(test) for name in models
-    }
+def measure(
+    models: Iterable[str],
+    examples: Examples,
+    split: Split,
+    selections: Sequence[tuple[Setting, Selection]] = (({}, None),),
+) -> list[tuple[Setting, Outcome]]:
+    """The outcome of each model with each selection, under the setting that names the two."""
+    train, labels = zip(*(examples[number] for number in split.train))
+    test, gold = zip(*(examples[number] for number in split.test))
+    trial = Trial(train, labels, test, [names for _, names in selections])
+    return [
+        (setting | {"model": model}, Outcome(split.test, gold, given, split.test_ratio))
+        for model in models
+        for (setting, _), given in zip(selections, _MODELS[model](trial))
+    ]
 
 
-def commonest(labels: Iterable[Any]) -> Any:
-    """As everywhere in NLTK, a tie goes to the greatest label."""
-    return max((count, label) for label, count in Counter(labels).items())[1]
+def _majority(trial: Trial) -> Iterator[list[Any]]:
+    counts = Counter(trial.labels)
+    answers = _best(np.tile(list(counts.values()), (len(trial.test), 1)), list(counts))
+    for _ in trial.selections:
+        yield answers
 
 
-@contextmanager
-def logistic_regression() -> Iterator[Any]:
-    """scikit-learn's, left to converge. More threads would slow it, and change its rounding."""
+def _naive_bayes(trial: Trial) -> Iterator[list[Any]]:
+    """NLTK's. It learns each name by itself, so one model serves all selections."""
+    trained = NaiveBayesClassifier.train(zip(trial.train, trial.labels))
+    model = MaxentClassifier.from_nltk(trained).dict_model
+    for names in trial.selections:
+        if names is None:
+            scores = model.scores(trial.test, example_place)
+        else:
+            # NLTK learns an absent name as the value None. Start with all names absent, and
+            # exchange that for the value of each name that is present.
+            present = [{name: row[name] for name in row if name in names} for row in trial.test]
+            scores = (
+                model.scores([dict.fromkeys(names)], example_place)
+                - model.scores(map(dict.fromkeys, present), example_place)
+                + model.scores(present, example_place)
+            )
+        yield _best(scores, model.labels)
+
+
+def _maxent(trial: Trial) -> Iterator[list[Any]]:
+    """The model that `MaxentClassifier.train` gives by default."""
+    features, rows = Collector(None, example_place).read(trial.train, 0, trial.labels)
+    train = _to_scipy(rows, len(features))
+    test = _to_scipy(FeatureIndex(features).encode(trial.test, example_place), len(features))
+    kinds = kinds_of(features, len(features))
+    labels = in_stable_order(trial.labels)
+    targets = number_labels(trial.labels, labels, example_place)
+    for columns in _columns([name for name, _ in features], trial.selections):
+        masks = {kind: mask[columns] for kind, mask in kinds.items() if mask is not None}
+        model, _ = fit(train[:, columns], targets, **masks)
+        yield _best(model.scores(test[:, columns]), labels)
+
+
+def _scikit_learn(trial: Trial) -> Iterator[list[Any]]:
+    """Its logistic regression, left to converge, on the matrix that `SklearnClassifier` makes."""
+    from sklearn.feature_extraction import DictVectorizer
     from sklearn.linear_model import LogisticRegression
     from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-    with threadpool_limits(1):
-        yield LogisticRegression(max_iter=2000)
+    labels = in_stable_order(trial.labels)
+    targets = number_labels(trial.labels, labels, example_place)
+    vectorizer = DictVectorizer(separator="\0")  # it calls a column name + separator + value
+    train, test = vectorizer.fit_transform(trial.train), vectorizer.transform(trial.test)
+    names = [str(column).partition("\0")[0] for column in vectorizer.feature_names_]
+    for columns in _columns(names, trial.selections):
+        if not len(columns) or len(labels) < 2:  # it refuses to fit an intercept alone
+            yield next(_majority(trial))
+            continue
+        with threadpool_limits(1):  # more threads would slow it, and change its rounding
+            model = LogisticRegression(max_iter=2000).fit(train[:, columns], targets)
+        yield [labels[number] for number in model.predict(test[:, columns])]
 
 
-def _majority(train: Examples, featuresets: Sequence[Featureset]) -> list[Any]:
-    return [commonest(label for _, label in train)] * len(featuresets)
+def _to_scipy(encoded: Any, n_features: int) -> csr_matrix:
+    rows = as_rows(encoded)
+    parts = rows.explicit_values(), rows.columns, rows.starts.astype(int)
+    return csr_matrix(parts, (rows.size, n_features)).sorted_indices()
 
 
-def _naive_bayes(train: Examples, featuresets: Sequence[Featureset]) -> list[Any]:
-    return NaiveBayesClassifier.train(train).classify_many(featuresets)
+def _columns(names: list[Any], selections: Iterable[Selection]) -> Iterator[Array]:
+    """Which columns each selection has, given the name of every column."""
+    for selection in selections:
+        yield np.flatnonzero([selection is None or name in selection for name in names])
 
 
-def _maxent(train: Examples, featuresets: Sequence[Featureset]) -> list[Any]:
-    return MaxentClassifier.train(train, trace=0).classify_many(featuresets)
+def _best(scores: Array, labels: list[Any]) -> list[Any]:
+    """Each row's best label. As in NLTK the greatest wins a tie, here to within rounding."""
+    order = tie_order(labels)
+    is_best = scores >= scores.max(axis=1, keepdims=True) - 1e-9
+    return [labels[number] for number in order[is_best[:, order].argmax(axis=1)].tolist()]
 
 
-def _scikit_learn(train: Examples, featuresets: Sequence[Featureset]) -> list[Any]:
-    if not any(featureset for featureset, _ in train) or len({label for _, label in train}) < 2:
-        return _majority(train, featuresets)  # it refuses to fit an intercept alone
-    with logistic_regression() as estimator:
-        return SklearnClassifier(estimator).train(train).classify_many(featuresets)
-
-
-_MODELS: dict[str, Callable[[Examples, Sequence[Featureset]], list[Any]]] = {
+_MODELS: dict[str, Callable[[Trial], Iterator[list[Any]]]] = {
     "majority": _majority,
     "naive-bayes": _naive_bayes,
     "maxent": _maxent,

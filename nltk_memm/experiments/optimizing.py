@@ -1,7 +1,9 @@
 """Our optimisers against NLTK's, on one model and one objective."""
 
+import io
 import math
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import redirect_stdout
 from functools import partial
 from itertools import product
 from statistics import fmean
@@ -10,10 +12,10 @@ from typing import Any
 
 import numpy as np
 from nltk.classify import maxent
-from tqdm import tqdm
 
 from ..classify.classifier import MaxentClassifier
-from .cells import Setting, interruptible
+from ..progress import progress_bar
+from .cells import Setting, finished
 from .checks import whole_number, whole_numbers
 from .gender import labelled_names, name_examples
 from .models import Examples
@@ -44,7 +46,7 @@ def _race(examples: Examples, steps: list[int]) -> Iterator[tuple[Setting, float
     for train in trainers.values():
         _timed(partial(train, 1))  # loading the kernels is no part of the race
     runs = list(product(steps, trainers))
-    for count, name in tqdm(runs, unit=" runs", leave=False, disable=None):
+    for count, name in progress_bar(runs, unit="runs"):
         model, seconds = _timed(partial(trainers[name], count))
         bits = fmean(-model.prob_classify(features).logprob(label) for features, label in examples)
         setting = {"steps": count, "optimizer": name}
@@ -52,7 +54,6 @@ def _race(examples: Examples, steps: list[int]) -> Iterator[tuple[Setting, float
         yield {"measure": "seconds", **setting}, seconds
 
 
-@interruptible()
 def _timed(train: Callable[[], Any]) -> tuple[Any, float]:
     """A short call is repeated, and its best time taken."""
     times: list[float] = []
@@ -71,11 +72,15 @@ def _trainers(examples: Examples) -> dict[str, Callable[[int], Any]]:
 
     def ours(algorithm: str, steps: int) -> Any:
         options: Any = {"gaussian_prior_sigma": math.inf, "tolerance": 0, "max_iter": steps}
-        return MaxentClassifier.train(examples, algorithm, 0, binary, **options)
+        return finished(MaxentClassifier.train(examples, algorithm, 0, binary, **options))
 
     def theirs(algorithm: str, encoding: Any, steps: int) -> Any:
-        # NLTK takes one step fewer than max_iter.
-        return maxent.MaxentClassifier.train(examples, algorithm, 0, encoding, max_iter=steps + 1)
+        limit = steps + 1  # NLTK takes one step fewer than max_iter
+        with redirect_stdout(io.StringIO()) as printed:
+            model = maxent.MaxentClassifier.train(examples, algorithm, 0, encoding, max_iter=limit)
+        if "keyboard interrupt" in printed.getvalue():  # its only sign of having caught Ctrl-C
+            raise KeyboardInterrupt
+        return model
 
     return {
         "L-BFGS": partial(ours, "lbfgs"),

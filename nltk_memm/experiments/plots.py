@@ -1,13 +1,14 @@
 """Drawing results. The figures stand alone: pyplot and its windows are not involved."""
 
-from collections.abc import Callable, Iterator
+import io
+import math
+from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 
-from ..storage.files import FilePath, replacing
-from .results import PLOT_SUFFIXES, Panel, Results, suffix_of
+from .panels import Panel, Scores, panels_of, spread
 
 try:
     from matplotlib import rc_context, ticker
@@ -36,38 +37,49 @@ _AXIS_LABELS = {
 }
 _ACCURACY = "accuracy (mean ± sd)"
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00"]  # Okabe and Ito's
+_MARKERS = "os^Dv"
 _USUAL = {"maxent": 0, "naive-bayes": 1, "scikit-learn": 2}  # the same looks in every plot
 
 
-def draw(results: Results, path: FilePath | None) -> Figure:
-    suffix = None if path is None else suffix_of(path, PLOT_SUFFIXES)
+class Plot(Figure):
+    """A figure that a notebook shows, as it would one of pyplot's."""
+
+    def image(self, format: str) -> bytes:
+        """The content of a "png", "pdf" or "svg" file."""
+        with rc_context(_STYLE), io.BytesIO() as file:
+            self.savefig(file, format=format)
+            return file.getvalue()
+
+    def _repr_png_(self) -> bytes:
+        return self.image("png")
+
+
+def draw(chart: str, title: str, names: Sequence[str], scores: Scores) -> Plot:
+    """The kind of `chart` for some scores, whose axes have these `names`."""
     with rc_context(_STYLE):
-        figure = Figure(layout="constrained", dpi=110)
-        _CHARTS[results.chart](figure, results)
-        figure.suptitle(results.title, wrap=True)
-        if path is not None and suffix:
-            with replacing(path) as file:
-                figure.savefig(file, format=suffix[1:])
+        figure = Plot(layout="constrained", dpi=110)
+        _CHARTS[chart](figure, names, scores)
+        figure.suptitle(title, wrap=True)
     return figure
 
 
-def _curves(figure: Figure, results: Results) -> None:
+def _curves(figure: Figure, names: Sequence[str], scores: Scores) -> None:
     """A line for each column, in a band of one standard deviation."""
-    for axes, panel in _arrange(figure, list(results.panels()), 2, 4.8, 3.1):
+    for axes, panel in _arrange(figure, list(panels_of(scores)), 2, 4.8, 3.1):
         places = range(len(panel.rows))  # evenly spaced, since sizes grow geometrically from 0
         for column, looks in _looks(panel):
             mean, sd = _column(panel, column)
             axes.plot(places, mean, label=column, **looks)
             axes.fill_between(places, mean - sd, mean + sd, color=looks["color"], alpha=0.1, lw=0)
         axes.set_xticks(places, map(str, panel.rows))
-        axes.set(xlabel=_AXIS_LABELS[results.axes[-2]], ylabel=_ACCURACY)
+        axes.set(xlabel=_AXIS_LABELS[names[-2]], ylabel=_ACCURACY)
         axes.grid()
     _legend(figure)
 
 
-def _dots(figure: Figure, results: Results) -> None:
+def _dots(figure: Figure, names: Sequence[str], scores: Scores) -> None:
     """A dot for each cell, on a bar of one standard deviation."""
-    panels = list(results.panels())
+    panels = list(panels_of(scores))
     for axes, panel in _arrange(figure, panels, 2, 5.0, 1.0 + 0.7 * len(panels[0].rows)):
         places = np.arange(len(panel.rows))
         shifts = (np.arange(len(panel.columns)) + 0.5) / len(panel.columns) * 0.7 - 0.35
@@ -88,20 +100,18 @@ def _dots(figure: Figure, results: Results) -> None:
     _legend(figure)
 
 
-def _heat_map(figure: Figure, results: Results) -> None:
+def _heat_map(figure: Figure, names: Sequence[str], scores: Scores) -> None:
     """A row of maps for each word, on one scale. The baseline, a constant, is in their titles."""
-    panels = list(results.panels())
+    panels = list(panels_of(scores))
     panels = [panel for panel in panels if panel.key[1] != "majority"] or panels
     tables = {p.key: np.array([_column(p, column)[0] for column in p.columns]).T for p in panels}
-    baselines = {key[0]: fmean(v) for key, v in results.scores.items() if key[1] == "majority"}
+    baselines = {key[0]: fmean(v) for key, v in scores.items() if key[1] == "majority"}
     across = len({panel.key[1] for panel in panels})
     size = 1.2 + 0.42 * max(len(panels[0].columns), 6), 1.1 + 0.24 * max(len(panels[0].rows), 6)
     for axes, panel in _arrange(figure, panels, across, *size):
         word, table = panel.key[0], tables[panel.key]
         peers = [other for key, other in tables.items() if key[0] == word]
-        low, high = np.quantile(
-            peers, [0.1, 1]
-        )  # the few cells near the baseline would wash it out
+        low, high = np.quantile(peers, [0.1, 1])  # the cells near the baseline would wash it out
         image = axes.imshow(table, cmap="YlGnBu", vmin=low, vmax=high, aspect="auto")
         for (row, column), mean in np.ndenumerate(table):
             colour = "white" if image.norm(mean) > 0.55 else "black"
@@ -116,9 +126,9 @@ def _heat_map(figure: Figure, results: Results) -> None:
             axes.set_title(f"{panel.name} (majority {baselines[word]:.3f})")
 
 
-def _descent(figure: Figure, results: Results) -> None:
+def _descent(figure: Figure, names: Sequence[str], scores: Scores) -> None:
     """The objective against time, and against steps."""
-    objective, seconds = results.panels()
+    objective, seconds = panels_of(scores)
     figure.set_size_inches(8.8, 3.6)
     by_time, by_steps = figure.subplots(1, 2, sharey=True)
     for column, looks in _looks(objective):
@@ -139,7 +149,7 @@ def _arrange(
 ) -> Iterator[tuple[Any, Panel]]:
     """Axes of about this size in inches for each panel, so many to a row."""
     across = min(across, len(panels))
-    down = -(-len(panels) // across)
+    down = math.ceil(len(panels) / across)
     figure.set_size_inches(max(across * width, 6.4), down * height + 0.7)
     for number, panel in enumerate(panels, 1):
         yield figure.add_subplot(down, across, number, title=panel.name), panel
@@ -151,16 +161,14 @@ def _looks(panel: Panel) -> Iterator[tuple[str, dict[str, Any]]]:
         if column == "majority":
             yield column, {"color": "0.45", "linestyle": "--", "marker": ""}
         else:
-            yield (
-                column,
-                {"color": _COLOURS[number], "marker": "os^Dv"[number], "zorder": 9 - number},
-            )
+            looks = {"color": _COLOURS[number], "marker": _MARKERS[number], "zorder": 9 - number}
+            yield column, looks
 
 
 def _column(panel: Panel, column: Any) -> tuple[Any, Any]:
     """The means and standard deviations down one column."""
     cells = [panel.scores.get((row, column), [np.nan]) for row in panel.rows]
-    spreads = [np.std(cell, ddof=len(cell) > 1) for cell in cells]
+    spreads = [spread(cell) or 0.0 for cell in cells]
     return np.array(list(map(fmean, cells))), np.array(spreads)
 
 
@@ -169,7 +177,7 @@ def _legend(figure: Figure) -> None:
     figure.legend(handles, labels, loc="outside lower center", ncols=len(labels))
 
 
-_CHARTS: dict[str, Callable[[Figure, Results], None]] = {
+_CHARTS: dict[str, Callable[[Figure, Sequence[str], Scores], None]] = {
     "curves": _curves,
     "dots": _dots,
     "heat map": _heat_map,

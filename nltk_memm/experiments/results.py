@@ -1,32 +1,28 @@
-"""The scores of an experiment, as tables, CSV and JSON."""
+"""The scores of an experiment, as tables, CSV, JSON and plots."""
 
 import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from statistics import fmean, stdev
-from typing import Any, NamedTuple
+from statistics import fmean
+from typing import Any
 
-from ..storage.files import FilePath, replacing
+from ..classify.evaluation import Evaluation, evaluate
+from ..corpus.texts import as_text
+from ..storage import FilePath, replacing
+from . import markdown
 from .cells import Setting
 from .checks import one_of
+from .outcomes import Difference, Outcome, difference
+from .panels import Key, Panel, panels_of, spread
 
 FORMATS = {".txt": "table", ".md": "table", ".csv": "csv", ".json": "json"}
 PLOT_SUFFIXES = (".png", ".pdf", ".svg")
 
-
-class Panel(NamedTuple):
-    """One table or plot: the scores over the last two axes, for one value of each other axis."""
-
-    key: tuple[Any, ...]
-    rows: list[Any]
-    columns: list[Any]
-    scores: dict[tuple[Any, Any], list[float]]
-
-    @property
-    def name(self) -> str:
-        return ", ".join(map(str, self.key))
+_RIVALS = ("model", "tagger")  # the axes along which `details` compares
+_AMOUNTS = ("size", "window", "examples")  # those of which it takes the largest
 
 
 class Results:
@@ -48,29 +44,64 @@ class Results:
         self,
         title: str,
         axes: Sequence[str],
-        scores: Iterable[tuple[Setting, float]],
+        scores: Iterable[tuple[Setting, float | Outcome]],
         chart: str = "dots",
     ) -> None:
         """Group the scores by their settings along `axes`. `chart` is the kind of plot."""
         self.title, self.axes, self.chart = title, tuple(axes), chart
-        self.scores: dict[tuple[Any, ...], list[float]] = {}
+        scored: dict[Key, list[float]] = {}
+        self._outcomes: dict[Key, list[Outcome]] = {}
         for setting, score in scores:
-            self.scores.setdefault(tuple(setting[axis] for axis in axes), []).append(score)
+            key = tuple(setting[axis] for axis in axes)
+            if isinstance(score, Outcome):
+                self._outcomes.setdefault(key, []).append(score)
+                score = score.accuracy
+            scored.setdefault(key, []).append(score)
+        values = [list(dict.fromkeys(axis)) for axis in zip(*scored)]
+        in_order = sorted(scored, key=lambda key: list(map(list.index, values, key)))
+        self.scores = {key: scored[key] for key in in_order}
 
     def mean(self, **setting: Any) -> float:
         """The mean over splits of one setting, such as `word="line", size=100, model="maxent"`.
 
         An axis that has only one value may be left out.
         """
-        for axis in setting:
-            one_of("axis", axis, self.axes)
-        found = [record for record in self.records() if setting.items() <= record.items()]
-        if len(found) != 1:
-            axes = ", ".join(self.axes)
-            raise LookupError(
-                f"{setting} matches {len(found)} settings, not 1; the axes are {axes}"
-            )
-        return found[0]["mean"]
+        return fmean(self.scores[self._key_of(setting)])
+
+    def evaluation(self, **setting: Any) -> Evaluation:
+        """Each label's precision and recall, and the confusions, of one setting over all splits."""
+        outcomes = self._outcomes_of(setting)
+        return evaluate(chain.from_iterable(zip(each.gold, each.given) for each in outcomes))
+
+    def difference(self, **setting: Any) -> Difference:
+        """Whether one setting really beats another: give one axis as a pair, the rest as in `mean`.
+
+        For example, `word="line", size=100, model=("maxent", "naive-bayes")`.
+        """
+        paired = [axis for axis, value in setting.items() if isinstance(value, (tuple, list))]
+        if len(paired) != 1 or len(setting[paired[0]]) != 2:
+            raise ValueError("give one axis a pair of values, as in model=('maxent', 'majority')")
+        (axis,) = paired
+        first, second = (self._outcomes_of(setting | {axis: value}) for value in setting[axis])
+        return difference(first, second)
+
+    def details(self) -> str:
+        """In Markdown: whether the best model really beats the others, and how it does by label.
+
+        It is for the largest size, window and number of examples, as the best would flatter.
+        """
+        paragraphs = []
+        for setting, axis, rivals in self._contests():
+            best = max(rivals, key=lambda rival: self.mean(**setting, **{axis: rival}))
+            name = ", ".join(f"{axis} {value}" for axis, value in {**setting, axis: best}.items())
+            verdicts = [
+                markdown.verdict(best, other, self.difference(**setting, **{axis: (best, other)}))
+                for other in rivals
+                if other != best
+            ]
+            paragraphs += [markdown.plain(f"Over all splits: {name}"), "\n".join(verdicts)]
+            paragraphs += markdown.label_tables(self.evaluation(**setting, **{axis: best}))
+        return "\n\n".join(filter(None, paragraphs)) + "\n"
 
     def records(self) -> list[dict[str, Any]]:
         """A dict for each setting: its axes, `mean`, `sd` (None for one split) and `scores`."""
@@ -78,7 +109,7 @@ class Results:
             {
                 **dict(zip(self.axes, key)),
                 "mean": fmean(scores),
-                "sd": _sd(scores),
+                "sd": spread(scores),
                 "scores": scores,
             }
             for key, scores in self.scores.items()
@@ -86,12 +117,7 @@ class Results:
 
     def panels(self) -> Iterator[Panel]:
         """The scores, table by table."""
-        tables: dict[tuple[Any, ...], dict[tuple[Any, Any], list[float]]] = {}
-        for (*key, row, column), scores in self.scores.items():
-            tables.setdefault(tuple(key), {})[row, column] = scores
-        for name, table in tables.items():
-            rows, columns = (list(dict.fromkeys(values)) for values in zip(*table))
-            yield Panel(name, rows, columns, table)
+        return panels_of(self.scores)
 
     def text(self, format: str = "table") -> str:
         """The results as Markdown tables ("table"), "csv" or "json"."""
@@ -102,11 +128,9 @@ class Results:
             writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
             writer.writerow([*self.axes, "mean", "sd", "splits"])
             for key, scores in self.scores.items():
-                writer.writerow([*map(_inert, key), fmean(scores), _sd(scores), len(scores)])
+                writer.writerow([*map(as_text, key), fmean(scores), spread(scores), len(scores)])
             return text.getvalue()
-        has_spread = any(len(scores) > 1 for scores in self.scores.values())
-        title = self.title + " (mean ± standard deviation)" * has_spread
-        return "\n\n".join([title, *map(self._table, self.panels())]) + "\n"
+        return "\n\n".join(markdown.score_tables(self.title, self.axes, self.scores)) + "\n"
 
     def save(self, path: FilePath) -> None:
         """Write a .csv, .json, .md or .txt file. If that fails, an older file stays whole."""
@@ -116,9 +140,14 @@ class Results:
 
     def plot(self, path: FilePath | None = None) -> Any:
         """A matplotlib figure, which is also saved if a .png, .pdf or .svg `path` is given."""
-        from . import plots
+        suffix = None if path is None else suffix_of(path, PLOT_SUFFIXES)
+        from . import plots  # matplotlib is optional, and slow to import
 
-        return plots.draw(self, path)
+        figure = plots.draw(self.chart, self.title, self.axes, self.scores)
+        if path is not None and suffix:
+            with replacing(path) as file:
+                file.write(figure.image(suffix.removeprefix(".")))
+        return figure
 
     def __str__(self) -> str:
         return self.text().rstrip()
@@ -126,18 +155,32 @@ class Results:
     def __repr__(self) -> str:
         return f"<Results of {len(self.scores)} settings: {self.title}>"
 
-    def _table(self, panel: Panel) -> str:
-        down, across = self.axes[-2:]
-        corner = f"{down} \\ {across}" if isinstance(panel.columns[0], int) else down
-        lines = [[corner, *map(str, panel.columns)]]
-        for row in panel.rows:
-            cells = (panel.scores.get((row, column)) for column in panel.columns)
-            lines.append([str(row), *map(_summary, cells)])
-        first, *widths = (max(3, *map(len, column)) for column in zip(*lines))
-        lines.insert(1, ["-" * first, *(":".rjust(width, "-") for width in widths)])
-        padded = ([head.ljust(first), *map(str.rjust, rest, widths)] for head, *rest in lines)
-        table = "\n".join(f"| {' | '.join(line)} |" for line in padded)
-        return f"{panel.name}\n\n{table}" if panel.key else table
+    def _repr_markdown_(self) -> str:
+        return self.text()
+
+    def _key_of(self, setting: Setting) -> Key:
+        for axis in setting:
+            one_of("axis", axis, self.axes)
+        found = [key for key in self.scores if setting.items() <= dict(zip(self.axes, key)).items()]
+        if len(found) != 1:
+            problem = f"{setting} matches {len(found)} settings, not 1"
+            raise LookupError(f"{problem}; the axes are {', '.join(self.axes)}")
+        return found[0]
+
+    def _outcomes_of(self, setting: Setting) -> list[Outcome]:
+        if not self._outcomes:
+            raise ValueError("these results are not those of a model on held-out examples")
+        return self._outcomes[self._key_of(setting)]
+
+    def _contests(self) -> Iterator[tuple[Setting, str, list[Any]]]:
+        """Each setting that `details` is for, the axis that it leaves out, and the rivals there."""
+        axis = next((axis for axis in self.axes if axis in _RIVALS), self.axes[-1])
+        settings = [dict(zip(self.axes, key)) for key in self.scores]
+        largest = {a: max(s[a] for s in settings) for a in self.axes if a in _AMOUNTS}
+        rivals = list(dict.fromkeys(setting[axis] for setting in settings))
+        for setting in settings:
+            if setting.pop(axis) == rivals[0] and largest.items() <= setting.items():
+                yield setting, axis, rivals
 
 
 def suffix_of(path: FilePath, suffixes: Iterable[str]) -> str:
@@ -145,19 +188,3 @@ def suffix_of(path: FilePath, suffixes: Iterable[str]) -> str:
     if (suffix := Path(path).suffix.lower()) not in suffixes:
         raise ValueError(f"cannot write {path}: its name must end in one of {', '.join(suffixes)}")
     return suffix
-
-
-def _sd(scores: list[float]) -> float | None:
-    return stdev(scores) if len(scores) > 1 else None
-
-
-def _summary(scores: list[float] | None) -> str:
-    if not scores:
-        return ""
-    return f"{fmean(scores):.3f}" + ("" if (sd := _sd(scores)) is None else f" ± {sd:.3f}")
-
-
-def _inert(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets a leading quote."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value

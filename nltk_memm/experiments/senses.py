@@ -1,31 +1,32 @@
-"""Word-sense experiments on the senseval corpus."""
+"""Word-sense experiments, on the senseval corpus or on your own data."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 
 from nltk.corpus.reader.senseval import SensevalInstance
 
 from ..checks import brief
 from ..classify.featuresets import Featureset, check_featureset
-from ..corpus import corpora
 from . import features
 from .cells import Cell, Setting, run_cells
-from .checks import one_of, some_of, whole_number, whole_numbers
-from .grid import grid_cells
-from .models import accuracies, choose_models
+from .checks import one_of, whole_number
+from .grid import Grid
+from .instances import Data, Words, choose_words
+from .models import choose_models, measure
+from .outcomes import Outcome
 from .results import Results
 from .splits import DEFAULT_FOLDS, DEFAULT_SPLITS, Split, Splits
 
 Detector = Callable[..., Featureset]
 
-WORDS = ("hard", "serve", "line", "interest")
 SIZES = (0, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
 WINDOWS = (0, 1, 2, 3, 4, 5)
 
 
 def bow(
-    words: Iterable[str] = WORDS,
+    words: Iterable[str] | None = None,
     *,
+    data: Data | None = None,
     sizes: Iterable[int] = SIZES,
     by: str = "frequency",
     models: Iterable[str] | None = None,
@@ -34,19 +35,23 @@ def bow(
 ) -> Results:
     """Accuracy of a bag of words, by the size of its vocabulary.
 
-    :param words: the ambiguous words, of "hard", "serve", "line" and "interest".
+    :param words: some of the data's words. Senseval has "hard", "serve", "line" and "interest".
+    :param data: in place of senseval: a file; a list of senseval instances, of (tokens, position,
+        sense) triples or, for `bow`, of (text, label) pairs; or a dict from words to such lists.
     :param by: how each training part's words are ranked: see `features.vocabulary`.
     :param models: of "majority", "naive-bayes", "maxent" and "scikit-learn"; by default, all that
         are installed.
     :param jobs: joblib's `n_jobs`. The results do not depend on it.
     """
-    scores = _grid(words, sizes, [0], False, by, models, splits, jobs)
+    grid = Grid.of(sizes, 0, False, by)
+    scores = _run_grid(grid, words, data, models, splits, jobs)
     return Results(f"Bag of words by {by}: {splits}", ("word", "size", "model"), scores, "curves")
 
 
 def collocations(
-    words: Iterable[str] = WORDS,
+    words: Iterable[str] | None = None,
     *,
+    data: Data | None = None,
     windows: Iterable[int] = WINDOWS,
     tags: bool = False,
     models: Iterable[str] | None = None,
@@ -54,14 +59,16 @@ def collocations(
     jobs: int | None = None,
 ) -> Results:
     """Accuracy of the words, and with `tags` the POS tags, in a window. The rest is as in `bow`."""
-    scores = _grid(words, [0], windows, tags, "frequency", models, splits, jobs)
-    title = f"Collocations{' with tags' * tags}: {splits}"
+    grid = Grid.of(0, windows, tags, "frequency")
+    scores = _run_grid(grid, words, data, models, splits, jobs)
+    title = f"Collocations with tags: {splits}" if tags else f"Collocations: {splits}"
     return Results(title, ("word", "window", "model"), scores, "curves")
 
 
 def combined(
-    words: Iterable[str] = WORDS,
+    words: Iterable[str] | None = None,
     *,
+    data: Data | None = None,
     sizes: Iterable[int] = SIZES,
     windows: Iterable[int] = WINDOWS,
     tags: bool = False,
@@ -71,26 +78,31 @@ def combined(
     jobs: int | None = None,
 ) -> Results:
     """Accuracy of `bow` and `collocations` together, for every size and window."""
-    scores = _grid(words, sizes, windows, tags, by, models, splits, jobs)
-    title = f"Bag of words by {by} and collocations{' with tags' * tags}: {splits}"
+    grid = Grid.of(sizes, windows, tags, by)
+    scores = _run_grid(grid, words, data, models, splits, jobs)
+    nearby = "collocations with tags" if tags else "collocations"
+    title = f"Bag of words by {by} and {nearby}: {splits}"
     return Results(title, ("word", "model", "size", "window"), scores, "heat map")
 
 
 def rich(
-    words: Iterable[str] = WORDS,
+    words: Iterable[str] | None = None,
     *,
+    data: Data | None = None,
     models: Iterable[str] | None = None,
     splits: Splits = DEFAULT_FOLDS,
     jobs: int | None = None,
 ) -> Results:
     """Accuracy of `features.rich`, cross-validated. The arguments are as in `bow`."""
-    return compare({"rich": features.rich}, words, models=models, splits=splits, jobs=jobs)
+    detectors = {"rich": features.rich}
+    return compare(detectors, words, data=data, models=models, splits=splits, jobs=jobs)
 
 
 def compare(
     detectors: Mapping[str, Detector],
-    words: Iterable[str] = WORDS,
+    words: Iterable[str] | None = None,
     *,
+    data: Data | None = None,
     size: int | None = None,
     by: str = "frequency",
     models: Iterable[str] | None = None,
@@ -108,60 +120,59 @@ def compare(
         raise TypeError(f"expected a dict of names and feature functions, got {brief(detectors)}")
     size = size if size is None else whole_number("size", size)
     by, models = one_of("ranking", by, features.RANKINGS), choose_models(models)
+    found = choose_words(words, data)
     cells = [
         Cell(
             {"word": word, "features": name},
-            partial(_try_detector, detector, instances(word), split, size, by, models),
+            partial(_try_detector, detector, found[word], split, size, by, models),
         )
-        for word in some_of("word", words, WORDS)
-        for split in splits.of(len(instances(word)))
+        for word, split in _split_words(found, splits)
         for name, detector in detectors.items()
     ]
-    scores = run_cells(cells, len(cells), "model", jobs)
-    return Results(f"Word senses: {splits}", ("features", "word", "model"), scores, "dots")
+    outcomes = run_cells(cells, len(cells), jobs)
+    return Results(f"Word senses: {splits}", ("features", "word", "model"), outcomes, "dots")
 
 
-@cache
-def instances(word: str) -> tuple[SensevalInstance, ...]:
-    """Senseval's instances of a word, parsed once."""
-    return tuple(iter(corpora.load("senseval").instances(f"{word}.pos")))
-
-
-def _grid(
-    words: Iterable[str],
-    sizes: Iterable[int],
-    windows: Iterable[int],
-    tags: bool,
-    by: str,
+def _run_grid(
+    grid: Grid,
+    words: Iterable[str] | None,
+    data: Data | None,
     models: Iterable[str] | None,
     splits: Splits,
     jobs: int | None,
-) -> Iterator[tuple[Setting, float]]:
-    sizes = whole_numbers("size", sizes)
-    windows = whole_numbers("window", windows, most=features.MAX_WINDOW)
-    by, models = one_of("ranking", by, features.RANKINGS), choose_models(models)
-    parts = {word: splits.of(len(instances(word))) for word in some_of("word", words, WORDS)}
+) -> Iterator[tuple[Setting, Outcome]]:
+    models, found = choose_models(models), choose_words(words, data)
+    parts = _split_words(found, splits)
     cells = (
-        Cell({"word": word, **setting}, measure)
-        for word in parts
-        for setting, measure in grid_cells(
-            instances(word), parts[word], sizes, windows, tags, by, models
-        )
+        Cell({"word": word}, partial(measure, [model], examples, split, selections))
+        for word in found
+        for split, examples, selections in grid.on(found[word], splits)
+        for model in models
     )
-    return run_cells(cells, len(parts) * splits.count * len(sizes) * len(windows), "model", jobs)
+    return run_cells(cells, len(parts) * len(models), jobs)
+
+
+def _split_words(words: Words, splits: Splits) -> list[tuple[str, Split]]:
+    parts = []
+    for word, instances in words.items():
+        try:
+            parts += [(word, split) for split in splits.of(len(instances))]
+        except ValueError as error:
+            raise ValueError(f"{word}: {error}") from None
+    return parts
 
 
 def _try_detector(
     detector: Detector,
-    items: Sequence[SensevalInstance],
+    instances: Sequence[SensevalInstance],
     split: Split,
     size: int | None,
     by: str,
     models: Iterable[str],
-) -> dict[str, float]:
+) -> list[tuple[Setting, Outcome]]:
     if size is not None:
-        words = features.vocabulary([items[i] for i in split.train], size, by=by)
+        words = features.vocabulary([instances[i] for i in split.train], size, by=by)
         detector = partial(detector, vocabulary=words)
-    examples = [(detector(item), item.senses[0]) for item in items]
+    examples = [(detector(instance), instance.senses[0]) for instance in instances]
     check_featureset(examples[0][0], "the feature function's result")
-    return accuracies([examples[i] for i in split.train], [examples[i] for i in split.test], models)
+    return measure(models, examples, split)

@@ -9,6 +9,7 @@ from ..compiled import Array
 from .checks import whole_number
 
 _MAX_COUNT = 1000
+_USUAL_TEST_SIZE = 500  # as in the lectures
 
 
 class Split(NamedTuple):
@@ -17,33 +18,41 @@ class Split(NamedTuple):
     train: Array
     test: Array
 
+    @property
+    def test_ratio(self) -> float:
+        return len(self.test) / len(self.train)
+
 
 @dataclass(frozen=True)
 class RandomSplits:
-    """`count` shuffles, each of which holds out `test_size` examples."""
+    """`count` shuffles, each of which holds out `test_size` examples.
+
+    By default that is 500, or a quarter of the examples if that is fewer.
+    """
 
     count: int = 5
-    test_size: int = 500
+    test_size: int | None = None
     seed: int = 0
 
     def __post_init__(self) -> None:
         whole_number("the number of splits", self.count, 1, _MAX_COUNT)
-        whole_number("the test size", self.test_size, 1)
+        if self.test_size is not None:
+            whole_number("the test size", self.test_size, 1)
         whole_number("the seed", self.seed)
 
     def of(self, n_examples: int) -> list[Split]:
         """The splits of so many examples."""
-        if self.test_size >= n_examples:
-            raise ValueError(
-                f"a test size of {self.test_size} leaves none of {n_examples} to train"
-            )
+        size = self.test_size or min(max(n_examples // 4, 1), _USUAL_TEST_SIZE)
+        if size >= n_examples:
+            raise ValueError(f"a test size of {size} leaves none of {n_examples} to train")
         random = np.random.default_rng(self.seed)
         orders = (random.permutation(n_examples) for _ in range(self.count))
-        return [Split(order[self.test_size :], order[: self.test_size]) for order in orders]
+        return [Split(order[size:], order[:size]) for order in orders]
 
     def __str__(self) -> str:
         splits = "1 split" if self.count == 1 else f"{self.count} splits"
-        return f"{splits} with {self.test_size} held out, seed {self.seed}"
+        size = self.test_size or f"a quarter (at most {_USUAL_TEST_SIZE})"
+        return f"{splits} with {size} held out, seed {self.seed}"
 
 
 @dataclass(frozen=True)

@@ -1,64 +1,101 @@
-"""The HMM against the MEMM, on NLTK's sample of the Penn Treebank."""
+"""The HMM against the MEMM, on NLTK's sample of the Penn Treebank or on any tagged text."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from itertools import chain, compress
 from typing import Any
 
+import numpy as np
 from nltk.probability import WittenBellProbDist
 from nltk.tag import HiddenMarkovModelTrainer, untag
 
-from ..corpus import corpora
-from ..tag.evaluation import TaggedSentence, evaluate
+from ..corpus import corpora, read_tagged
+from ..storage import FilePath
+from ..tag.sentences import split_tagged
 from ..tag.tagger import MEMMTagger
-from .cells import Cell, run_cells
+from .cells import Cell, Setting, finished, run_cells
 from .checks import whole_number
+from .outcomes import Outcome
 from .results import Results
 from .splits import DEFAULT_SPLITS, Split, Splits
 
-Text = list[TaggedSentence]
+Sentence = Sequence[tuple[Any, Any]]
+Text = list[Sentence]
+
+_TRACE = "-NONE-"
 
 
 def taggers(
-    *, sentences: int | None = None, splits: Splits = DEFAULT_SPLITS, jobs: int | None = None
+    *,
+    data: Iterable[Sentence] | FilePath | None = None,
+    sentences: int | None = None,
+    splits: Splits = DEFAULT_SPLITS,
+    jobs: int | None = None,
 ) -> Results:
     """Accuracy of NLTK's HMM, greedy MaxEnt, and the MEMM of order 1 and 2 with exact Viterbi.
 
-    :param sentences: use only so many from the start of treebank. `splits` counts sentences too.
+    :param data: in place of treebank, sentences of (word, tag) pairs, or a file of them.
+    :param sentences: use only so many from the start. `splits` counts sentences too.
     """
     limit = sentences if sentences is None else whole_number("sentences", sentences, least=2)
-    text = list(corpora.load("treebank").tagged_sents())[:limit]
+    kind = "treebank sentences" if data is None else "sentences"
+    if data is None:
+        data = corpora.load("treebank").tagged_sents()
+    elif isinstance(data, (str, os.PathLike)):
+        data = read_tagged(data)
+    tokens, tags = split_tagged(data)
+    text: Text = [list(zip(words, its_tags)) for words, its_tags in zip(tokens, tags) if words]
+    text = text[:limit]
     cells = [
         Cell({"tagger": name}, partial(_measure, trainer, text, split))
         for split in splits.of(len(text))
         for name, trainer in _TRAINERS.items()
     ]
-    scores = run_cells(cells, len(cells), "words", jobs)
-    return Results(f"Tagging {len(text)} treebank sentences: {splits}", ("words", "tagger"), scores)
+    outcomes = run_cells(cells, len(cells), jobs)
+    return Results(f"Tagging {len(text)} {kind}: {splits}", ("words", "tagger"), outcomes)
 
 
-def _measure(trainer: Callable[[Text], Any], text: Text, split: Split) -> dict[str, float]:
+def _measure(
+    trainer: Callable[[Text], Any], text: Text, split: Split
+) -> list[tuple[Setting, Outcome]]:
     train, test = ([text[i] for i in part] for part in split)
-    words = {word for sentence in train for word, _ in sentence}
-    result = evaluate(test, trainer(train).tag_sents(map(untag, test)), words.__contains__)
-    shares = {
-        "all": result.accuracy,
-        "without traces": result.without_traces or result.accuracy,
-        "known": result.known,
-        "unknown": result.unknown,
-    }
-    return {name: share for name, share in shares.items() if share is not None}
+    words, gold = zip(*chain(*test))
+    given = [tag for _, tag in chain(*trainer(train).tag_sents(list(map(untag, test))))]
+    starts = np.cumsum([0, *map(len, text)])
+    numbers = np.concatenate([np.arange(starts[i], starts[i + 1]) for i in split.test])
+    seen = {word for word, _ in chain(*train)}
+    is_known = np.array([word in seen for word in words])
+    is_labelled = np.array([tag is not None for tag in gold])
+    groups = {"all": is_labelled}
+    if any(tag == _TRACE for _, tag in chain(*text)):
+        groups["without traces"] = is_labelled & [tag != _TRACE for tag in gold]
+    groups |= {"known": is_labelled & is_known, "unknown": is_labelled & ~is_known}
+    outcomes = []
+    for name, mask in groups.items():
+        if mask.any():
+            tags = list(compress(gold, mask)), list(compress(given, mask))
+            outcomes.append(({"words": name}, Outcome(numbers[mask], *tags, split.test_ratio)))
+    return outcomes
+
+
+def _memm(train: Text, **search: Any) -> MEMMTagger:
+    tagger = MEMMTagger.train(train, trace=0, **search)
+    finished(tagger.classifier())
+    return tagger
 
 
 def _hmm(train: Text) -> Any:
     """Witten-Bell smoothing sends unknown words to open classes, so it beats NLTK's usual 0.1."""
+    labelled = [[pair for pair in sentence if pair[1] is not None] for sentence in train]
     return HiddenMarkovModelTrainer().train_supervised(
-        train, lambda counts, bins: WittenBellProbDist(counts, bins + 1)
+        labelled, lambda counts, bins: WittenBellProbDist(counts, bins + 1)
     )
 
 
 _TRAINERS: dict[str, Callable[[Text], Any]] = {
     "HMM": _hmm,
-    "greedy MaxEnt": partial(MEMMTagger.train, order=1, beam=1, trace=0),
-    "MEMM order 1": partial(MEMMTagger.train, order=1, beam=None, trace=0),
-    "MEMM order 2": partial(MEMMTagger.train, order=2, beam=None, trace=0),
+    "greedy MaxEnt": partial(_memm, order=1, beam=1),
+    "MEMM order 1": partial(_memm, order=1, beam=None),
+    "MEMM order 2": partial(_memm, order=2, beam=None),
 }

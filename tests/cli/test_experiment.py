@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 
 import pytest
@@ -73,3 +74,30 @@ def test_mistakes_are_refused_before_any_work(run, monkeypatch, line, message):
     assert result.exit_code != 0
     assert message in result.stderr
     assert not result.stdout
+
+
+SENSES = "Bedeutung;Satz;Quelle\n" + "Ufer;am *Bank* ;a\nGeld;zur *Bank* ;b\n" * 20
+OWN = "--data bank.csv --text-column Satz --label-column 1 --models majority,maxent -j 1"
+
+
+def test_own_data_with_details(run, tmp_path):
+    (tmp_path / "bank.csv").write_text(SENSES, "utf-16")
+    result = run(f"collocations {OWN} --encoding utf-16 --windows 0,1 --details")
+    assert "Majority baseline: bank 0." in result.stdout
+    assert "- maxent beats majority" in result.stdout
+    assert "| right \\ given | Geld | Ufer |" in result.stdout
+    assert "would replace the input" in run(f"bow {OWN} -o bank.csv").stderr
+
+
+def test_own_tagged_text(run, tmp_path):
+    (tmp_path / "text.pos").write_text("a/X b/Y\nb/Y c/Z\n" * 5)
+    result = run("taggers --data text.pos --sentences 8 --splits 1 -j 1")
+    assert result.stdout.startswith("Tagging 8 sentences")
+
+
+def test_output_is_utf8_whatever_the_locale(python, tmp_path):
+    (tmp_path / "bank.csv").write_text(SENSES)
+    command = f"-m nltk_memm experiment bow {OWN} --models majority -o out.md"
+    result = python(*command.split(), env=os.environ | {"PYTHONIOENCODING": "cp874"})
+    assert "±" in result.stdout.decode()
+    assert (tmp_path / "out.md").read_bytes() == result.stdout

@@ -1,33 +1,31 @@
-import signal
-from contextlib import suppress
 from functools import partial
 
 import joblib
 import pytest
 
+from nltk_memm import experiments
 from nltk_memm.experiments.cells import Cell, run_cells
+from nltk_memm.linear import adagrad
+
+TRIPLES = [([word, "bank"], 1, word) for word in ("river", "money") * 10]
 
 
 @pytest.mark.parametrize("backend", ["sequential", "threading"])
-def test_scores_come_in_the_order_of_the_cells(backend):
-    cells = (Cell({"size": n}, partial(dict, a=n, b=-n)) for n in range(20))
+def test_outcomes_come_in_the_order_of_the_cells(backend):
+    cells = (Cell({"size": n}, partial(list, [({"model": "a"}, -n)])) for n in range(20))
     with joblib.parallel_config(backend=backend):
-        scores = list(run_cells(cells, 20, "model", jobs=2))
-    assert scores == [
-        ({"size": n, "model": name}, score) for n in range(20) for name, score in zip("ab", (n, -n))
-    ]
+        outcomes = list(run_cells(cells, 20, jobs=2))
+    assert outcomes == [({"size": n, "model": "a"}, -n) for n in range(20)]
 
 
-def test_ctrl_c_stops_an_experiment_though_a_trainer_catches_it():
-    def train():
-        with suppress(KeyboardInterrupt):
-            signal.raise_signal(signal.SIGINT)
-        return {"half-trained": 0.5}
+def press_ctrl_c(*arguments):
+    raise KeyboardInterrupt
+    yield
 
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            list(run_cells([Cell({}, train)], 1, "model", jobs=1))
-    finally:
-        after = signal.signal(signal.SIGINT, before)
-    assert after is signal.default_int_handler
+
+def test_ctrl_c_stops_an_experiment_and_half_a_model_is_never_scored(monkeypatch, tagged_sents):
+    monkeypatch.setattr(adagrad, "epochs", press_ctrl_c)
+    with pytest.raises(KeyboardInterrupt):
+        experiments.bow(data=TRIPLES, sizes=5, models="maxent")
+    with pytest.raises(KeyboardInterrupt):
+        experiments.taggers(data=tagged_sents)

@@ -31,6 +31,15 @@ def test_all_five_fit_the_same_model():
         assert model.prob_classify({"last": "TO"}).prob("VB") == pytest.approx(0.8, abs=0.01)
 
 
+def test_ctrl_c_in_nltks_trainers_is_passed_on(monkeypatch):
+    def press_ctrl_c(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(nltk.classify.maxent, "calculate_estimated_fcount", press_ctrl_c)
+    with pytest.raises(KeyboardInterrupt):
+        experiments.optimizers(examples=20, steps=1)
+
+
 def test_ours_never_stand_in_for_nltks():
     patch_nltk()
     try:

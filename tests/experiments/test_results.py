@@ -54,3 +54,23 @@ def test_an_unknown_suffix_leaves_the_old_file(tmp_path):
         with pytest.raises(ValueError, match="must end in one of"):
             write(path)
     assert path.read_text() == "old"
+
+
+def test_the_majority_baseline_is_printed_once():
+    scores = [
+        ({"word": "line", "model": model, "size": size, "window": window}, score)
+        for model, score in (("majority", 0.535), ("maxent", 0.9))
+        for size in (0, 10)
+        for window in (0, 1)
+    ]
+    results = Results("Title", ("word", "model", "size", "window"), scores)
+    assert (str(results).count("0.535"), str(results).count("0.900")) == (1, 4)
+    assert results.mean(model="majority", size=10, window=1) == 0.535
+
+
+def test_a_notebook_draws_tables_and_plots_and_names_stay_text():
+    formatter = pytest.importorskip("IPython.core.formatters").DisplayFormatter()
+    results = results_of("<b>|$x$", "two\nlines")
+    table = formatter.format(results)[0]["text/markdown"].splitlines()[2:]
+    assert [line.split()[1] for line in table[2:]] == [r"\<b\>\|\$x\$", r"'two\\nlines'"]
+    assert formatter.format(results.plot())[0]["image/png"]

@@ -7,7 +7,8 @@ from distributed import Client, LocalCluster
 
 from nltk_memm import experiments
 from nltk_memm.experiments import RandomSplits, features, models
-from nltk_memm.experiments.senses import SIZES, instances
+from nltk_memm.experiments.instances import instances
+from nltk_memm.experiments.senses import SIZES
 
 pytestmark = pytest.mark.corpus("senseval")
 

@@ -21,6 +21,11 @@ def test_random_splits_are_disjoint_and_differ():
         assert (len(test), sorted([*train, *test])) == (10, list(range(100)))
 
 
+@pytest.mark.parametrize(("n", "held_out"), [(2, 1), (40, 10), (1999, 499), (4000, 500)])
+def test_the_default_test_size_suits_the_data(n, held_out):
+    assert {len(split.test) for split in RandomSplits().of(n)} == {held_out}
+
+
 @pytest.mark.parametrize("kind", [Folds, RandomSplits])
 def test_the_seed_decides(kind):
     first, again, other = (kind(seed=seed).of(600)[0].test.tolist() for seed in (1, 1, 2))
@@ -33,7 +38,7 @@ def test_the_seed_decides(kind):
         (lambda: Folds(1), "folds must be from 2 to 1000"),
         (lambda: Folds(5).of(4), "5 folds of 4"),
         (lambda: RandomSplits(test_size=0.1), "test size must be a whole number"),
-        (lambda: RandomSplits().of(500), "leaves none of 500"),
+        (lambda: RandomSplits(5, 500).of(500), "leaves none of 500"),
         (lambda: RandomSplits(seed=-1), "seed must be at least 0"),
     ],
 )

@@ -1,0 +1,166 @@
+"""Examples of a word's senses in files: Senseval's lexical-sample XML, or a table."""
+
+import html
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from nltk.corpus.reader.senseval import SensevalInstance
+
+from ..storage import Source
+from .texts import TextTable, Wanted
+from .tokenizing import tokenize
+
+Token = str | tuple[str, str]
+Splitter = Callable[[str], list[Any]]
+
+# Senseval's own files are not well-formed, so no XML parser reads them.
+_XML_STARTS = ("<?xml", "<!DOCTYPE", "<corpus", "<lexelt", "<instance")
+_MARKUP = re.compile(r"<(/?\w+)([^<>]*)>|<[?!&][^<>]*>|([^<]+|<)")
+_ATTRIBUTE = re.compile(r"""(\w*)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_ENTITY = re.compile(r"&#?\w+;")
+
+# The ways to mark a target in a table. Those that hold another come before it.
+_MARKS = [
+    re.compile(rf"{opening}([^\s{inside}](?:[^{inside}]*[^\s{inside}])?){closing}")
+    for opening, inside, closing in [
+        (r"<(?:head|target|b|em|t)>\s*", "<>", r"\s*</\w+>"),
+        (r"\[\[", r"\[\]", r"\]\]"),
+        (r"\*\*", "*", r"\*\*"),
+        ("<<", "<>", ">>"),
+        (r"\[", r"\[\]", r"\]"),
+        (r"\*", "*", r"\*"),
+        (r"\{", "{}", r"\}"),
+        ("<", "<>", ">"),
+        (r"(?<!\w)_+", "_", r"_+(?!\w)"),
+    ]
+]
+_LOOSE_STOP = re.compile(r"\s[.,;!?](?!\S)")
+_JOINED_STOP = re.compile(r"\w[.,;!?](?!\S)")
+_WORD_COLUMNS = ("word", "lemma", "lexelt", "item")
+_SAMPLE = 200  # rows: enough to show how a table is marked and tokenised
+
+
+def read_senses(source: Source, wanted: Wanted | None = None) -> dict[str, list[SensevalInstance]]:
+    """The instances of each word in a file. Those of a table with no marks have no position."""
+    first = next(filter(str.strip, source.head), "").lstrip()
+    if source.suffix == ".xml" or first.startswith(_XML_STARTS):
+        instances = _from_xml(source)
+    else:
+        instances = _from_table(TextTable(source, wanted or Wanted()))
+    words: dict[str, list[SensevalInstance]] = {}
+    for instance in instances:
+        words.setdefault(instance.word, []).append(instance)
+    if not words:
+        raise ValueError(f"{source} has no examples")
+    return words
+
+
+def _from_xml(source: Source) -> Iterator[SensevalInstance]:
+    word, line = _name_of(source), 1
+    start = None  # the line of the instance that is open
+    senses: list[str] = []
+    tokens: list[Token] = []
+    position, tag, in_context = None, None, False
+    for match in _MARKUP.finditer("".join(source.raw_lines())):
+        element, attributes, text = match.groups()
+        if text and in_context:
+            words = _unescaped(text).split()
+            tokens += [(each, tag) for each in words] if tag else words
+        elif element in ("wf", "/wf"):
+            tag = _attribute(attributes, "pos")
+        elif element == "p" and in_context and tokens and (its_tag := _attribute(attributes, "")):
+            tokens.append((str(tokens.pop()), its_tag))  # an older style: word <p="NN"/>
+        elif element == "head" and position is None:
+            position = len(tokens)
+        elif element in ("context", "/context"):
+            in_context = element == "context"
+        elif element == "answer" and (sense := _attribute(attributes, "senseid")):
+            senses.append(sense)
+        elif element == "lexelt":
+            word = _attribute(attributes, "item") or word
+        elif element == "instance":
+            if start:
+                break
+            start, senses, tokens, position = line, [], [], None
+        elif element == "/instance" and start:
+            if not senses:
+                raise source.error(start, 'the instance has no <answer senseid="..."/>')
+            if position is None or position == len(tokens):
+                raise source.error(start, "the instance has no word in <head>...</head>")
+            yield SensevalInstance(word, position, tokens, senses)
+            start = None
+        line += match[0].count("\n")
+    if start:
+        raise source.error(start, "the instance has no </instance>")
+
+
+def _attribute(attributes: str, name: str) -> str | None:
+    for key, double, single in _ATTRIBUTE.findall(attributes):
+        if key == name:
+            return _unescaped(double or single)
+    return None
+
+
+def _unescaped(text: str) -> str:
+    """Only whole entities, since `html` would also read the start of "&notes"."""
+    return _ENTITY.sub(lambda match: html.unescape(match[0]), text) if "&" in text else text
+
+
+def _from_table(table: TextTable) -> Iterator[SensevalInstance]:
+    """Rows with no sense are left out."""
+    rows = [(number, row) for number, row in table.rows if table.label_of(number, row) is not None]
+    texts = [table.text_of(number, row) for number, row in rows]
+    mark, split = _mark_of(texts[:_SAMPLE]), _splitter_of(texts[:_SAMPLE])
+    others = {k: name for k, name in table.names.items() if k not in (table.text, table.label)}
+    keys = [key for key, name in others.items() if (name or "").lower() in _WORD_COLUMNS]
+    usual = _name_of(table.source)
+    for (number, row), text in zip(rows, texts):
+        if not mark:
+            tokens, position = split(text), None
+        else:
+            if len(parts := mark.split(text)) != 3:
+                problem = f"expected one marked target, as in the other rows, got {len(parts) // 2}"
+                raise table.source.error(number, problem)
+            before, target, after = parts
+            tokens, position = _around_target(before, target, after, split)
+        word = str(row[keys[0]]) if keys and mark else usual
+        yield SensevalInstance(word, position, tokens, [table.label_of(number, row)])
+
+
+def _mark_of(texts: list[str]) -> re.Pattern[str] | None:
+    """The mark that the most texts have once, if most have any."""
+    counts = [sum(len(mark.findall(text)) == 1 for text in texts) for mark in _MARKS]
+    return _MARKS[counts.index(max(counts))] if 2 * max(counts) > len(texts) else None
+
+
+def _splitter_of(texts: list[str]) -> Splitter:
+    """Text that is already tokenised, or tagged as word/TAG, keeps its tokens."""
+    joined = " ".join(texts)
+    items = joined.split()
+    if 2 * sum("/" in item for item in items) > len(items):
+        return _split_tagged
+    is_tokenised = len(_LOOSE_STOP.findall(joined)) > len(_JOINED_STOP.findall(joined))
+    return str.split if is_tokenised else tokenize
+
+
+def _split_tagged(text: str) -> list[Token]:
+    parts = ((item, *item.rpartition("/")) for item in text.split())
+    return [(word, tag) if word and tag else item for item, word, _, tag in parts]
+
+
+def _around_target(
+    before: str, target: str, after: str, split: Splitter
+) -> tuple[list[Token], int]:
+    """The tokens and the target's place among them. A target of several words is one token."""
+    if split is _split_tagged:
+        tag, _, after = after.partition(" ")  # it may stand outside the mark
+        left, middle = split(before), split(target.replace(" ", "_") + tag)
+    else:
+        left, middle = split(f"{before} x")[:-1], [target]  # so that no stop seems to be the last
+    return [*left, *middle, *split(after)], len(left)
+
+
+def _name_of(source: Source) -> str:
+    return Path(str(source)).name.partition(".")[0]

@@ -1,0 +1,74 @@
+import nltk
+import pytest
+
+from nltk_memm.corpus.senses import read_senses
+from nltk_memm.experiments.instances import instances
+from nltk_memm.storage import Source
+
+XML = """<?xml version="1.0"?>
+<corpus lang="en"><lexelt item='bank.n'>
+<instance id="1"><answer instance="1" senseid="shore"/><answer senseid="edge"/>
+<context>AT&T &amp; a <sat id="x">steep</sat> <head>bank</head> < 3 &notes</context></instance>
+</lexelt><lexelt item="bass.n">
+<instance id="2"><answer senseid="fish"/>
+<context>a <p="DT"/> <head>bass <p="NN"/></head></context></instance>
+</lexelt></corpus>
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, name="bank.csv"):
+        (tmp_path / name).write_text(text, "utf-8")
+        words = read_senses(Source(tmp_path / name))
+        return {word: [(x.context, x.position, *x.senses) for x in words[word]] for word in words}
+
+    return read
+
+
+def test_xml_that_is_not_well_formed(read):
+    assert read(XML, "train") == {
+        "bank.n": [(["AT&T", "&", "a", "steep", "bank", "<", "3", "&notes"], 4, "shore", "edge")],
+        "bass.n": [([("a", "DT"), ("bass", "NN")], 1, "fish")],
+    }
+
+
+@pytest.mark.corpus("senseval")
+@pytest.mark.parametrize("word", ["hard", "interest"])
+def test_sensevals_own_files_read_as_in_nltk(word):
+    (found,) = read_senses(Source(nltk.corpus.senseval.abspath(f"{word}.pos"))).values()
+    assert list(map(vars, found)) == list(map(vars, instances(word)))
+
+
+@pytest.mark.parametrize("mark", ["[{}]", "[[{}]]", "*{}*", "**{}**", "<head>{}</head>", "_{}_"])
+def test_any_usual_mark(read, mark):
+    text = 'Sense,Sentence\nshore,"Yes, a {}."\n,No sense yet\nlender,The {}\'s open!\n'
+    assert read(text.format(*[mark.format("bank")] * 2)) == {
+        "bank": [
+            (["Yes", ",", "a", "bank", "."], 3, "shore"),
+            (["The", "bank", "'s", "open", "!"], 1, "lender"),
+        ]
+    }
+
+
+def test_tokenised_text_keeps_its_tokens_and_a_column_may_name_the_word(read):
+    text = "word\tsense\tsentence\nbass\tfish\tdon't eat *bass* [sic] .\nbank\tx\ta *bank* .\n"
+    assert read(text, "all.tsv") == {
+        "bass": [(["don't", "eat", "bass", "[sic]", "."], 2, "fish")],
+        "bank": [(["a", "bank", "."], 1, "x")],
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (XML.replace('<answer senseid="fish"/>', ""), "line 6: the instance has no <answer"),
+        (XML.replace("<head>bank</head>", ""), "line 3: the instance has no word in <head>"),
+        (XML[: XML.rindex("</instance>")], "line 6: the instance has no </instance>"),
+        ("sense,sentence\nx,a [b]\ny,c [b]\nx,[b] [b]\n", "line 4: expected one marked target"),
+        ("sense,sentence\n", "has no examples"),
+    ],
+)
+def test_mistakes_are_placed(read, text, message):
+    with pytest.raises(ValueError, match=message):
+        read(text)
