@@ -21,9 +21,9 @@ from treebanks import TREEBANKS
 
 from nltk_memm import MEMMChunker
 from nltk_memm.corpus import read_tagged
-from nltk_memm.corpus.choice import Settings
 from nltk_memm.corpus.formats import Tagging, read
 from nltk_memm.corpus.layout import layout_of
+from nltk_memm.corpus.settings import Settings
 from nltk_memm.storage import Source
 
 _MILLION = 1_000_000

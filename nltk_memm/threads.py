@@ -5,15 +5,33 @@ Numba's own `parallel=True` can abort a process that forks or calls from several
 
 import os
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
 import numba
 
 Result = TypeVar("Result")
+
+_is_alone = ContextVar("is_alone", default=False)
+
+
+def n_threads() -> int:
+    """How many threads `run_all` may use, the caller's included."""
+    return 1 if _is_alone.get() else numba.config.NUMBA_NUM_THREADS
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep this thread's work to itself, because other processes have the other cores."""
+    token = _is_alone.set(True)
+    try:
+        yield
+    finally:
+        _is_alone.reset(token)
 
 
 @cache
@@ -40,7 +58,7 @@ def run_all(function: Callable[[Any], Result], items: Sequence[Any]) -> list[Res
 
     helpers = []
     with suppress(RuntimeError):  # pools take no work while the interpreter exits
-        for _ in range(min(len(items), numba.config.NUMBA_NUM_THREADS) - 1):
+        for _ in range(min(len(items), n_threads()) - 1):
             helpers.append(_pool(os.getpid()).submit(work))
     work()
     for helper in helpers:

@@ -11,6 +11,7 @@ from .experiment import experiment
 from .inspection import inspect
 from .run import Script, run
 from .tagging import evaluate, tag
+from .texts import classify
 from .training import train
 
 
@@ -50,7 +51,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, train, tag, evaluate, inspect, run, experiment],
+    commands=[demo, train, tag, classify, evaluate, inspect, run, experiment],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="nltk-memm")

@@ -12,25 +12,26 @@ from typing import Any
 import click
 
 from ..corpus.annotator import Annotator
-from ..corpus.choice import ColumnName, Settings
 from ..corpus.formats import Sentence, read
 from ..corpus.formats.corpus import read_corpus
 from ..corpus.layout import PLAIN_FORMATS, TAGGED_FORMATS, Layout, layout_of
+from ..corpus.settings import ColumnName, Settings
 from ..progress import progress_bar
-from ..storage import Source, is_open_as
+from ..storage import Source
 
 _COLUMNS = "word_column", "pos_column", "tag_column"
-_STANDARD_INPUT = 0
+
+quiet_option = click.option("--quiet", "-q", is_flag=True, help="Show no progress.")
 
 
-def _column(text: str) -> ColumnName:
+def column_name(text: str) -> ColumnName:
     if not (name := text.strip()).strip("0"):
         raise ValueError("expected a name, or a number from 1")
     return int(name) if name.isdecimal() else name
 
 
 def _columns(text: str) -> tuple[ColumnName, ...]:
-    return tuple(map(_column, text.split(",")))
+    return tuple(map(column_name, text.split(",")))
 
 
 def _part(text: str) -> slice:
@@ -52,12 +53,12 @@ def input_options(has_tags: bool) -> Callable[[Any], Any]:
         click.option("--encoding", metavar="NAME", help="The files' encoding.  [default: utf-8]"),
         click.option(
             "--word-column",
-            type=_column,
+            type=column_name,
             metavar="COLUMN",
             help="The column of words: a number from 1, or its name in the header or in CoNLL-U.",
         ),
         click.option(
-            "--pos-column", type=_column, metavar="COLUMN", help="That of a chunker's POS tags."
+            "--pos-column", type=column_name, metavar="COLUMN", help="That of a chunker's POS tags."
         ),
         click.option(
             "--tag-column",
@@ -132,16 +133,6 @@ class Input:
             layouts = (self._layout(source, settings) for source in self.sources)
             found = chain.from_iterable(read(layout, knows) for layout in layouts)
         return _sliced(found, self.part) if self.part else found
-
-    def refuse_as_output(self, output: str, *others: str) -> None:
-        """Refuse to write to a file that is also read."""
-        if not Path(output).is_file():
-            return
-        for path in (*others, *(source.path for source in self.sources)):
-            if path == "-" and is_open_as(output, _STANDARD_INPUT):
-                raise ValueError(f"the output would replace {output}, which is standard input")
-            if Path(path).exists() and Path(output).samefile(path):
-                raise ValueError(f"the output would replace the input {path}")
 
     def refuse(self, kind: str, *names: str) -> None:
         """Refuse any of these options that was given, since they do not apply to `kind`."""

@@ -8,11 +8,13 @@ import click
 
 from ..classify.classifier import MaxentClassifier
 from ..classify.model import WeightedFeature
-from ..storage import modelfile
+from ..classify.text import KIND, TextClassifier
+from ..storage import State, checking
 from ..tag.chunker import MEMMChunker
 from ..tag.tagger import MEMMTagger
 from .printing import print_table
 from .tagging import read_model
+from .texts import inspect_texts
 
 _PREVIOUS = "tag[-1]"
 
@@ -34,7 +36,11 @@ def inspect(model: str, top: int, label: str | None) -> None:
     MODEL holds a classifier, or a tagger or chunker, whose transitions are listed too. Weights are
     in bits: a weight of 3 multiplies a label's odds by 8.
     """
-    classifier, settings = _load(model)
+    saved = read_model(model, "classifier", "tagger", "chunker", KIND)
+    if saved["kind"] == KIND:
+        inspect_texts(TextClassifier.from_state(saved, model), top, label)
+        return
+    classifier, settings = _load(saved, model)
     labels = {str(each): each for each in classifier.labels()}
     if label is not None and label not in labels:
         raise ValueError(f"{model} has no label {label!r}; it has {' '.join(labels)}")
@@ -56,13 +62,12 @@ def inspect(model: str, top: int, label: str | None) -> None:
         print_table(transitions, "><<<", "Strongest transitions")
 
 
-def _load(path: str) -> tuple[MaxentClassifier, dict[str, Any]]:
-    saved = read_model(path, "classifier", "tagger", "chunker")
+def _load(saved: State, path: str) -> tuple[MaxentClassifier, dict[str, Any]]:
     if (kind := saved["kind"]) == "classifier":
         classifier = MaxentClassifier.from_state(saved, path)
         sizes = {"labels": len(classifier.labels()), "weights": len(classifier.weights())}
         return classifier, {"kind": kind, **sizes}
-    with modelfile.checking(path):
+    with checking(path):
         code: dict[str, Any] = dict.fromkeys(saved["needs"], _no_features)
     if kind == "tagger":
         tagger = MEMMTagger.from_state(saved, path, **code)

@@ -2,33 +2,30 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import click
-from joblib import effective_n_jobs
 
+from ..classify.text import KIND, TextClassifier
 from ..corpus.annotator import BATCH_TOKENS, Annotator, OtherTags, Output
 from ..corpus.formats import Sentence
+from ..corpus.settings import ColumnName
+from ..corpus.texts import Wanted
 from ..english import ENGLISH_MODEL
 from ..storage import (
-    COMPRESSIONS,
     State,
-    check_writable,
-    is_open_as,
-    is_stream,
     modelfile,
-    replacing,
 )
 from ..tag.sentences import in_batches
-from .inputs import Input, counted, input_options
+from .inputs import Input, counted, input_options, quiet_option
+from .outputs import check_text_output, writing
 from .printing import print_evaluation, print_json
+from .texts import evaluate_texts, text_options
 from .workers import few_collections, in_processes
 
 _NBEST_LIMIT = 1000
-_STANDARD_OUTPUT = 1
 
 _model = click.argument("model", type=click.Path())
 _beam = click.option(
@@ -37,7 +34,6 @@ _beam = click.option(
     metavar="N",
     help="Keep N hypotheses in the search: 1 is greedy, and 0 is exact.  [default: the model's]",
 )
-quiet_option = click.option("--quiet", "-q", is_flag=True, help="Show no progress.")
 
 
 @click.command()
@@ -61,7 +57,11 @@ quiet_option = click.option("--quiet", "-q", is_flag=True, help="Show no progres
 )
 @_beam
 @click.option(
-    "--jobs", "-j", default=1, metavar="N", help="Use N processes; -1 for all cores.  [default: 1]"
+    "--jobs",
+    "-j",
+    type=int,
+    metavar="N",
+    help="Use N cores, or -1 for all.  [default: up to 4 for a long text]",
 )
 @quiet_option
 def tag(
@@ -71,7 +71,7 @@ def tag(
     nbest: int | None,
     as_json: bool,
     beam: int | None,
-    jobs: int,
+    jobs: int | None,
     quiet: bool,
     **given: Any,
 ) -> None:
@@ -87,8 +87,8 @@ def tag(
       echo "They will book a room." | nltk-memm tag english
       nltk-memm tag english story.txt | nltk-memm tag chunks.memm
     """
-    files, annotator = Input(**given), load_annotator(model, beam)
-    _check_output(output, files, model)
+    files, annotator = Input(**given), _with_beam(load_annotator(model), beam)
+    check_text_output(output, files.sources, model)
     sentences = files.sentences(annotator.takes_pairs, annotator, needs_tags=False)
     if any(source.is_typed for source in files.sources):  # answer each sentence at once
         batches: Iterator[list[Sentence]] = ([sentence] for sentence in sentences)
@@ -98,8 +98,8 @@ def tag(
         total = BATCH_TOKENS // (nbest or 1)
         batches = in_batches(counted(sentences, "Tagging", shown), total, lambda s: s.size())
     annotate = partial(annotator.annotate, Output(confidence, nbest, as_json))
-    with _writing(output) as file, few_collections():
-        for text in in_processes(annotate, batches, effective_n_jobs(jobs)):
+    with writing(output) as file, few_collections():
+        for text in in_processes(annotate, batches, jobs):
             file.write(text.encode())
             file.flush()
 
@@ -107,6 +107,7 @@ def tag(
 @click.command()
 @_model
 @input_options(has_tags=True)
+@text_options
 @_beam
 @click.option(
     "--confusions",
@@ -119,9 +120,16 @@ def tag(
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @quiet_option
 def evaluate(
-    model: str, beam: int | None, confusions: int, as_json: bool, quiet: bool, **given: Any
+    model: str,
+    beam: int | None,
+    confusions: int,
+    as_json: bool,
+    quiet: bool,
+    text_column: ColumnName | None,
+    label_column: ColumnName | None,
+    **given: Any,
 ) -> None:
-    """Score a model against tagged text.
+    """Score a model against tagged text, or labelled texts.
 
     It gives the accuracy on all, known and unknown words and on whole sentences, the commonest
     confusions, and the accuracy of each column, and for IOB tags the precision, recall and F1 of
@@ -131,7 +139,17 @@ def evaluate(
       nltk-memm evaluate ewt.memm en_ewt-ud-test.conllu
       nltk-memm evaluate pos.memm --corpus treebank --sentences 3523: --json
     """
-    files, annotator = Input(**given), load_annotator(model, beam)
+    files, wanted = Input(**given), Wanted(text_column, label_column)
+    saved = read_model(model, "tagger", "chunker", KIND)
+    if saved["kind"] == KIND:
+        if beam is not None:
+            raise ValueError("--beam does not apply to a text classifier")
+        classifier = TextClassifier.from_state(saved, model)
+        evaluate_texts(classifier, files, wanted, confusions, as_json, quiet)
+        return
+    if text_column or label_column:
+        raise ValueError(f"--text-column and --label-column do not apply to a {saved['kind']}")
+    annotator = _with_beam(Annotator.from_state(saved, model), beam)
     sentences = files.sentences(annotator.takes_pairs, annotator)
     try:
         with few_collections():
@@ -153,36 +171,12 @@ def read_model(name: str, *kinds: str) -> State:
     return modelfile.read(ENGLISH_MODEL if is_ready_made else name, *kinds)
 
 
-def load_annotator(name: str, beam: int | None = None) -> Annotator:
+def load_annotator(name: str) -> Annotator:
     """The tagger or chunker that a command's argument names."""
-    annotator = Annotator.from_state(read_model(name, "tagger", "chunker"), name)
+    return Annotator.from_state(read_model(name, "tagger", "chunker"), name)
+
+
+def _with_beam(annotator: Annotator, beam: int | None) -> Annotator:
     if beam is not None:
         annotator.tagger.beam = beam or None
     return annotator
-
-
-def _check_output(output: str, files: Input, model: str) -> None:
-    """Refuse now, not after the work, an output that cannot be written or must not be."""
-    if output == "-" or is_stream(output):
-        for source in files.sources:  # adding to it would never reach its end
-            if Path(source.path).is_file() and is_open_as(source.path, _STANDARD_OUTPUT):
-                raise ValueError(f"the output would be added to the input {source}")
-        return
-    files.refuse_as_output(output, model)
-    check_writable(output)
-    if Path(output).exists() and modelfile.is_model(output):
-        raise ValueError(f"{output} is a model, so it is kept; give another --output")
-
-
-@contextmanager
-def _writing(output: str) -> Iterator[IO[bytes]]:
-    """The output, compressed if its name says so."""
-    if output == "-":
-        yield sys.stdout.buffer
-        return
-    with replacing(output) as file:
-        if compress := COMPRESSIONS.get(Path(output).suffix.lower()):
-            with compress(file, "wb") as compressed:
-                yield compressed
-        else:
-            yield file

@@ -10,18 +10,15 @@ import numpy as np
 
 from ..classify.evaluation import Evaluation
 from ..classify.text import KIND, TextClassifier
-from ..corpus.choice import ColumnName, Settings
 from ..corpus.layout import layout_of
+from ..corpus.settings import ColumnName, Settings
 from ..corpus.texts import FORMATS, Row, TextTable, Wanted, is_json_lines
 from ..progress import progress_bar
 from ..storage import NeedsSetting
 from ..tag.sentences import in_batches
-from .inputs import Input
-from .inputs import _column as column_name
+from .inputs import Input, column_name, quiet_option
+from .outputs import check_text_output, writing
 from .printing import print_json, print_table
-from .tagging import _check_output as check_output
-from .tagging import _writing as writing
-from .tagging import quiet_option
 
 _BATCH = 1 << 20  # characters: enough for every thread to have some
 _ROW = 50  # characters: about what a row costs in memory besides its text
@@ -156,7 +153,7 @@ def classify(
     """
     classifier = TextClassifier.load(model)
     given = Input(files, None, encoding, None, None, None, None, None, None)
-    check_output(output, given, model)
+    check_text_output(output, given.sources, model)
     wanted = Wanted(text_column, usual=classifier.columns, needs_labels=False)
     added = ["predicted", "probability"]
     if all_labels:

@@ -1,19 +1,21 @@
 """`nltk-memm train`."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import click
 
-from ..corpus.choice import Settings
 from ..corpus.formats import read
 from ..corpus.layout import layout_of
+from ..corpus.settings import ColumnName, Settings
+from ..corpus.texts import Wanted
 from ..corpus.training import TrainingText
-from ..storage import Source, check_writable, is_stream, modelfile
+from ..storage import Source
 from ..tag.features.lexicon import Lexicon
-from .inputs import Input, counted, input_options
-from .tagging import load_annotator, quiet_option
+from .inputs import Input, counted, input_options, quiet_option
+from .outputs import check_model_output
+from .tagging import load_annotator
+from .texts import holds_texts, text_options, train_texts
 from .workers import few_collections
 
 _SETTINGS = "order", "algorithm", "gaussian_prior_sigma", "l1", "max_iter"
@@ -32,6 +34,7 @@ def _sigma(text: str) -> float | str:
     help="The model file to write.",
 )
 @input_options(has_tags=True)
+@text_options
 @click.option(
     "--with-pos", is_flag=True, help="Learn from words and their POS tags, as for chunks."
 )
@@ -63,7 +66,7 @@ def _sigma(text: str) -> float | str:
 @click.option(
     "--algorithm",
     type=click.Choice(["lbfgs", "cg", "adagrad"]),
-    help="The optimiser.  [default: adagrad]",
+    help="The optimiser.  [default: adagrad for tags]",
 )
 @click.option(
     "--sigma",
@@ -77,6 +80,8 @@ def _sigma(text: str) -> float | str:
 @quiet_option
 def train(
     output: str,
+    text_column: ColumnName | None,
+    label_column: ColumnName | None,
     with_pos: bool,
     plain_tags: bool,
     lexicon_files: tuple[str, ...],
@@ -85,10 +90,11 @@ def train(
     quiet: bool,
     **given: Any,
 ) -> None:
-    """Train a tagger, or for IOB tags a chunker.
+    """Train a tagger, a chunker or a text classifier.
 
     It learns from FILES, standard input or an NLTK corpus: word/TAG, CoNLL columns, CSV or
-    CoNLL-U. It finds their layout, and says what it read.
+    CoNLL-U. IOB tags make a chunker, and a table of labelled texts a text classifier. It finds the
+    layout, and says what it read.
 
     \b
       nltk-memm train -o ewt.memm en_ewt-ud-train.conllu --tag-column upos,xpos,feats,lemma
@@ -97,7 +103,20 @@ def train(
     """
     options = {name: value for name in _SETTINGS if (value := given.pop(name)) is not None}
     files = Input(**given)
-    _check_output(output, files)
+    check_model_output(output, files.sources)
+    if holds_texts(files, wanted := Wanted(text_column, label_column)):
+        for_tokens = {
+            "--order": "order" in options,
+            "--with-pos": with_pos,
+            "--plain-tags": plain_tags,
+            "--lexicon": lexicon_files,
+            "--unlabelled": unlabelled_files,
+            "--initial": initial,
+        }
+        if misplaced := [option for option, is_given in for_tokens.items() if is_given]:
+            raise ValueError(f"{misplaced[0]} does not apply to labelled texts")
+        train_texts(files, wanted, output, quiet, **options)
+        return
     unlabelled = list(map(files.source, unlabelled_files))
     old = load_annotator(initial) if initial else None
     pairs = with_pos or bool(files.pos_column) or bool(old and old.takes_pairs)
@@ -114,15 +133,6 @@ def train(
     if not quiet:
         click.echo(text, err=True)
         click.echo(f"Saved {annotator.model} as {click.format_filename(output)}", err=True)
-
-
-def _check_output(output: str, files: Input) -> None:
-    """With the model's name forgotten, `train -o *.pos` names a corpus file as the output."""
-    files.refuse_as_output(output)
-    check_writable(output)
-    has_content = not is_stream(output) and Path(output).exists() and Path(output).stat().st_size
-    if has_content and not modelfile.is_model(output):
-        raise ValueError(f"{output} is not a model, so it is kept; give another --output")
 
 
 def _all_words(text: TrainingText, unlabelled: list[Source]) -> Iterator[list[str]]:

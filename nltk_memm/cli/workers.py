@@ -8,37 +8,58 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from typing import Any, TypeVar
+
+from joblib import effective_n_jobs
+
+from ..threads import n_threads, one_thread
 
 Result = TypeVar("Result")
 
+_CAN_FORK = sys.platform == "linux"
+_MOST_WORKERS = 4  # by default: one process reads for all, and cannot keep many more busy
 _AHEAD = 2  # batches for each worker: one in hand and one waiting, so that memory stays bounded
 _job: Callable[[Any], Any]  # in a worker
 
 
 def in_processes(
-    job: Callable[[Any], Result], batches: Iterable[Any], n_jobs: int
+    job: Callable[[Any], Result], batches: Iterable[Any], n_jobs: int | None
 ) -> Iterator[Result]:
-    """`map(job, batches)`, in order.
+    """`map(job, batches)`, in order, on `n_jobs` cores. None leaves their number to us.
 
     joblib's workers take seconds to import NLTK and load the model. Forked ones have both at once.
     """
-    batches = iter(batches)
-    if n_jobs == 1:
+    if n_jobs is None and not _CAN_FORK:  # threads gain less, but need no time to start
         yield from map(job, batches)
         return
+    n_workers = min(n_threads(), _MOST_WORKERS) if n_jobs is None else effective_n_jobs(n_jobs)
+    alone, batches = partial(_on_one_core, job), iter(batches)
     # After one batch here the kernels are loaded too, and a short text needs no workers.
-    yield from map(job, islice(batches, 1))
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    with ProcessPoolExecutor(n_jobs, context, _start_worker, (job,)) as pool:
-        running: deque[Future[Result]] = deque()
-        for batch in batches:
+    yield from map(alone, batches if n_workers == 1 else islice(batches, 1))
+    if (second := next(batches, None)) is not None:
+        yield from _in_workers(alone, chain([second], batches), n_workers)
+
+
+def _in_workers(
+    job: Callable[[Any], Result], batches: Iterator[Any], n_workers: int
+) -> Iterator[Result]:
+    context = multiprocessing.get_context("fork" if _CAN_FORK else "spawn")
+    running: deque[Future[Result]] = deque()
+    with ProcessPoolExecutor(n_workers, context, _start_worker, (job,)) as pool:
+        while True:
+            try:
+                batch = next(batches, None)
+            except Exception:  # what was read before bad input is still written
+                yield from (future.result() for future in running)
+                raise
+            if batch is None:
+                break
             running.append(pool.submit(_run, batch))
-            if len(running) > n_jobs * _AHEAD:
+            while running and (len(running) > n_workers * _AHEAD or running[0].done()):
                 yield running.popleft().result()
-        for future in running:
-            yield future.result()
+        yield from (future.result() for future in running)
 
 
 @contextmanager
@@ -52,6 +73,11 @@ def few_collections() -> Iterator[None]:
     finally:
         gc.set_threshold(*thresholds)
         gc.unfreeze()
+
+
+def _on_one_core(job: Callable[[Any], Result], batch: Any) -> Result:
+    with one_thread():
+        return job(batch)
 
 
 def _start_worker(job: Callable[[Any], Any]) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..storage import FilePath, Source
-from .choice import ColumnName, Settings
 from .formats import read
 from .layout import layout_of
+from .settings import ColumnName, Settings
 
 __all__ = ["read_tagged"]
 

@@ -14,8 +14,8 @@ from ..tag.evaluation import Evaluation, evaluate
 from ..tag.sentences import Tagged, in_batches
 from ..tag.spans import mark_spans, parts_of, spans_of
 from ..tag.tagger import MEMMTagger
-from .choice import ModelFacts
 from .formats import Sentence, Tagging
+from .settings import ModelFacts
 
 BATCH_TOKENS = 20_000  # enough for the threads to share, and their rows stay in the cache
 

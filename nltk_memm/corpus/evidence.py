@@ -1,4 +1,4 @@
-"""What the first rows of a table show: its header, and what kind of thing each column holds."""
+"""What the first rows of a table show: what each column holds, and where sentences start."""
 
 import re
 from collections import Counter
@@ -8,37 +8,16 @@ from functools import cached_property
 from itertools import groupby, pairwise
 
 from ..tag.spans import mark_spans, parts_of
+from .headers import header_in, role_of
 from .tables import SPACES, TITLE_ROWS, Dialect
 
 DOCUMENT_START = "-DOCSTART-"
 
-# What a header's name says of its column, once it is in lower case with spaces between its words.
-# The first that fits decides, so "pos_tag" is a POS tag.
-_ID = r"(id|idx|index|no|nr|num|number)"
-_ROLES = {
-    "sentence": rf"(\w+ )?(sent|sentence|utterance|utt|satz|seq|sequence)s? ?{_ID}?",
-    "document": rf"(doc|document|file|article|text|paragraph) ?{_ID}|doc|document",
-    "number": rf"(?!tag|label|class)(\w+ )?({_ID}|position|offset|start|end|head)|unnamed \d+",
-    "pos": r"(\w+ )?[ux]?pos ?(tag)?s?( \w+)?|[cp]postag|part of speech|wortart",
-    "chunk": r"(\w+ )?chunks?( \w+)?",
-    "entity": r"(\w+ )?(ner|entity|entities|iob2?|bio|bioes|iobes|slots?)( \w+|tags?)?|ne( \w+)+",
-    "tag": r"(\w+ )?(tag|label|class|category|annotation|target)s?( ids?)?|etiqueta|gold",
-    "lemma": r"lemmas?|lemmata|stems?",
-    "word": r"(word|token|tok|form|term)s? ?(form|text)?|surface( form)?|orth|wort|palabra|mot",
-    "text": r"texts?",
-}
 _NUMBER = re.compile(r"[-+]?\d+([-.,:]\d+)*([eE][-+]\d+)?")
 _COUNT = re.compile(r"(\d{1,9})(\.0*)?")
 _COMMENT = re.compile(r"""\s*"?#([\s#]\s*\S|"?[,;\t]|.*=|(begin|end) document)""")
+_ENOUGH_REPEATS = 50  # of words, to tell tags from noise
 _EMPTY = frozenset(["", "_", "-", "*"])
-
-
-def role_of(name: str) -> str | None:
-    """What a column of this name holds, if the name is a usual one."""
-    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-    if len(name) > 40:
-        return None
-    return next((role for role, usual in _ROLES.items() if re.fullmatch(usual, words)), None)
 
 
 def count_in(cell: str) -> int | None:
@@ -59,11 +38,7 @@ class Column:
     index: int
     name: str  # in lower case, or empty
     role: str | None
-    blocks: list[list[str]]  # its cells, divided at the blank lines
-
-    @cached_property
-    def cells(self) -> list[str]:
-        return [cell for block in self.blocks for cell in block]
+    cells: list[str]
 
     @cached_property
     def distinct(self) -> set[str]:
@@ -81,10 +56,10 @@ class Column:
         return 4 * sum(map(bool, map(_NUMBER.fullmatch, cells))) > 3 * len(cells)
 
     @cached_property
-    def restarts(self) -> set[int] | None:
-        """If it counts tokens, the rows at which the count starts, from 0 or 1."""
+    def restarts(self) -> set[int]:
+        """The rows at which it starts to count tokens, from 0 or 1; none if it is no counter."""
         if not self.is_numeric:
-            return None
+            return set()
         counts = [(row, n) for row, n in enumerate(map(count_in, self.cells)) if n is not None]
         n_onward, restarts = 0, {0}
         for (_, before), (row, count) in pairwise(counts):
@@ -92,12 +67,18 @@ class Column:
             if count <= min(before, 1):
                 restarts.add(row)
         n_steps = len(counts) - len(restarts)
-        return restarts if n_onward > len(restarts) / 2 and n_onward >= 0.75 * n_steps else None
+        return restarts if n_onward > len(restarts) / 2 and n_onward >= 0.75 * n_steps else set()
 
     @cached_property
     def runs(self) -> list[str]:
         """One cell of each run of like cells. An empty cell continues a run."""
         return [cell for cell, _ in groupby(filter(None, self.cells))]
+
+    @cached_property
+    def run_starts(self) -> set[int]:
+        """The rows at which those runs start."""
+        filled = [(row, cell) for row, cell in enumerate(self.cells) if cell]
+        return {0, *(row for (_, before), (row, cell) in pairwise(filled) if cell != before)}
 
     @cached_property
     def spells_spans(self) -> bool:
@@ -129,15 +110,30 @@ class Column:
         pairs = [(a, b) for a, b in zip(words.cells, self.cells) if len(a) > 2 and a.isalpha()]
         return 2 * sum(a[:3].lower() == b[:3].lower() for a, b in pairs) > len(pairs) > 0
 
+    def is_unrelated_to(self, words: "Column") -> bool:
+        """Whether a word that comes again has the same cell hardly more often than by chance."""
+        latest: dict[str, str] = {}
+        n_repeats = n_same = 0
+        for word, cell in zip(words.cells, self.cells):
+            n_repeats += word in latest
+            n_same += latest.get(word) == cell
+            latest[word] = cell
+        if n_repeats < _ENOUGH_REPEATS:
+            return False
+        chance = sum((n / len(self.cells)) ** 2 for n in Counter(self.cells).values())
+        return n_same / n_repeats - chance < (1 - chance) / 4
+
     def stands_apart(self, cell: str) -> bool:
         """Whether a cell is of another kind than all of these, as a column's name is."""
         if not any(map(str.isalpha, cell)) or cell in self.distinct:
             return False
-        if self.is_numeric or self.spells_spans:
-            return self.is_numeric or not parts_of(cell)
+        if self.is_numeric:
+            return True
+        if self.spells_spans:
+            return not parts_of(cell)
         text = "".join(self.distinct)
         in_one_case = text.isupper() or text.islower()
-        has_tags = len(self.cells) >= 2 * len(self.distinct)
+        has_tags = len(self.cells) >= 2 * len(self.distinct) > 0
         return has_tags and in_one_case and not ((text + cell).isupper() or (text + cell).islower())
 
 
@@ -161,9 +157,12 @@ class Sample:
         records = list(dialect.records(raw_lines))
         top = [(number, record) for number, record in records if not dialect.is_blank(record)]
         for number, record in top[:TITLE_ROWS]:
-            cells = _header_cells(record, dialect)
-            if cells and (_is_header(cells, names) or record.startswith("# global.columns")):
-                return cls._below(records, dialect, cells, number)
+            if header := header_in(record, dialect, names):
+                below = cls._below(records, dialect, header, number)
+                # Further down, a token's row may look like one, if "label" is among the tags.
+                tags = (column for column in below.columns if column.role in ("tag", "entity"))
+                if number == top[0][0] or all(header[c.index] not in c.distinct for c in tags):
+                    return below
         whole = cls._below(records, dialect, [], 0)
         if len(whole.rows) > 1:
             number, cells = whole.rows[0]
@@ -195,10 +194,8 @@ class Sample:
 
     @cached_property
     def columns(self) -> list[Column]:
-        bounds = [*sorted(self.breaks), len(self.rows)]
-        blocks = [[cells for _, cells in self.rows[a:b]] for a, b in pairwise(bounds)]
         return [
-            Column(index, name.lower(), role_of(name), [[r[index] for r in b] for b in blocks])
+            Column(index, name.lower(), role_of(name), [cells[index] for _, cells in self.rows])
             for index, name in enumerate(self.header or [""] * self.dialect.width)
         ]
 
@@ -210,7 +207,7 @@ class Sample:
             for column in self.columns[: len(self.columns) - (not self.header)]
             if column.restarts and column.role in (None, "number", "pos", "word")
         ]
-        return max(counters, key=lambda column: len(column.restarts or ()), default=None)
+        return max(counters, key=lambda column: len(column.restarts), default=None)
 
     @cached_property
     def marks(self) -> list[Column]:
@@ -222,8 +219,7 @@ class Sample:
         """The rows that start a sentence."""
         starts = set(self.breaks)
         for column in self.marks:
-            changes = {n for n, (a, b) in enumerate(pairwise(column.cells), 1) if b and a != b}
-            starts |= (column.restarts or set()) if column is self.counter else changes
+            starts |= column.restarts if column is self.counter else column.run_starts
         return starts
 
     @cached_property
@@ -233,7 +229,7 @@ class Sample:
         return [
             column
             for column in self.columns
-            if column not in (self.counter, *self.marks)
+            if not self.keeps_track(column)
             and column.role not in ("document", "number")
             and not column.is_sparse
             and (
@@ -243,56 +239,38 @@ class Sample:
             )
         ]
 
+    def keeps_track(self, column: Column) -> bool:
+        """Whether it counts the tokens or marks the sentences."""
+        return column is self.counter or column in self.marks
+
     def holds_texts(self) -> bool:
         """Whether each row is a text with its label, rather than a token."""
-        if self.dialect.delimiter == SPACES or any(
-            c.labels for c in self.columns if c.spells_spans
-        ):
+        has_entities = any(column.spells_spans and column.labels for column in self.columns)
+        if has_entities or self.dialect.delimiter == SPACES:
             return False
         worded = [column for column in self.columns if column.filled and not column.is_numeric]
         named = [column for column in worded if column.role in ("word", "text")]
-        if len(self.starts) > max(1, len(self.rows) // 100):  # it has sentences
-            candidates = named or [column for column in worded if column in self.content][:1]
-            return any(column.is_prose for column in candidates) or self._has_texts(worded, named)
+        words = named or [column for column in worded if column in self.content][:1]
+        if any(column.is_prose for column in words):
+            return True
+        if len(self.starts) > max(1, len(self.rows) // 100):  # it seems to have sentences
+            # Tags may have a few spaces, but not so many.
+            n_spaces = (sum(cell.count(" ") for cell in column.runs) for column in worded)
+            return not named and max(n_spaces, default=0) > 4 * len(self.rows)
         # No running text goes on for a hundred tokens with hardly a word repeated.
-        all_new = any(len(c.distinct) > max(100, 0.95 * len(c.cells)) for c in named or worded[:1])
+        all_new = any(len(column.distinct) > max(100, 0.95 * len(self.rows)) for column in words)
         return all_new or any(column.is_prose or column.role == "text" for column in worded)
 
-    def _has_texts(self, worded: list[Column], named: list[Column]) -> bool:
-        """Among blank lines, whether a column's cells are far longer than any tag with spaces."""
-        sizes = (sum(cell.count(" ") for cell in column.runs) for column in worded)
-        return not named and max(sizes, default=0) > 4 * len(self.rows)
-
     def _marks_sentences(self, column: Column) -> bool:
+        """Marks overrule the blank lines if they disagree, and divide about as finely or more."""
         if column is self.counter:
-            restarts = column.restarts or set()
-            return len(restarts) > len(self.breaks) / 2 and restarts != self.breaks
-        runs = column.runs
+            return column.restarts != self.breaks and len(column.restarts) > len(self.breaks) / 2
+        runs, n_rows = column.runs, len(self.rows)
         if column.role == "sentence":
-            return len(self.breaks) <= len(runs) and (
-                len(runs) < len(self.rows) or column.is_numeric
-            )
+            holds_texts = not column.is_numeric and len(runs) > n_rows * 2 / 3
+            disagrees = column.run_starts != self.breaks
+            return disagrees and len(runs) >= len(self.breaks) and not holds_texts
         if column.role not in (None, "document", "number") or len(self.columns) < 3:
             return False
         are_ids = len(set(runs)) == len(runs) and all(re.search(r"\d", run) for run in runs)
-        return (are_ids or column.role == "document") and len(self.breaks) < len(runs) <= len(
-            self.rows
-        ) / 2
-
-
-def _header_cells(record: str, dialect: Dialect) -> list[str]:
-    """The names in a line that may be a header, also in a comment; or none if it does not fit."""
-    uncommented = re.sub(r"^# ?(global\.columns *=|columns:)? *", "", record)
-    for cells in (dialect.cells(record), dialect.cells(uncommented), uncommented.split()):
-        if len(cells) == dialect.width and "=" not in "".join(cells):
-            return [cell.strip() for cell in cells]
-    return []
-
-
-def _is_header(cells: list[str], names: Collection[str]) -> bool:
-    if any(cell.lower() in names for cell in cells):
-        return True
-    roles = Counter(filter(None, map(role_of, cells)))
-    return len(roles) > 1 and not any(
-        (len(cell) > 1 and parts_of(cell)) or cell == "O" for cell in cells
-    )
+        return (are_ids or column.role == "document") and len(self.breaks) < len(runs) <= n_rows / 2

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ..storage import Source
-from .choice import FIELDS, Choice, Settings, choose_columns, choose_in_conllu
-from .evidence import Column, Sample, role_of
+from .choice import Choice, Chooser
+from .evidence import Column, Sample
+from .fields import choose_fields
+from .headers import DECLARATION, role_of
+from .settings import FIELDS, Settings
 from .tables import ONE_COLUMN, SPACES, Dialect, dialect_of
 
 TAGGED_FORMATS = ("tagged", "conll", "csv", "conllu")
@@ -108,7 +111,7 @@ def _format_of(source: Source, sample: Sample, settings: Settings) -> str:
 
 
 def _is_conllu(source: Source, sample: Sample) -> bool:
-    if sample.header_line and source.head[sample.header_line - 1].startswith("# global.columns"):
+    if sample.header_line and source.head[sample.header_line - 1].startswith(DECLARATION):
         return True
     if sample.dialect.width != len(FIELDS) or sample.dialect.delimiter in ",;" or not sample.rows:
         return False
@@ -133,13 +136,10 @@ def _looks_like_tags(column: Column, settings: Settings) -> bool:
         return True
     if column.index == 0:
         return False
-    if (
-        settings.model
-        and column.distinct <= settings.model.tagset
-        and any(map(str.isalpha, "".join(column.distinct)))
-    ):
-        return True
-    return "".join(column.distinct).isupper() and 2 * len(column.distinct) <= len(column.cells)
+    text = "".join(column.distinct)
+    if settings.model and column.distinct <= settings.model.tagset:
+        return any(map(str.isalpha, text))
+    return text.isupper() and 2 * len(column.distinct) <= len(column.cells)
 
 
 def _items(source: Source) -> tuple[list[list[str]], str]:
@@ -161,8 +161,7 @@ def _has(item: str, separator: str) -> bool:
 def _is_tagged(source: Source, settings: Settings) -> bool:
     lines, separator = _items(source)
     items = [item for line in lines for item in line]
-    are_rows = len(items) == len(lines) > 1 and all("," in item or ";" in item for item in items)
-    if are_rows or settings.chooses_columns:  # a row such as sent_1,Pat,O
+    if settings.chooses_columns or _are_rows(source, lines):
         return False
     tags = [item.rpartition(separator)[2] for item in items if _has(item, separator)]
     if settings.needs_tags or settings.pairs or source.suffix in _SUFFIXES:
@@ -173,6 +172,18 @@ def _is_tagged(source: Source, settings: Settings) -> bool:
     known = settings.model.tagset if settings.model else frozenset()
     n_tags = sum(tag in known or (tag == tag.upper() and not tag[0].isdigit()) for tag in tags)
     return len(items) > 1 and n_tags >= 0.9 * len(items)
+
+
+def _are_rows(source: Source, lines: list[list[str]]) -> bool:
+    """Cells may have separators too, as in the row sent_1,Pat,O."""
+    widths = set(map(len, lines))
+    if widths == {1}:
+        return len(lines) > 1 and all("," in item or ";" in item for (item,) in lines)
+    return len(widths) == 1 and len(lines) > 8 and _has_gaps(source)
+
+
+def _has_gaps(source: Source) -> bool:
+    return any(line.isspace() for line in source.head[1:-1])
 
 
 def _tagged_layout(source: Source, settings: Settings) -> Layout:
@@ -186,16 +197,15 @@ def _tagged_layout(source: Source, settings: Settings) -> Layout:
     if settings.needs_tags and not settings.format and n_tags > n_words + 1:
         first = f"{reprlib.repr(items[0])} would be the word {reprlib.repr(rows[0][0])}"
         raise ValueError(f"{source}: {first}, but then there are more tags than words")
-    n_columns = len(settings.model.columns) if settings.model and settings.needs_tags else 1
-    tags = tuple(range(max(width - max(n_columns, 1), 1), width))
-    has_gaps = any(not line.strip() for line in source.head[1:-1])
+    n_columns = settings.model.n_columns if settings.model and settings.needs_tags else 1
+    tags = tuple(range(max(width - n_columns, 1), width))
     return Layout(
         source,
         "tagged",
         settings.pairs,
         Choice(0, 1 if settings.pairs else None, tags),
         Dialect(separator, width, width),
-        token_per_line=has_gaps and len(items) == len(lines),
+        token_per_line=_has_gaps(source) and len(items) == len(lines),
     )
 
 
@@ -210,7 +220,7 @@ def _conllu_layout(source: Source, sample: Sample, settings: Settings) -> Layout
         source,
         "conllu",
         settings.pairs,
-        choose_in_conllu(source, sample, settings),
+        choose_fields(Chooser(source, sample, settings)),
         Dialect("\t", len(names), len(names)),
         tuple(sample.header),
         sample.header_line,
@@ -219,7 +229,7 @@ def _conllu_layout(source: Source, sample: Sample, settings: Settings) -> Layout
 
 
 def _table_layout(source: Source, sample: Sample, settings: Settings) -> Layout:
-    choice, counter = choose_columns(source, sample, settings), sample.counter
+    choice, counter = Chooser(source, sample, settings).choose(), sample.counter
     taken: Sequence[object] = (choice.word, choice.pos, *choice.tags)
     marks = [column.index for column in sample.marks if column.index not in taken]
     if counter and counter.index in taken:
@@ -237,5 +247,5 @@ def _table_layout(source: Source, sample: Sample, settings: Settings) -> Layout:
         sample.header_line,
         counter.index if counter else None,
         tuple(marks),
-        shown_column=Column(shown.index, "", None, [shown.cells[:500]]) if shown.cells else None,
+        shown_column=Column(shown.index, "", None, shown.cells[:500]) if shown.cells else None,
     )

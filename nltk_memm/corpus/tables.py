@@ -85,7 +85,7 @@ class Dialect(NamedTuple):
     def _quoted_records(self, raw_lines: Iterable[str]) -> Iterator[tuple[int, str]]:
         (lines,) = tee(enumerate(raw_lines, 1), 1)  # a copy of a tee can look ahead
         for number, record in lines:
-            if '"' in record:
+            if '"' in record and record.count('"') % 2:
                 n_lines = self._count_lines(chain([record], (line for _, line in copy(lines))))
                 record += "".join(line for _, line in islice(lines, n_lines - 1))
             yield number, record.rstrip("\r\n")

@@ -1,8 +1,8 @@
 """Log-linear models on arrays. Nothing here knows of NLTK, strings or files."""
 
+from .evidence import Evidence
 from .fitting import Interrupted, Training, fit
 from .matrix import Matrix, as_matrix, as_rows, side_by_side
-from .evidence import Evidence
 from .model import LinearModel
 from .parts import Parts
 from .prior import Penalty

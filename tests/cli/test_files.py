@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from nltk_memm import MEMMChunker, MEMMTagger
+from nltk_memm import MEMMChunker, MEMMTagger, TextClassifier
 from nltk_memm.cli import main
 
 FILES = Path(__file__).parents[1] / "corpus" / "files"
@@ -241,3 +241,12 @@ def test_the_ready_made_model_by_name(cli):
     assert cli("tag english", "Book a table.") == "Book/VB a/DT table/NN ./.\n"
     assert "\tDogs\t_\t_\tNNS\t_\t" in cli("tag english", BLANK)
     assert cli("inspect english --top 0").split()[:2] == ["kind", "tagger"]
+
+
+def test_documents_make_a_text_classifier(cli):
+    cli("train -o m", Path("documents.tsv").read_bytes())
+    assert sorted(TextClassifier.load("m").labels()) == ["bad", "good"]
+    assert scores(cli, "m documents.tsv")["n_examples"] == 2
+    assert cli("inspect m").split()[:3] == ["kind", "text", "classifier"]
+    assert "--order does not apply" in cli("train -o m documents.tsv --order 1", fails=True)
+    assert "labelled text in each row" in cli("tag english documents.tsv", fails=True)

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nltk_memm.corpus.choice import Settings
 from nltk_memm.corpus.formats import Tagging, read
 from nltk_memm.corpus.layout import layout_of
+from nltk_memm.corpus.settings import Settings
 from nltk_memm.storage import Source
 from nltk_memm.storage import source as limits
 

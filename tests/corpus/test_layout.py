@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import random
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nltk_memm.corpus import read_tagged
-from nltk_memm.corpus.choice import ModelFacts, Settings
 from nltk_memm.corpus.formats import Tagging, read
 from nltk_memm.corpus.layout import layout_of
+from nltk_memm.corpus.settings import ModelFacts, Settings
 from nltk_memm.storage import NeedsSetting, Source
 
 FILES = Path(__file__).parent / "files"
@@ -150,6 +151,23 @@ def test_plain_text_is_not_taken_for_a_table(saved, text):
     assert layout_of(source, Settings(needs_tags=False, model=model)).format == "text"
 
 
+def test_a_column_that_the_words_do_not_explain_holds_no_tags(saved):
+    choose = random.Random(0).choice
+    text = [choose(POS) for _ in range(50)]
+    rows = ("".join(f"{word} {tag} {choose(['kim', 'jo'])}\n" for word, tag in s) for s in text)
+    assert list(read_tagged(saved("\n".join(rows)))) == text
+
+
+def test_one_setting_is_enough_for_tags_that_come_first(saved):
+    path = saved(lines("DT the|NN dog|VB ran||DT a|NN cat"))
+    assert list(read_tagged(path, tag_column=1)) == list(read_tagged(path, word_column=2)) == POS
+
+
+def test_a_token_is_not_taken_for_a_header(saved):
+    text = [[("a", "other"), ("word", "entity"), ("b", "other"), ("c", "entity")]]
+    assert list(read_tagged(saved(lines("a other|word entity|b other|c entity")))) == text
+
+
 def test_unlabelled_words_and_several_columns(saved):
     path = saved(lines("1>a>a>DET>_>_>_>_>_>NE=B-X|2>b>_>_>_>N=S>_>_>_>_"))
     assert list(read_tagged(path)) == [[("a", "DET"), ("b", None)]]
@@ -167,13 +185,13 @@ TAGSETS = [["O", "O", "B-PER", "I-PER", "B-LOC"], ["DT", "NN", "VB"]]
 @st.composite
 def corpora(draw):
     """Sentences as they should be read, and a file of some shape that holds them."""
-    tagset, random = draw(st.sampled_from(TAGSETS)), draw(st.randoms(use_true_random=True))
-    tag_of = {word: random.choice(tagset) for word in WORDS + MARKS}
+    tagset, chance = draw(st.sampled_from(TAGSETS)), draw(st.randoms(use_true_random=True))
+    tag_of = {word: chance.choice(tagset) for word in WORDS + MARKS}
     sentences = [[("Ann", tagset[2]), ("ran", tagset[0]), ("far", tagset[1]), ("off", tagset[1])]]
     for _ in range(draw(st.integers(3, 12))):
-        words = random.choices(WORDS * 2 + MARKS, k=random.randint(2, 8))
+        words = chance.choices(WORDS * 2 + MARKS, k=chance.randint(2, 8))
         sentences.append([(word, tag_of[word]) for word in words])
-    random.shuffle(sentences)
+    chance.shuffle(sentences)
     delimiter = draw(st.sampled_from(" \t,;/_"))
     if delimiter in "/_":
         return sentences, "".join(" ".join(map(delimiter.join, s)) + "\n" for s in sentences)

@@ -121,9 +121,12 @@ class Rows(Sentence):
         if is_inside or layout.shown_column is None:
             return False
         tags = layout.shown_column
+        tag = cells[tags.index].strip()
+        if not tag:  # a spreadsheet has filled the row up
+            return cells[0] != "#"
         if layout.dialect.delimiter == "\t" and "\t" not in record:
-            return cells[tags.index] not in tags.distinct
-        return tags.stands_apart(cells[tags.index].strip())
+            return tag not in tags.distinct
+        return tags.stands_apart(tag)
 
     def _column(self, index: Any, content: str) -> list[str]:
         return self._whole([cells[index].strip() for cells in self._rows.values()], content, index)

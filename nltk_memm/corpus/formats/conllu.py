@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
+from ..headers import DECLARATION
 from ..layout import Layout
 from ..tokenizing import Knows
 from .sentence import Sentence, Tagging, blocks
@@ -129,7 +130,7 @@ class Conllu(Sentence):
         ]
 
     def _widened(self, cells: list[str], added: list[str]) -> list[str]:
-        if cells[0].startswith("# global.columns"):
+        if cells[0].startswith(DECLARATION):
             return [" ".join(["\t".join(cells).rstrip(), *map(str.upper, added)])]
         if len(cells) >= self.layout.dialect.width:
             cells[self.layout.dialect.width :] = ["_"] * len(added)
