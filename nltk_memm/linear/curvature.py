@@ -5,26 +5,22 @@ With examples weighted by P(1 - P), the Hessian for one output's weights is
     covariance + diag(precision) + mass * mean mean'
 
 where mass is the sum of those weights. Outputs are taken to be independent, and so are sparse
-features. The dense block keeps its whole covariance, so correlated magnitudes cost few steps.
+features. For the dense block, see `whitening`.
 Inverting the last term by Sherman-Morrison centres the features without making them dense.
 """
 
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy.linalg import lapack
 
 from ..compiled import Array, kernel
-from .design import Design
+from . import whitening
 from .objective import Batch, Objective
 from .sparse import scatter
 
 Preconditioner = Callable[[Array], Array]
 
 LEAST_PRECISION = 1e-3  # for each unit of importance. With no prior, steps must still be finite
-_ROWS_PER_COLUMN = 16  # a covariance from so many examples is right to a factor of about 1.6
-_FEWEST_ROWS = 1000
-_WIDEST_BLOCK = 1024  # features: inverting a covariance takes cubic time, so wider ones are split
 
 
 def preconditioner(objective: Objective, weights: Array) -> Preconditioner:
@@ -43,16 +39,23 @@ def preconditioner(objective: Objective, weights: Array) -> Preconditioner:
     mean[design.bias] = 1
     inverse = 1 / (variance + precision + LEAST_PRECISION * objective.importance.mean())
     inverse[design.dense_places] = 0
-    blocks = list(_invert_covariances(design, by_example, precision))
-    lever = mean * inverse
-    _add_solutions(blocks, mean, lever)
+    lever, inverses = mean * inverse, []
+    if whitening.is_exact(design):
+        inverses = [whitening.exact_inverse(objective, weights, by_example)]
+        if not len(design.rows.columns):  # then the bias has no sparse features to centre
+            inverse[design.bias] = lever[design.bias] = 0
+    elif design.dense.size:
+        inverses = list(whitening.inverse_covariances(objective, by_example))
+        for block in inverses:
+            block.add_product(mean, lever)
     damping = 1 / (1 / mass + np.bincount(owners, mean * lever, len(mass)))
 
     def apply(vector: Array) -> Array:
         result = np.empty_like(vector)
         pull = np.zeros((len(mass), 4))
         _sherman_morrison(vector, inverse, lever, owners, damping, pull, result)
-        _add_solutions(blocks, vector, result)
+        for block in inverses:
+            block.add_product(vector, result)
         return result
 
     return apply
@@ -94,65 +97,6 @@ def _moments(objective: Objective, weights: Array) -> tuple[Array, Array, Array,
     mass, by_shard = objective.sweep(weights, add_up, curvature=True)
     sums, squares = sum(by_shard[1:], by_shard[0])
     return mass, sums, squares if len(rows.values) else sums, by_example
-
-
-def _invert_covariances(
-    design: Design, curvatures: Array, precision: Array
-) -> Iterator[tuple[Array, Array]]:
-    """For the dense block, yield places [feature, output] and the inverse for their features.
-
-    Outputs share one covariance, and those of a like mass share its inverse.
-    """
-    if not design.dense.size:
-        return
-    sample, curvatures = _sample(design, curvatures[:, design.dense_outputs])
-    mass = curvatures.sum(axis=0) + 1e-9
-    sizes = np.round(np.log(mass.max() / mass) / np.log(4)).clip(max=8)
-    width = min(_WIDEST_BLOCK, max(len(sample), 128))  # few examples cannot pay for more
-    for first in range(0, sample.shape[1], width):
-        features = slice(first, first + width)
-        block, places = sample[:, features], design.dense_places[features]
-        weighted = block * np.sqrt(curvatures.sum(axis=1, keepdims=True))
-        means = block.T @ curvatures / np.sqrt(mass)
-        covariance = weighted.T @ weighted
-        # Rounding must not make it singular, where features are sums of others.
-        ridge = 1e3 * np.finfo(float).eps + np.finfo(design.dense.dtype).eps
-        floor = ridge * covariance.diagonal() + 1e-12 * mass.sum()
-        covariance -= means @ means.T
-        for size in np.unique(sizes):
-            alike = sizes == size
-            hessian = covariance.copy()
-            share = mass[alike].mean() / mass.sum()
-            hessian.flat[:: len(block.T) + 1] += floor + precision[places].mean(axis=1) / share
-            yield places[:, alike], _inverse_factor(hessian) / np.sqrt(share)
-
-
-def _sample(design: Design, curvatures: Array) -> tuple[Array, Array]:
-    """Rows of the dense block, drawn by their share of the covariance, and their new weights."""
-    size = max(_ROWS_PER_COLUMN * design.dense.shape[1], _FEWEST_ROWS)
-    if len(curvatures) <= size:
-        return design.dense.astype(float, copy=False), curvatures
-    totals = curvatures.sum(axis=1) + 1e-300
-    leverage = totals * design.dense_norms
-    chance = np.minimum(size / 2 * (totals / totals.sum() + leverage / leverage.sum()), 1)
-    # A row far from the others may be all there is of its direction, however large another is.
-    chance[leverage > 10 * totals.mean() * design.dense.shape[1]] = 1
-    drawn = np.flatnonzero(np.random.default_rng(0).random(len(chance)) < chance)
-    sample = design.dense[drawn].astype(float, copy=False)
-    return sample, curvatures[drawn] / chance[drawn, np.newaxis]
-
-
-def _inverse_factor(hessian: Array) -> Array:
-    """The triangular F for which F' F is the inverse."""
-    factor, failed = lapack.dpotrf(hessian, lower=True)
-    if failed:  # a poor preconditioner only costs steps
-        return np.diag(np.abs(hessian.diagonal()) ** -0.5)
-    return lapack.dtrtri(factor, lower=True)[0]
-
-
-def _add_solutions(blocks: list[tuple[Array, Array]], vector: Array, result: Array) -> None:
-    for places, factor in blocks:
-        result[places] += factor.T @ (factor @ vector[places])
 
 
 @kernel

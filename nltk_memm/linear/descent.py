@@ -15,6 +15,7 @@ from .objective import dot
 
 _MEMORY = 6  # steps that L-BFGS remembers: more save fewer steps than they cost
 _SUFFICIENT = 1e-4  # Armijo's rule: a step must gain this share of what the slope promised
+_EAGER, _PATIENT = 6, 30  # steps between preconditioners, which each cost two to five
 _TRIES = 30  # of a line search. Each shortens the step severalfold, so the last is negligible
 _FUSSY_TRIES = 4  # after these, any step that gains enough will do
 
@@ -26,6 +27,7 @@ class Problem(NamedTuple):
     preconditioner: Callable[[Array], Preconditioner]  # the inverse Hessian near a point, roughly
     least_curvature: Array  # [parameter]: the Hessian is at least this diagonal
     l1: Array | None  # [parameter]
+    is_cheap: bool  # whether the preconditioner is the exact inverse, and costs only a few steps
     project: Callable[[Array], None] | None = None  # removes a direction's useless components
 
 
@@ -130,10 +132,12 @@ def descend(
         else:
             directions, is_fresh = method(), True
         # Curvature changes most at first, and wherever the value still falls fast.
-        is_due = steps >= min(3 * refreshed_at + 12, refreshed_at + 30)
-        if is_fresh or is_due or point.value < refreshed_value / 4:
+        patience = _EAGER if problem.is_cheap else min(2 * refreshed_at + 12, _PATIENT)
+        if is_fresh or steps >= refreshed_at + patience or point.value < refreshed_value / 4:
             precondition = problem.preconditioner(point.weights)
             refreshed_at, refreshed_value = steps, point.value
+            if problem.is_cheap:  # then past steps can only mislead
+                directions, is_fresh = method(), True
         if better:
             yield point, precondition
 

@@ -10,7 +10,7 @@ _PRESUMED_EXAMPLES = 1000  # behind an old model that does not say
 
 
 class Evidence(NamedTuple):
-    """Logarithms are in base 2 and are rounded to quarters, so that they take a few bits in a file."""
+    """Logarithms are in base 2, rounded to quarters so that they take few bits in a file."""
 
     total: float  # the importance of all the examples
     log_counts: Array  # [feature], float16: that of the examples that had the feature

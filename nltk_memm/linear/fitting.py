@@ -20,6 +20,7 @@ from .scaling import standardise
 from .softmax import LN2
 from .solve import Progress, Solution, Solver, solve
 from .sparse import Layout
+from .whitening import MOST_EXACT
 
 _DENSE = 1 / 8  # from this share of the examples, BLAS is faster in spite of the zeros
 _ROUGH_TOLERANCE, _ROUGH_STEPS = 5e-3, 50  # enough to tell one sigma's held-out loss from the next
@@ -83,7 +84,8 @@ def fit(
         magnitudes = _find_magnitudes(matrix, n_features)
     counts = matrix.count_columns(n_features)
     if matrix.has_values and ties is None:
-        is_dense = magnitudes & (counts >= _DENSE * matrix.size)
+        are_few = magnitudes.sum() * parts.n_outputs <= MOST_EXACT
+        is_dense = magnitudes & (counts >= (_DENSE / 10 if are_few else _DENSE) * matrix.size)
         if layout:
             is_dense &= np.diff(layout.starts) == parts.n_outputs
         matrix = matrix.with_dense(is_dense)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import Array, kernel
-from . import adagrad
+from . import adagrad, whitening
 from .curvature import Preconditioner, least_curvature, preconditioner
 from .descent import LBFGS, ConjugateGradients, Method, Point, Problem, descend, visit
 from .design import Design
@@ -21,6 +21,7 @@ METHODS: dict[str, Method] = {"lbfgs": LBFGS, "cg": ConjugateGradients}
 Progress = Callable[[float], object]  # hears the objective after each step
 
 _LOOSEST = 2e-3  # tolerance: it leaves the held-out log loss within about 1% of the optimum's
+_TIGHTEST = 1e-11
 _SLACK = 10  # the bound on what is left to gain is rarely within this factor of the truth
 _MAX_STEPS = 1000
 _WARM_EPOCHS = 2  # of AdaGrad, which do the work of about ten first steps
@@ -129,7 +130,13 @@ def _problem(objective: Objective) -> Problem:
     # Gaussian prior the optimum has none of that. The preconditioner does not know it.
     project = partial(_centre_rows, design.full_rows, design.n_labels) if l1 is None else None
     precondition = partial(preconditioner, objective)
-    return Problem(objective.evaluate, precondition, least_curvature(objective), l1, project)
+    least, is_cheap = least_curvature(objective), _has_exact_hessian(design)
+    return Problem(objective.evaluate, precondition, least, l1, is_cheap, project)
+
+
+def _has_exact_hessian(design: Design) -> bool:
+    is_small = design.dense_places.size <= whitening.MOST_EXACT and not design.parts.are_shared
+    return is_small and design.dense.size > 0 and not len(design.rows.columns)
 
 
 @kernel
@@ -166,5 +173,8 @@ def _is_near_optimum(
 
 def _default_tolerance(design: Design) -> float:
     """Small problems are solved exactly; large ones until the rest is far below sampling noise."""
-    loosest = _LOOSEST / 100 if design.dense.size else _LOOSEST
-    return min(max(1e-3 * (design.n_entries / 50_000) ** 2, 1e-11), loosest)
+    if _has_exact_hessian(design):  # each step then doubles the number of right digits
+        return _TIGHTEST
+    # Magnitudes extrapolate, so that a small error in a weight can be a large one in a score.
+    loosest = _LOOSEST / 100 if design.dense.size > len(design.rows.columns) / 10 else _LOOSEST
+    return min(max(1e-3 * (design.n_entries / 50_000) ** 2, _TIGHTEST), loosest)

@@ -23,7 +23,8 @@ def tied(problem: Problem, ties: Array) -> Problem:
         return lambda vector: shared_means(apply((vector / sizes)[ties]), ties)
 
     l1 = None if problem.l1 is None else np.bincount(ties, problem.l1)
-    return Problem(evaluate, preconditioner, np.bincount(ties, problem.least_curvature), l1)
+    least_curvature = np.bincount(ties, problem.least_curvature)
+    return Problem(evaluate, preconditioner, least_curvature, l1, is_cheap=False)
 
 
 def shared_means(values: Array, ties: Array) -> Array:

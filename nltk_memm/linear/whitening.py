@@ -1,0 +1,114 @@
+"""The Hessian of the dense block, inverted, so that correlated magnitudes cost few steps."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.special import softmax
+
+from ..compiled import Array
+from .design import Design
+from .objective import Objective
+
+MOST_EXACT = 250  # parameters: the exact Hessian of more would cost more steps than it saves
+_WIDEST = 1024  # features: inverting a covariance takes cubic time, so wider ones are split
+_ROWS_PER_COLUMN = 16  # a covariance from so many examples is right to a factor of about 1.6
+_FEWEST_ROWS = 1000
+
+
+class Inverse(NamedTuple):
+    """F' F is the inverse Hessian of the parameters in each column of `places`."""
+
+    places: Array
+    factor: Array  # F
+
+    def add_product(self, vector: Array, result: Array) -> None:
+        result[self.places] += self.factor.T @ (self.factor @ vector[self.places])
+
+
+def is_exact(design: Design) -> bool:
+    """Whether `exact_inverse` is affordable, and is better than one covariance."""
+    is_plain = not (design.is_contrast or design.parts.are_shared)
+    return is_plain and 0 < design.dense_places.size <= MOST_EXACT
+
+
+def exact_inverse(objective: Objective, weights: Array, curvatures: Array) -> Inverse:
+    """For the block's weights and any bias: H = sum_i c_i (diag(p_i) - p_i p_i') ⊗ x_i x_i'.
+
+    An outlier ties the weights of two labels together and leaves the others free, which no
+    estimate that takes the labels one by one can follow.
+    """
+    design = objective.design
+    drawn, factors = _draw(design, curvatures)
+    block, places = design.dense[drawn].astype(float), design.dense_places
+    if design.has_bias:
+        block = np.column_stack([block, np.ones(len(block))])
+        places = np.vstack([places, np.arange(design.bias.start, len(weights))])
+    scores = np.concatenate([scores for _, scores in design.all_scores(weights)])[drawn]
+    chances = softmax(scores + objective.base_scores(weights), axis=1)
+    block *= np.sqrt(objective.importance[drawn] * factors)[:, np.newaxis]
+    joint = (chances[:, :, np.newaxis] * block[:, np.newaxis]).reshape(len(block), places.size)
+    hessian, width = -(joint.T @ joint), len(places)
+    for label, chance in enumerate(chances.T):  # apart, as p - p^2 would lose an outlier's digits
+        own = slice(label * width, (label + 1) * width)
+        hessian[own, own] = block.T * (chance * (1 - chance)) @ block
+    places = places.T.ravel()
+    diagonal = objective.prior.precision[places] + _ridge(design, hessian, curvatures.sum())
+    return Inverse(places, _inverse_factor(hessian, diagonal))
+
+
+def inverse_covariances(objective: Objective, curvatures: Array) -> Iterator[Inverse]:
+    """For the block's weights, with each output's mean taken out.
+
+    Outputs share one covariance, and those of a like mass share its inverse.
+    """
+    design, precision = objective.design, objective.prior.precision
+    curvatures = curvatures[:, design.dense_outputs]
+    drawn, factors = _draw(design, curvatures)
+    curvatures = curvatures[drawn] * factors[:, np.newaxis]
+    mass = curvatures.sum(axis=0) + 1e-9
+    ranks = np.round(np.log(mass.max() / mass) / np.log(4)).clip(max=8)
+    width = min(_WIDEST, max(len(drawn), 128))  # few examples cannot pay for more
+    for first in range(0, design.dense.shape[1], width):
+        block = design.dense[drawn, first : first + width].astype(float, copy=False)
+        places = design.dense_places[first : first + width]
+        means = block.T @ curvatures / np.sqrt(mass)
+        block *= np.sqrt(curvatures.sum(axis=1, keepdims=True))
+        covariance = block.T @ block
+        ridge = _ridge(design, covariance, mass.sum())
+        covariance -= means @ means.T
+        for rank in np.unique(ranks):
+            alike = ranks == rank
+            share = mass[alike].mean() / mass.sum()
+            factor = _inverse_factor(covariance, ridge + precision[places].mean(axis=1) / share)
+            yield Inverse(places[:, alike], factor / np.sqrt(share))
+
+
+def _draw(design: Design, curvatures: Array) -> tuple[Array, Array]:
+    """A sample of the examples, drawn by their share of the Hessian, and what each stands for."""
+    n_examples, width = design.dense.shape
+    size = max(_ROWS_PER_COLUMN * width, _FEWEST_ROWS)
+    if n_examples <= size:
+        return np.arange(n_examples), np.ones(n_examples)
+    totals = curvatures.sum(axis=1) + 1e-300
+    shares = totals / totals.sum()
+    # Up to a constant, this is an example's leverage: an outlier is always drawn.
+    chances = np.minimum(size * shares * np.maximum(design.dense_norms / width, 1 / 2), 1)
+    drawn = np.flatnonzero(np.random.default_rng(0).random(n_examples) < chances)
+    return drawn, 1 / chances[drawn]
+
+
+def _ridge(design: Design, hessian: Array, mass: float) -> Array:
+    """Just above the rounding errors, which would make it singular where a feature is redundant."""
+    noise = 1e3 * np.finfo(float).eps + np.finfo(design.dense.dtype).eps
+    return noise * hessian.diagonal() + 1e-12 * (mass + 1e-9)
+
+
+def _inverse_factor(matrix: Array, diagonal: Array) -> Array:
+    """The triangular F for which F' F is the inverse of matrix + diag(diagonal)."""
+    hessian = matrix + np.diag(diagonal)
+    factor, failed = lapack.dpotrf(hessian.T, lower=True)
+    if failed:  # a poor preconditioner only costs steps
+        return np.diag(np.abs(hessian.diagonal()) ** -0.5)
+    return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
