@@ -32,7 +32,7 @@ def ner_clusters():
     train, test = map(workloads.chunk_trees, workloads.tagging("ner-es"))
     packed = files("spacy_lookups_data").joinpath("data/es_lexeme_cluster.json.gz").read_bytes()
     clusters = json.loads(gzip.decompress(packed))  # each is its path, read backwards as a number
-    lexicon = Lexicon({word: f"{cluster:b}"[::-1] for word, cluster in clusters.items() if cluster})
+    lexicon = Lexicon({word: f"{number:020b}"[::-1] for word, number in clusters.items() if number})
     _compare(
         lambda lexicons: MEMMChunker.train(train, lexicons=lexicons, trace=0),
         lexicon,
