@@ -29,6 +29,7 @@ KIND = "text classifier"
 # Texts have unit length, so a term's value is small and its weight must be large. Accuracy is
 # level from 10 to 25; short texts have their best log loss below that, and long ones above.
 _SIGMA = 15.0
+_TOLERANCE = 0.05  # under so wide a prior, later steps change neither accuracy nor log loss
 _MANY_TERMS = 1_000_000  # beyond this, those of a single text are most of the model, and add little
 _OWN_ATTRIBUTES = {"_vocabulary", "_scales", "_model", "_tie_order", "training", "columns"}
 
@@ -72,6 +73,7 @@ class TextClassifier(ClassifierI):
         if isinstance(gaussian_prior_sigma, str):  # the scales have seen the labels it would hide
             raise ValueError("for texts, the prior's sigma must be a number")
         options.update(trace=trace, gaussian_prior_sigma=gaussian_prior_sigma or _SIGMA)
+        options.setdefault("tolerance", _TOLERANCE)
         settings = parse_options(options, others=())
         seen: list[Hashable] = []
         vocabulary, rows = count_terms(_texts_of(labelled_texts, seen))
@@ -85,8 +87,15 @@ class TextClassifier(ClassifierI):
         weigh(*rows, scales)
         if cutoff > 1:
             rows = rows.select(rows.columns != UNKNOWN)
-        shape: dict[str, Any] = {"n_features": len(scales), "parts": Parts.plain(len(labels))}
-        linear, training = learn(rows, targets, labels, settings, **shape)
+        linear, training = learn(
+            rows,
+            targets,
+            labels,
+            settings,
+            n_features=len(scales),
+            parts=Parts.plain(len(labels)),
+            magnitudes=np.zeros(len(scales), bool),  # so that even common terms stay sparse
+        )
         encoding = SparseEncoding(labels, FeatureIndex(vocabulary.features), linear.layout, True)
         # Single precision halves the file, and is far finer than what training resolves.
         weights = np.append(linear.weights, linear.bias).astype(np.float32).astype(float)

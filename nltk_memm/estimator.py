@@ -1,0 +1,279 @@
+"""`MaxentEstimator`: the classifier with scikit-learn's interface."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise, repeat
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+from scipy.special import log_softmax, softmax
+
+from .classify.classifier import MaxentClassifier
+from .classify.featuresets import Feature, Featureset, Magnitude
+from .classify.index import FeatureIndex
+from .classify.labels import example_place
+from .classify.model import DictModel
+from .classify.options import parse_options
+from .classify.parts import Outputs
+from .classify.training import learn
+from .compiled import Array
+from .linear.softmax import LN2
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.utils import check_array, check_consistent_length, column_or_1d
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ImportError as error:
+    advice = "run: pip install --upgrade scikit-learn"
+    raise ImportError(f"MaxentEstimator needs scikit-learn 1.6 or later; {advice}") from error
+
+_VECTOR = ("numbers",)  # the name of the feature that holds a table's complete numeric columns
+_NUMBERS = {"dtype": [np.float64, np.float32], "accept_sparse": "csr"}
+
+
+class MaxentEstimator(ClassifierMixin, BaseEstimator):
+    """Logistic regression on feature dicts, sparse matrices, arrays or data frames.
+
+    The parameters are those of `MaxentClassifier.train`. Once fitted, it has `classes_`, the
+    `classifier_` itself and, if every column is numeric, `coef_` and `intercept_`.
+
+    >>> estimator = MaxentEstimator().fit([{"last": "a"}, {"last": "k"}], ["female", "male"])
+    >>> estimator.predict([{"last": "k"}]).tolist()
+    ['male']
+    """
+
+    def __init__(
+        self,
+        gaussian_prior_sigma: float | str | None = None,
+        *,
+        l1: float = 0.0,
+        class_weight: Mapping[Any, float] | str | None = None,
+        algorithm: str = "lbfgs",
+        max_iter: int | None = None,
+        tolerance: float | None = None,
+        numeric: Any = None,
+    ) -> None:
+        self.gaussian_prior_sigma, self.l1 = gaussian_prior_sigma, l1
+        self.class_weight, self.algorithm = class_weight, algorithm
+        self.max_iter, self.tolerance, self.numeric = max_iter, tolerance, numeric
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "MaxentEstimator":
+        """Learn the labels `y` of the examples `X`."""
+        X = self._checked(X, reset=True)
+        y, weights = _checked_labels(X, y, sample_weight)
+        self.classes_, targets = np.unique(y, return_inverse=True)
+        labels = self.classes_.tolist()
+        if _is_matrix(X) and self.gaussian_prior_sigma in (None, "auto"):
+            X, targets, weights = _without_repeats(X, targets, weights)
+        options = self.get_params() | {"labels": labels, "example_weights": weights, "trace": 0}
+        options["class_weights"] = by_label = options.pop("class_weight")
+        if isinstance(by_label, Mapping):  # a fold may lack a label
+            options["class_weights"] = {x: by_label[x] for x in by_label if x in labels}
+        self._table = None if issparse(X) or isinstance(X, list) else _Table.of(X)
+        if issparse(X):
+            self.classifier_ = _train_on_sparse(X, targets, options)
+        else:
+            if self._table:
+                X, options["numeric"] = self._table.featuresets(X), self._table.declared
+            examples = zip(X, map(labels.__getitem__, targets.tolist()))
+            self.classifier_ = MaxentClassifier.train(examples, **options)
+        training: Any = self.classifier_.training
+        if training.stop == "interrupted":  # a search must not go on to score half a model
+            raise KeyboardInterrupt
+        self.n_iter_ = max(training.steps, 1)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The likeliest class of each example."""
+        best = self._scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def predict_proba(self, X: Any) -> Array:
+        """The probabilities [example, class]."""
+        return softmax(self._scores(X), axis=1)
+
+    def predict_log_proba(self, X: Any) -> Array:
+        """Their natural logarithms."""
+        return log_softmax(self._scores(X), axis=1)
+
+    def decision_function(self, X: Any) -> Array:
+        """The scores [example, class], or for two classes the log odds of the second."""
+        return _as_odds(self._scores(X))
+
+    @property
+    def coef_(self) -> Array:
+        """The weights [class, column], or for two classes one row of their differences."""
+        model, table = self._model, self._table
+        if not hasattr(self, "n_features_in_") or (table and table.categories):
+            raise AttributeError("coef_ needs numeric columns; see classifier_.top_features()")
+        weights = model.linear.matrix() * LN2
+        if table:
+            weights = weights[table.places(model.index.features)]
+        return np.atleast_2d(_as_odds(weights).T)
+
+    @property
+    def intercept_(self) -> Array:
+        """The bias [class], or for two classes their difference."""
+        return _as_odds(self._model.linear.bias[np.newaxis] * LN2).ravel()
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
+        return tags
+
+    @property
+    def _model(self) -> Any:
+        check_is_fitted(self, "classifier_")
+        return self.classifier_.dict_model
+
+    def _checked(self, X: Any, reset: bool) -> Any:
+        """A list of dicts, a data frame with categories, or else an array or CSR matrix."""
+        has_categories = not reset and self._table and self._table.categories
+        if _is_frame(X) and (has_categories or not all(map(_is_numeric, X.dtypes))):
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        if _holds_dicts(X):
+            if reset:  # those of an earlier fit
+                self.__dict__.pop("n_features_in_", None)
+                self.__dict__.pop("feature_names_in_", None)
+            return list(X)
+        missing = True if issparse(X) else "allow-nan"
+        return validate_data(self, X, reset=reset, ensure_all_finite=missing, **_NUMBERS)
+
+    def _scores(self, X: Any) -> Array:
+        """[example, class], in natural-log units."""
+        model, table = self._model, self._table
+        if _holds_dicts(X) == hasattr(self, "n_features_in_"):
+            raise ValueError("feature dicts and tables cannot stand in for each other")
+        X = self._checked(X, reset=False)
+        if isinstance(X, list):
+            return model.scores(X, example_place) * LN2
+        if table is None or (not table.named and _is_matrix(X) and not np.isnan(X.sum())):
+            return model.linear.scores(X if table else _as_sparse(X)) * LN2
+        return (
+            model.scores(table.featuresets(X.toarray() if issparse(X) else X), example_place) * LN2
+        )
+
+
+@dataclass(frozen=True)
+class _Table:
+    """How the rows of an array or a data frame become feature dicts.
+
+    Categories, and numbers with gaps, are features by name. The rest are one vector, for speed.
+    """
+
+    named: dict[int, Any]  # from a column's number to its name
+    categories: set[int]
+    vector: list[int]
+    declared: dict[Any, bool]  # the `numeric` of `train`. In a column of objects, floats decide
+
+    @classmethod
+    def of(cls, X: Any) -> "_Table":
+        if _is_frame(X):
+            names = list(X.columns)
+            categories = {number for number, kind in enumerate(X.dtypes) if not _is_numeric(kind)}
+            has_gaps = X.isna().any().tolist()
+        else:
+            names, categories, has_gaps = list(range(X.shape[1])), set(), np.isnan(X.sum(axis=0))
+        named = {n: name for n, name in enumerate(names) if n in categories or has_gaps[n]}
+        declared = {
+            name: n not in categories
+            for n, name in named.items()
+            if n not in categories or X.dtypes.iloc[n] == "category"
+        }
+        return cls(named, categories, [n for n in range(len(names)) if n not in named], declared)
+
+    def featuresets(self, X: Any) -> Iterator[Featureset]:
+        cells = X.iloc if _is_frame(X) else X
+        columns = {name: cells[:, number].tolist() for number, name in self.named.items()}
+        if self.vector:
+            numbers = cells[:, self.vector] if self.named else X
+            columns[_VECTOR] = numbers.to_numpy(float, na_value=np.nan) if _is_frame(X) else numbers
+        return (dict(zip(columns, row)) for row in zip(*columns.values()))
+
+    def places(self, features: list[Feature]) -> list[int]:
+        """Where the magnitude of each numeric column is among a model's features."""
+        numbers = {name: number for number, name in self.named.items()}
+        found = {
+            numbers[name] if value.position is None else self.vector[value.position]: place
+            for place, (name, value) in enumerate(features)
+            if isinstance(value, Magnitude)
+        }
+        return [found[number] for number in range(len(self.named) + len(self.vector))]
+
+
+def _is_frame(X: Any) -> bool:
+    return hasattr(X, "iloc") and X.ndim == 2
+
+
+def _is_matrix(X: Any) -> bool:
+    return issparse(X) or isinstance(X, np.ndarray)
+
+
+def _is_numeric(dtype: Any) -> bool:
+    if dtype.kind in "mM":  # as categories, nearly all would be new
+        raise TypeError("dates and durations must be turned into numbers first")
+    return dtype.kind in "biuf"
+
+
+def _holds_dicts(X: Any) -> bool:
+    is_flat = isinstance(X, Sequence) or getattr(X, "ndim", None) == 1
+    return is_flat and isinstance(next(iter(X), None), Mapping)
+
+
+def _as_sparse(X: Any) -> Any:
+    """Among sparse values, a missing one is 0."""
+    return X if issparse(X) else np.nan_to_num(X)
+
+
+def _as_odds(scores: Array) -> Array:
+    return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+
+def _checked_labels(X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array]:
+    """The labels, and a weight for each."""
+    if y is None:
+        raise ValueError("MaxentEstimator requires y to be passed, but the target y is None")
+    y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
+    check_classification_targets(y)
+    weights = np.ones(len(y)) if sample_weight is None else sample_weight
+    weights = column_or_1d(check_array(weights, ensure_2d=False, ensure_non_negative=True))
+    check_consistent_length(X, y, weights)
+    if not weights.any():
+        raise ValueError("every sample weight is zero")
+    return y, weights
+
+
+def _without_repeats(X: Any, targets: Array, weights: Array) -> tuple[Any, Array, Array]:
+    """Each distinct example once, with its total weight, in an order that its content decides.
+
+    The prior is chosen on held-out examples. It must depend neither on the order of the rows, nor
+    on whether an example is repeated or weighted.
+    """
+    if issparse(X):
+        rows = (X.indices[a:b].tobytes() + X.data[a:b].tobytes() for a, b in pairwise(X.indptr))
+    else:
+        rows = (row.tobytes() for row in X)
+    digests = np.array([hashlib.sha1(row, usedforsecurity=False).digest() for row in rows])
+    _, contents = np.unique(digests, return_inverse=True)
+    keys = contents * (targets.max() + 1) + targets
+    _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+    totals = np.bincount(groups, weights)
+    kept = firsts[totals > 0]
+    return X[kept], targets[kept], totals[totals > 0]
+
+
+def _train_on_sparse(X: Any, targets: Array, options: dict[str, Any]) -> MaxentClassifier:
+    """The classifier whose features are magnitudes, named by the numbers of the columns."""
+    labels, outputs = options["labels"], Outputs.plain(options["labels"])
+    settings = parse_options(options, others=())
+    linear, training = learn(X, targets, labels, settings, parts=outputs.parts)
+    index = FeatureIndex(partial(_numbered_magnitudes, X.shape[1]))
+    return MaxentClassifier.from_model(DictModel.of(labels, index, linear, True, outputs), training)
+
+
+def _numbered_magnitudes(count: int) -> list[Feature]:
+    return list(zip(range(count), repeat(Magnitude())))

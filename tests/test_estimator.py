@@ -1,0 +1,103 @@
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.sparse import csr_matrix
+from sklearn.datasets import make_classification
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from nltk_memm import MaxentClassifier
+from nltk_memm.estimator import MaxentEstimator
+from nltk_memm.linear import adagrad
+
+DICTS = [({"last": "ak"[n % 2], "length": n % 5}, "fm"[n % 2]) for n in range(30)]
+
+
+@parametrize_with_checks([MaxentEstimator()])
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("container", [np.asarray, csr_matrix, pd.DataFrame])
+@pytest.mark.parametrize(("n_classes", "C"), [(2, 2 * 0.5**2), (3, 0.5**2)])
+def test_a_given_sigma_is_logistic_regression(container, n_classes, C):
+    X, y = make_classification(200, 6, n_informative=4, n_classes=n_classes, random_state=0)
+    weights = np.arange(200) % 3
+    ours = MaxentEstimator(0.5, class_weight={0: 2}).fit(container(X), y, weights)
+    theirs = LogisticRegression(C=C, class_weight={0: 2}, tol=1e-9).fit(X, y, weights)
+    assert ours.coef_ == pytest.approx(theirs.coef_, abs=2e-3)
+    assert ours.intercept_ == pytest.approx(theirs.intercept_, abs=2e-3)
+    for test in (X, csr_matrix(X)):
+        assert ours.predict_proba(test) == pytest.approx(theirs.predict_proba(X), abs=2e-3)
+
+
+def test_dicts_give_the_classifiers_model():
+    X, y = zip(*DICTS)
+    estimator = pickle.loads(pickle.dumps(MaxentEstimator().fit(pd.Series(X), y)))
+    wanted = [each.prob("m") for each in MaxentClassifier.train(DICTS).prob_classify_many(X)]
+    assert estimator.predict_proba(X)[:, 1] == pytest.approx(wanted)
+    assert cross_val_score(MaxentEstimator(), X, y).min() == 1
+    with pytest.raises(ValueError, match="cannot stand in"):
+        estimator.predict([[1, 2]])
+
+
+def test_a_frame_may_have_categories_and_gaps():
+    random = np.random.default_rng(0)
+    year, zone = random.integers(1990, 2020, 400), random.integers(3, size=400)
+    frame = pd.DataFrame(
+        {
+            "year": pd.array(year, "Int64"),
+            "zone": pd.Categorical(zone),  # no weight on its number could single out the middle
+            "note": random.choice(np.array(["a", "b", None]), 400),
+            "noise": random.normal(size=400),
+        }
+    )
+    y = (year > 2005) | (zone == 1)
+    frame.loc[::40, "year"] = frame.loc[399, "noise"] = None
+    estimator = MaxentEstimator().fit(frame[:300], y[:300])
+    assert estimator.score(frame[300:], y[300:]) > 0.93
+    assert not hasattr(estimator, "coef_")
+    with pytest.raises(ValueError, match="same order"):
+        estimator.predict(frame.iloc[:, ::-1])
+
+
+def test_a_gap_in_an_array_is_unknown_and_not_zero():
+    X, y = np.array([[n % 7, 2000.0 + 10 * (n % 2)] for n in range(100)]), np.arange(100) % 2
+    X[:4, 1] = np.nan
+    for first in (0, 4):
+        estimator = MaxentEstimator().fit(X[first:], y[first:])
+        assert estimator.score(X[4:], y[4:]) == 1
+        assert estimator.predict_proba(X[:1])[0, 0] == pytest.approx(0.5, abs=0.2)
+        assert estimator.coef_[0, 1] > 5 * abs(estimator.coef_[0, 0])
+
+
+def test_several_labels_for_each_text_in_a_search():
+    texts = ["wheat price", "oil price", "wheat and oil", "no news"] * 6
+    y = np.array([[1, 0], [0, 1], [1, 1], [0, 0]] * 6)
+    pipeline = make_pipeline(TfidfVectorizer(), OneVsRestClassifier(MaxentEstimator()))
+    sigma = "onevsrestclassifier__estimator__gaussian_prior_sigma"
+    search = GridSearchCV(pipeline, {sigma: [0.001, 10]}, cv=2).fit(texts, y)
+    assert search.predict(["oil, wheat", "news"]).tolist() == [[1, 1], [0, 0]]
+
+
+def test_ctrl_c_is_passed_on(monkeypatch):
+    def press_ctrl_c(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(adagrad, "epochs", press_ctrl_c)
+    with pytest.raises(KeyboardInterrupt):
+        MaxentEstimator().fit(*zip(*DICTS))
+
+
+def test_scikit_learn_is_optional():
+    code = "import sys; sys.modules['sklearn'] = None; import nltk_memm.cli, nltk_memm.estimator"
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert "MaxentEstimator needs scikit-learn" in result.stderr.splitlines()[-1]
