@@ -22,7 +22,6 @@ from .solve import Progress, Solution, Solver, solve
 from .sparse import Layout
 from .whitening import MOST_EXACT
 
-_DENSE = 1 / 8  # from this share of the examples, BLAS is faster in spite of the zeros
 _ROUGH_TOLERANCE, _ROUGH_STEPS = 5e-3, 50  # enough to tell one sigma's held-out loss from the next
 
 
@@ -84,8 +83,7 @@ def fit(
         magnitudes = _find_magnitudes(matrix, n_features)
     counts = matrix.count_columns(n_features)
     if matrix.has_values and ties is None:
-        are_few = magnitudes.sum() * parts.n_outputs <= MOST_EXACT
-        is_dense = magnitudes & (counts >= (_DENSE / 10 if are_few else _DENSE) * matrix.size)
+        is_dense = _for_dense_block(magnitudes, counts / matrix.size, parts)
         if layout:
             is_dense &= np.diff(layout.starts) == parts.n_outputs
         matrix = matrix.with_dense(is_dense)
@@ -153,6 +151,16 @@ def _choose_and_solve(
         return latest[0], latest[1]._replace(stop="interrupted")
     assert latest
     return latest
+
+
+def _for_dense_block(magnitudes: Array, shares: Array, parts: Parts) -> Array:
+    """Which magnitudes to multiply by BLAS and to whiten, given the share of examples with each."""
+    if magnitudes.sum() * parts.n_outputs <= MOST_EXACT:  # so few that zeros cost little
+        return magnitudes & (shares >= 0.01)
+    frequent = magnitudes & (shares >= 1 / 8)  # from here BLAS is faster, in spite of the zeros
+    if shares[frequent].sum() >= 0.8 * shares[magnitudes].sum():
+        return frequent
+    return magnitudes & (shares >= 0.95)  # as in tf-idf, whose words are best learnt together
 
 
 def _find_magnitudes(matrix: Matrix, n_features: int) -> Array:

@@ -64,7 +64,7 @@ def standardise(
         scale = _units(grouped, largest)[groups]
         if alike:
             usual = np.median(scale[rows.columns[:: len(rows.columns) // _SAMPLE + 1]])
-            scale[(usual / 10 < scale) & (scale < usual * 10)] = usual
+            scale[(usual / 10 < scale) & (scale < usual * 10)] = 1.5 * usual
         rows = rows._replace(values=rows.values / scale[rows.columns])
     if dense.size:
         dense, origin[columns], scale[columns] = _standardise_block(dense, centre)
