@@ -14,6 +14,7 @@ import files
 import lexicons
 import overheads
 import tagging
+import texts
 import treebanks
 import workloads
 
@@ -30,6 +31,8 @@ JOBS = {
     **{f"{name}-file": partial(files.conllu, name) for name in treebanks.TREEBANKS},
     "jobs": files.jobs,
     "chunk-types": files.chunk_types,
+    **{name: partial(texts.texts, name) for name in [*texts.TEXTS, *texts.OTHER_TEXTS]},
+    **{f"{name}-tf-idf": partial(texts.tf_idf, name) for name in texts.TF_IDF},
     "start-up": overheads.start_up,
     "growth": overheads.growth,
     "other-calls": overheads.other_calls,

@@ -184,9 +184,12 @@ def _is_header(cells: list[str], sample: list[list[str]], wanted: Wanted) -> boo
     if isinstance(wanted.text_column, str):
         return wanted.text_column.lower() in map(str.lower, cells)
     n_names = sum(_is_name(cell, wanted) for cell in cells)
+    if n_names > 1:
+        return True
+    # A label may be a usual name too, such as "question", so one name needs more to go with it.
+    is_first = cells == next((row for row in sample if all(row[1:])), cells) and _are_short(cells)
     has_labels = any(4 * len(column) <= column.total() for column in columns)
-    is_apart = has_labels and sample[:1] == [cells]
-    return n_names > 1 or (_are_short(cells) and (n_names > 0 or is_apart))
+    return is_first and (has_labels or (n_names == 1 and sample.count(cells) == 1))
 
 
 class _Column(NamedTuple):

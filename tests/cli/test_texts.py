@@ -1,0 +1,129 @@
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+
+from nltk_memm import TextClassifier
+
+ROWS = [
+    ("A warm, funny film.", "good"),
+    ('So "warm"\nand wonderful', "good"),
+    ("It drags; then it stops.", "bad"),
+    ("Dull, and it drags", "bad"),
+] * 3
+
+
+def table(header, rows, delimiter=","):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows([header, *rows] if header else rows)
+    return text.getvalue()
+
+
+def write(name, text):
+    Path(name).write_bytes(text.encode())
+
+
+@pytest.fixture
+def model(cli):
+    write("train.csv", table(["text", "label"], ROWS))
+    cli("train -o m train.csv")
+
+
+NUMBERED = [(number, label, text) for number, (text, label) in enumerate(ROWS)]
+FILES = {
+    "plain.csv": table(["text", "label"], ROWS),
+    "no-header.tsv": table(None, [row[::-1] for row in ROWS], "\t"),
+    "own-names.csv": table(["Beschwerde", "Abteilung"], ROWS, ";"),
+    "pandas.csv": table(["", "Sentiment", "Review"], NUMBERED),
+    "export.csv": "\ufeffReviews,\r\n,\r\n" + table(["text", "label"], [*ROWS, ("Later on", "")]),
+    "lines.jsonl": "\n".join(json.dumps({"id": n, "label": y, "text": x}) for n, y, x in NUMBERED),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_files_as_people_save_them_give_the_model_of_their_pairs(cli, name):
+    write(name, FILES[name])
+    cli(f"train -o m {name}")
+    cli("train -o piped", input=FILES[name])
+    wanted = TextClassifier.train(ROWS).top_features(None)
+    assert [TextClassifier.load(x).top_features(None) for x in ("m", "piped")] == [wanted] * 2
+
+
+def test_a_label_that_is_a_usual_name_makes_no_header(cli):
+    rows = [("Why so", "question"), ("It is so", "answer")] * 3
+    write("a.csv", table(None, rows))
+    cli("train -o m a.csv")
+    assert json.loads(cli("evaluate m a.csv --json"))["n_examples"] == 6
+
+
+def test_doubtful_columns_are_asked_for_and_then_remembered(cli):
+    rows = [("the same old text", text, label, "x") for text, label in ROWS]
+    write("a.csv", table(["text", "title", "mood", "shop"], rows))
+    assert "give --label-column" in cli("train -o m a.csv", fails=True)
+    cli("train -o m a.csv --text-column title --label-column 3")
+    assert "Accuracy  100.00%" in cli("evaluate m a.csv")
+    assert "none of the labels" in cli("evaluate m a.csv --label-column shop", fails=True)
+
+
+@pytest.mark.usefixtures("model")
+def test_classify_keeps_every_row_and_column_and_writes_no_formula(cli):
+    rows = [["-1", "warm\rand\nfunny", "x"], ["2", "=dull()", ""], ["3", "", "y"]]
+    write("new.csv", table(["id", "text", "predicted"], rows, ";"))
+    cli("classify m new.csv --all-labels -o out.csv")
+    with open("out.csv", newline="") as file:
+        header, *found = csv.reader(file, delimiter=";")
+    assert header[3:] == ["predicted 2", "probability 2", "P(bad) 2", "P(good) 2"]
+    rows[1][1] = "'=dull()"
+    assert [row[:3] for row in found] == rows
+    wanted = TextClassifier.load("m").prob_classify(rows[0][1]).prob("good")
+    assert found[0][3:5] == ["good", str(round(wanted, 4))]
+
+
+@pytest.mark.usefixtures("model")
+def test_classify_other_forms(cli):
+    lines = cli("classify m", input="warm, so warm\n\ndull, so dull\n").splitlines()
+    assert [line.split("\t")[0] for line in lines] == ["warm, so warm", "", "dull, so dull"]
+    row = json.loads(cli("classify m", input='{"text": "dull é", "n": [1]}'))
+    assert row == {
+        "text": "dull é",
+        "n": [1],
+        "predicted": "bad",
+        "probability": row["probability"],
+    }
+    write("one.csv", 'text\n"warm,\nso warm"\ndull, dull\n')
+    found = [row[:2] for row in csv.reader(io.StringIO(cli("classify m one.csv")))]
+    assert found == [["text", "predicted"], ["warm,\nso warm", "good"], ["dull, dull", "bad"]]
+    assert cli("classify m", input="") == ""
+
+
+@pytest.mark.usefixtures("model")
+def test_evaluate_and_inspect(cli):
+    write(
+        "test.csv", table(["text", "label"], [("warm", "good"), ("dull", "bad"), ("warm", "bad")])
+    )
+    result = json.loads(cli("evaluate m test.csv --json"))
+    assert (result["accuracy"], result["macro_f1"]) == pytest.approx((2 / 3, 2 / 3))
+    assert result["confusions"] == [{"gold": "bad", "given": "good", "times": 1}]
+    assert "good     50.00%  100.00%" in cli("evaluate m test.csv")
+    assert cli("inspect m --label good --top 1").split()[-1] == "warm"
+
+
+@pytest.mark.usefixtures("model")
+@pytest.mark.parametrize(
+    ("command", "text", "message"),
+    [
+        ("train -o n", '{"text": "a", "label": 1}\n{"text": ', "line 2: expected a JSON object"),
+        ("train -o n", '{"text": "a", "label": [1, 2]}', "line 1: expected one label"),
+        ("train -o n", '{"text": "a", "label": 1}\n{"label": 2}', "line 2: expected a string"),
+        ("train -o n --text-column body", FILES["plain.csv"], "no column body"),
+        ("train -o n", FILES["plain.csv"] + "one, two, three\n", "line 17"),
+        ("train -o n", table(["text", "n"], [("a b", n) for n in range(30)]), "no two of the 30"),
+        ("evaluate m", "text\nwarm\n", "no column of labels"),
+        ("classify m train.csv -o train.csv", None, "would replace the input"),
+    ],
+)
+def test_mistakes_are_named(cli, command, text, message):
+    assert message in cli(command, input=text, fails=True)
+    assert not Path("n").exists()
