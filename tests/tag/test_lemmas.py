@@ -7,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nltk_memm.storage import modelfile
-from nltk_memm.tag import lemmas
 from nltk_memm.tag.lemmas import Lemmatizer
 
 NOUN, VERB, NAME = ("NOUN", "x"), ("VERB", "x"), ("NAME", "x")
@@ -86,7 +85,7 @@ def test_a_saved_lemmatizer_gives_the_same_answers(lemmatizer, tmp_path):
 
 
 def test_threads_share_a_bounded_cache(lemmatizer, monkeypatch):
-    monkeypatch.setattr(lemmas, "_CACHED", 50)
+    monkeypatch.setattr("nltk_memm.tag.lemmas.lemmatizer._CACHED", 50)
     with ThreadPoolExecutor(4) as pool:
         found = pool.map(lambda seed: mistakes(lemmatizer, language(seed, 20)), range(10, 40))
     assert not any(found)

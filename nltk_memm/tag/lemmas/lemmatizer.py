@@ -6,10 +6,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..checks import brief
-from ..storage import State, require
-from .edits import LONGEST_WORD, Editor, Example, shared_start
-from .features.attributes import composed
+from ...checks import brief
+from ...storage import State, require
+from ..features.attributes import composed
+from .candidates import LONGEST_WORD
+from .edits import Editor, Example, shared_start
 
 Tags = tuple[Hashable, ...]  # a token's other columns; the first stands for its part of speech
 Entry = tuple[str, Tags, str]  # a word, its tags and its lemma
@@ -49,7 +50,7 @@ class Lemmatizer:
         )
         self._spellings, self._cases = _usual(spellings.items()), _usual(cases.items())
         editable = [item for item in examples if _is_editable(item[0]) and _is_editable(item[2])]
-        self._editor = Editor(editable, *weights) if weights else Editor.train(editable)
+        self._editor = Editor(editable, weights)
         self._cache = self._known.copy()
 
     @classmethod
@@ -90,7 +91,7 @@ class Lemmatizer:
         return lemmas
 
     def to_state(self) -> State:
-        numbers = dict[Tags, int]()
+        numbers, (keys, weights) = dict[Tags, int](), self._editor.weights
         tags = [numbers.setdefault(tags, len(numbers)) for _, tags, _ in self._counts]
         return {
             "words": [word for word, _, _ in self._counts],
@@ -98,8 +99,8 @@ class Lemmatizer:
             "tags": list(numbers),
             "word_tags": np.array(tags, np.uint32),
             "counts": np.array(list(self._counts.values()), np.int64),
-            "key_steps": np.diff(self._editor.keys, prepend=0),
-            "weights": self._editor.weights,
+            "key_steps": np.diff(keys, prepend=0),
+            "weights": weights,
         }
 
     @classmethod
