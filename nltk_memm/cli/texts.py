@@ -1,6 +1,7 @@
 """`nltk-memm classify`, and what `train` and `evaluate` do with labelled texts."""
 
 import sys
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
 from typing import Any
@@ -65,6 +66,8 @@ def train_texts(files: Input, wanted: Wanted, output: str, quiet: bool, **option
     classifier.save(output)
     if not quiet:
         click.echo(examples, err=True)
+        for lookalikes in _lookalikes(classifier.labels()):
+            click.echo(f"These are separate labels: {', '.join(map(repr, lookalikes))}", err=True)
         click.echo(f"Saved {classifier} as {click.format_filename(output)}", err=True)
 
 
@@ -210,6 +213,15 @@ class _Examples:
     def __str__(self) -> str:
         read = f"Read {self.count:,} texts, with labels in {self.place}"
         return f"{read}; left out {self.n_blank:,} with no label" if self.n_blank else read
+
+
+def _lookalikes(labels: list[Any]) -> list[list[Any]]:
+    """Groups of labels that may be slips for one another, such as "good" and "Good."."""
+    groups: dict[str, list[Any]] = {}
+    for label in labels:
+        plain = unicodedata.normalize("NFKC", str(label)).casefold().removesuffix(".0").rstrip(".")
+        groups.setdefault(plain, []).append(label)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def _unused(names: list[str], taken: Sequence[str | None]) -> list[str]:

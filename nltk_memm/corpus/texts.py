@@ -4,11 +4,13 @@ import csv
 import json
 import re
 import reprlib
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from ..classify.featuresets import is_blank
 from ..storage import NeedsSetting, Source
 from .choice import ColumnName
 from .tables import SPACES, Dialect, dialect_of, read_table
@@ -76,8 +78,9 @@ class TextTable:
         label = row.get(self.label) if self.format == "jsonl" else row[self.label]
         if isinstance(label, (list, dict)):
             raise self.source.error(number, f"expected one label, got {reprlib.repr(label)}")
-        is_blank = label == "" or label != label  # NaN is how pandas writes a blank
-        return None if is_blank else label
+        if isinstance(label, str):
+            return unicodedata.normalize("NFC", label.strip()) or None
+        return None if is_blank(label) else label
 
     def render(self, rows: Iterable[Row]) -> str:
         """Rows, as lines of a file like this one."""

@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from nltk_memm import TextClassifier
+from nltk_memm.cli import main
 
 ROWS = [
     ("A warm, funny film.", "good"),
@@ -56,6 +58,13 @@ def test_a_label_that_is_a_usual_name_makes_no_header(cli):
     write("a.csv", table(None, rows))
     cli("train -o m a.csv")
     assert json.loads(cli("evaluate m a.csv --json"))["n_examples"] == 6
+
+
+def test_labels_that_look_alike_are_joined_or_pointed_out(tmp_path):
+    write(tmp_path / "a.csv", "text,label\na b,né\nb c,ne\u0301\nc d,Né\n")
+    result = CliRunner().invoke(main, ["train", "-o", str(tmp_path / "m"), str(tmp_path / "a.csv")])
+    assert "separate labels: 'Né', 'né'\n" in result.stderr
+    assert "2 labels" in result.stderr
 
 
 def test_doubtful_columns_are_asked_for_and_then_remembered(cli):
