@@ -10,6 +10,7 @@ from ..classify.options import Options, parse_options
 from ..linear import Training
 from .features.builtin import ExtraFeatures
 from .features.detector import Detector
+from .features.lexicon import Lexicon
 from .sentences import Tokens, as_list
 from .state import Features, code_of
 from .training import train_builtin, train_with_detector
@@ -33,7 +34,7 @@ def tagger_options(arguments: dict[str, Any]) -> Options:
 class Recipe:
     feature_detector: Detector | None
     extra_features: ExtraFeatures | None
-    lexicons: list[Any]
+    lexicons: list[Lexicon]
     order: int | None
     initial: Any = None  # the features and the model to continue from
 
@@ -43,6 +44,9 @@ class Recipe:
             if function is not None and not callable(function):
                 raise TypeError(f"{name} must be a function, got {brief(function)}")
         lexicons = as_list(lexicons, "lexicons to be a list")
+        for lexicon in lexicons:
+            if not isinstance(lexicon, Lexicon):
+                raise TypeError(f"lexicons must hold Lexicon objects, got {brief(lexicon)}")
         if detector and (extra or lexicons):
             name = "extra_features" if extra else "a lexicon"
             raise ValueError(f"{name} adds to the built-in features, not to a detector's")

@@ -30,6 +30,7 @@ from .constraints import Constraints, Masks
 from .explanation import Explanation, explain
 from .features.builtin import ExtraFeatures
 from .features.detector import Detector
+from .features.lexicon import Lexicon
 from .interface import SentenceTagger
 from .lemmas import Lemmatizer
 from .recipe import Recipe, tagger_options
@@ -86,7 +87,7 @@ class MEMMTagger(SentenceTagger):
         feature_detector: Detector | None = None,
         *,
         extra_features: ExtraFeatures | None = None,
-        lexicons: Iterable[Any] = (),
+        lexicons: Iterable[Lexicon] = (),
         columns: Sequence[str] | None = None,
         initial: "MEMMTagger | None" = None,
         order: int | None = None,

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, compress, count, repeat
-from typing import Any
 
 import numpy as np
 
@@ -24,9 +23,10 @@ from .features.attributes import BOUNDARY, Words
 from .features.builtin import BuiltinFeatures, ExtraFeatures, user_features
 from .features.detector import Detector, DetectorFeatures
 from .features.dictionary import TagCounts, TagDictionary
+from .features.lexicon import Lexicon
 from .features.schema import Schema, lexicon_prefix
 from .features.templates import TEMPLATES, up_to_order
-from .features.text import split_tokens, words_and_boundaries
+from .features.text import sentence_words, split_tokens
 from .sentences import Tokens, check_kind, count_positions, kind_of, word_of
 
 
@@ -58,7 +58,7 @@ def train_builtin(
     sentences: list[Tokens],
     tags: list[Sequence[Hashable]],
     extra: ExtraFeatures | None,
-    lexicons: list[Any],
+    lexicons: list[Lexicon],
     order: int,
     options: Options,
     initial: tuple[BuiltinFeatures, DictModel] | None,
@@ -122,7 +122,7 @@ def train_builtin(
 
 
 def _choose_schema(
-    kind: str, order: int, lexicons: list[Any], old: BuiltinFeatures | None
+    kind: str, order: int, lexicons: list[Lexicon], old: BuiltinFeatures | None
 ) -> Schema:
     """A model that continues keeps its templates, lexicons and ids, and may gain more."""
     if lexicons and kind == "dicts":
@@ -130,8 +130,9 @@ def _choose_schema(
     templates = list(old.schema.templates) if old else TEMPLATES[kind].split()
     all_lexicons = list(old.schema.lexicons) if old else []
     for lexicon in lexicons:
-        templates += lexicon.templates(lexicon_prefix(len(all_lexicons)))
-        all_lexicons.append(lexicon)
+        if lexicon not in all_lexicons:
+            templates += lexicon.templates(lexicon_prefix(len(all_lexicons)))
+            all_lexicons.append(lexicon)
     values = {name: ids.listed() for name, ids in old.schema.vocabularies.items()} if old else {}
     return Schema(up_to_order(templates, order), all_lexicons, values)
 
@@ -174,8 +175,7 @@ def _describe(
         ids = [repeat(NO_ID), *schema.word_ids(column, grow=True)]
         rows = np.stack([np.fromiter(each, np.int32, len(chosen)) for each in ids], axis=1)
         text[positions[in_fold]] = rows[places]
-    if schema.of_context:
-        schema.add_context(text, words_and_boundaries(examples.sentences, kind), grow=True)
+    schema.add_context(text, sentence_words(examples.sentences, kind), grow=True)
     return text, counts.dictionary()
 
 

@@ -7,9 +7,9 @@ that it uses by name, so one can be added freely, but one that changes needs a n
 import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import repeat
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from .dictionary import UNKNOWN, Entries
@@ -19,6 +19,9 @@ BOUNDARY = "<boundary>"  # every attribute's value beyond the ends of a sentence
 composed = partial(unicodedata.normalize, "NFC")
 
 Column = Iterable[Hashable]
+_initial = itemgetter(slice(1))
+
+_LONGEST_INSIDE = 13  # letters: of a longer word, only the end is searched for inner runs
 
 
 class Words:
@@ -38,9 +41,9 @@ class Attribute(NamedTuple):
 
 
 class ContextAttribute(NamedTuple):
-    """Depends on other words too. From a text's words and boundaries, it gives {place: value}."""
+    """Depends on other words too. From a sentence's words, it gives {index: value} for some."""
 
-    values: Callable[[list[str]], Mapping[int, Hashable]]
+    values: Callable[[Sequence[str]], Mapping[int, Hashable]]
 
 
 def _suffix(size: int, shortest: int) -> Attribute:
@@ -89,7 +92,31 @@ def _tail(words: Words) -> Column:
     return [find(w.rpartition("-")[2], UNKNOWN).tags if "-" in w else ABSENT for w in words.lower]
 
 
-ATTRIBUTES = {
+def _inside(words: Words) -> Column:
+    """The distinct runs of two to four letters that touch neither end."""
+    return [
+        tuple(dict.fromkeys(map(word.__getitem__, _inner_runs(min(len(word), _LONGEST_INSIDE)))))
+        for word in words.lower
+    ]
+
+
+@cache
+def _inner_runs(length: int) -> list[slice]:
+    return [slice(-end - size, -end) for size in (2, 3, 4) for end in range(1, length - size)]
+
+
+def _casing(words: Sequence[str]) -> Mapping[int, Hashable]:
+    """Marks a sentence that is all in one case, so that its case says little about its words."""
+    if any(map(str.islower, map(_initial, words))):
+        if any(map(str.istitle, words)) or any(map(str.isupper, words)):
+            return {}
+        casing = "lower"
+    else:
+        casing = "upper" if "".join(words).isupper() else "title"
+    return dict.fromkeys(range(len(words)), casing)
+
+
+ATTRIBUTES: dict[str, Attribute | ContextAttribute] = {
     "word": Attribute(attrgetter("written")),
     "lower": Attribute(attrgetter("lower")),
     "pos": Attribute(attrgetter("pos")),
@@ -107,6 +134,8 @@ ATTRIBUTES = {
     "tail": Attribute(_tail),
     "stem1": _stem(1),
     "stem2": _stem(2),
+    "inside": Attribute(_inside, len(_inner_runs(_LONGEST_INSIDE))),
+    "casing": ContextAttribute(_casing),
 }
 
 # The history's attributes, each a function of one tag.

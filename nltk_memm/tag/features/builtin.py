@@ -21,7 +21,7 @@ from .dictionary import TagDictionary
 from .schema import Schema
 from .symbols import with_paired_quotes
 from .templates import cells_of
-from .text import TextEncoder, words_and_boundaries
+from .text import TextEncoder, sentence_words
 
 ExtraFeatures = Callable[[Tokens, int], Featureset]
 
@@ -130,8 +130,9 @@ class BuiltinFeatures:
             words = self.encoder.words(tokens[places.start : places.stop])
             columns = {name: a.values(words) for name, a in self.schema.of_words.items()}
         for name, attribute in self.schema.of_context.items():
-            found = attribute.values(words_and_boundaries([tokens], self.kind))
-            columns[name] = [found.get(GAP + place, ABSENT) for place in places]
+            for sentence in sentence_words([tokens], self.kind):
+                found = attribute.values(sentence)
+                columns[name] = [found.get(place, ABSENT) for place in places]
         for name, function in self.schema.of_tags.items():
             columns[name] = map(function, history[places.start : index])
         for name, column in columns.items():

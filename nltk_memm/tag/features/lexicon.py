@@ -148,10 +148,10 @@ class Lexicon:
         find, spellings = self._index.get, zip(words.written, words.lower)
         return [classes[find(written) or find(lower, 0)] for written, lower in spellings]
 
-    def _find_phrases(self, words: list[str]) -> dict[int, Hashable]:
+    def _find_phrases(self, words: Sequence[str]) -> dict[int, Hashable]:
         """From left to right, the longest entries of several words: each word's place and class."""
         found, end = dict[int, Hashable](), 0
-        lower, lengths = list(map(str.lower, words)), self._phrase_lengths
+        lower, lengths = list(map(str.lower, map(composed, words))), self._phrase_lengths
         for start in compress(count(), map(lengths.__contains__, pairwise(lower))):
             for length in lengths[lower[start], lower[start + 1]] if start >= end else ():
                 phrase = lower[start : start + length]

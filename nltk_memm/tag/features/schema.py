@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...compiled import Array
-from ...sequence.templates import BOUNDARY_ID, FIRST_ID, NO_ID, Cell, Templates
+from ...sequence.templates import BOUNDARY_ID, FIRST_ID, GAP, NO_ID, Cell, Templates
 from .attributes import (
     ABSENT,
     ATTRIBUTES,
@@ -17,13 +17,14 @@ from .attributes import (
     ContextAttribute,
     Words,
 )
+from .lexicon import Lexicon
 from .templates import cells_of
 
 _NO_IDS = repeat(NO_ID)
 
 
 class Vocabulary(dict[Hashable, int]):
-    """Numbers one attribute's values. Indexing gives a new value an id, and `get` does not."""
+    """Numbers one attribute's values."""
 
     def __init__(self, values: Iterable[Hashable] = ()) -> None:
         super().__init__({ABSENT: NO_ID, BOUNDARY: BOUNDARY_ID})
@@ -32,6 +33,10 @@ class Vocabulary(dict[Hashable, int]):
     def listed(self) -> list[Hashable]:
         """The values that it can be made from again."""
         return list(self)[FIRST_ID:]
+
+    def ids(self, values: Iterable[Hashable], grow: bool) -> Iterator[int]:
+        """A new value gets an id of its own if the vocabulary is to `grow`, and otherwise NO_ID."""
+        return map(self.__getitem__, values) if grow else map(self.get, values, _NO_IDS)
 
     def __missing__(self, value: Hashable) -> int:
         self[value] = number = len(self)
@@ -44,12 +49,12 @@ class Schema:
     def __init__(
         self,
         templates: list[str],
-        lexicons: Sequence[Any] = (),
+        lexicons: Sequence[Lexicon] = (),
         values: Mapping[str, Sequence[Hashable]] | None = None,
     ) -> None:
         """`values` are those that each attribute has had so far, in the order of their ids."""
         self.templates, self.lexicons = templates, list(lexicons)
-        known: dict[str, Attribute | ContextAttribute] = dict(ATTRIBUTES)
+        known = dict(ATTRIBUTES)
         for number, lexicon in enumerate(lexicons):
             known |= lexicon.attributes(lexicon_prefix(number))
         names = dict.fromkeys(name for template in templates for name, _ in cells_of(template))
@@ -78,26 +83,31 @@ class Schema:
         """Each column after the first. Those that need context are left to `add_context`."""
         columns: list[Iterable[int]] = []
         for vocabulary, (function, width) in self._lookups:
-            for values in [function(words)] if width == 1 else _spread(function(words), width):
-                if grow:
-                    columns.append(map(vocabulary.__getitem__, values))
-                else:
-                    columns.append(map(vocabulary.get, values, _NO_IDS))
+            if width == 1:
+                columns.append(vocabulary.ids(function(words), grow))
+            else:
+                columns += [vocabulary.ids(each, grow) for each in _spread(function(words), width)]
         return columns + [_NO_IDS] * len(self.of_context)
 
-    def add_context(self, text: Array, words: list[str], grow: bool = False) -> None:
-        """Fill in the last columns of a text, which has these words and boundaries."""
+    def add_context(
+        self, text: Array, sentences: Sequence[Sequence[str]], grow: bool = False
+    ) -> None:
+        """Fill in the last columns of the text that has these sentences of words."""
         for name, attribute in self.of_context.items():
-            found, vocabulary = attribute.values(words), self.vocabularies[name]
-            ids = [vocabulary[v] if grow else vocabulary.get(v, NO_ID) for v in found.values()]
-            text[list(found), self._columns[name]] = ids
+            found, start = dict[int, Hashable](), GAP
+            for words in sentences:
+                if values := attribute.values(words):
+                    found.update(zip(map(start.__add__, values), values.values()))
+                start += len(words) + GAP
+            if found:
+                ids = self.vocabularies[name].ids(found.values(), grow)
+                text[list(found), self._columns[name]] = list(ids)
 
     def tag_ids(self, tags: Sequence[Hashable], grow: bool = False) -> Array:
         """[tag, column], and then a row for the boundary."""
         ids = np.full((len(tags) + 1, max(len(self.of_tags), 1)), BOUNDARY_ID, np.int32)
         for column, (name, function) in enumerate(self.of_tags.items()):
-            vocabulary, values = self.vocabularies[name], map(function, tags)
-            ids[:-1, column] = [vocabulary[v] if grow else vocabulary.get(v, NO_ID) for v in values]
+            ids[:-1, column] = list(self.vocabularies[name].ids(map(function, tags), grow))
         return ids
 
     def _cell(self, name: str, offset: int) -> Cell:

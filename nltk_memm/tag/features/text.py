@@ -10,7 +10,7 @@ import numpy as np
 from ...compiled import Array
 from ...sequence.templates import BOUNDARY_ID, FIRST_ID, GAP, NO_ID
 from ..sentences import Tokens, kind_of
-from .attributes import ABSENT, BOUNDARY, Words, composed
+from .attributes import ABSENT, Words, composed
 from .dictionary import Entries
 from .schema import Schema
 from .symbols import Respeller, with_paired_quotes
@@ -61,8 +61,7 @@ class TextEncoder:
             if self._room < 0:  # other threads may still be reading the old rows
                 self._rows, self._room = self._known.copy(), _CACHED
         text = self._matrix(map(rows.__getitem__, tokens))
-        if self.schema.of_context:
-            self.schema.add_context(text, words_and_boundaries(sentences, self.kind))
+        self.schema.add_context(text, sentence_words(sentences, self.kind))
         return text
 
     def summed_words(self) -> Array:
@@ -96,13 +95,11 @@ def split_tokens(tokens: list[Any], kind: str) -> tuple[list[str], Sequence[Any]
     return [composed(word) for word, _ in tokens], [pos for _, pos in tokens]
 
 
-def words_and_boundaries(sentences: Sequence[Tokens], kind: str) -> list[str]:
-    """What a `ContextAttribute` is given."""
-    words = [BOUNDARY] * GAP
-    for tokens in sentences:
-        words += map(composed, tokens if kind == "words" else [word for word, _ in tokens])
-        words += [BOUNDARY] * GAP
-    return words
+def sentence_words(sentences: Sequence[Tokens], kind: str) -> Sequence[Sequence[str]]:
+    """What context attributes read."""
+    if kind == "pairs":
+        return [[word for word, _ in tokens] for tokens in sentences]
+    return sentences if kind == "words" else []
 
 
 def _flattened(sentences: Sequence[Tokens]) -> list[Any]:
