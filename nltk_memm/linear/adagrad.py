@@ -10,6 +10,7 @@ import numpy as np
 from ..compiled import Array, inline, kernel, prefetch
 from .objective import Objective, Prior
 from .parts import add_up, hand_down
+from .simd import sum_rows
 from .softmax import softmax
 from .sparse import Layout, Rows, add_feature, value_at
 
@@ -17,6 +18,7 @@ _REACH = 0.7  # the length of an example's first step, shared among its features
 _FIRST_SQUARE = 0.01  # damps a weight's first updates
 _NEGLIGIBLE = 0.01  # residuals below this cause no update
 _REVIEW = 0.25  # the share of the examples that caused none that the next pass looks at
+_MIXER = 0x5851F42D4C957F2D  # Knuth's multiplier for MMIX
 _BLOCK = 1 << 14  # examples between returns to Python, for Ctrl-C
 
 
@@ -36,7 +38,9 @@ class _State(NamedTuple):
     base: Array  # the scores that all examples share, learnt as if they were one feature
     base_squares: Array
     losses: Array  # each example's, when it was last seen
-    kept: Array  # scratch: the entries that escape dropout
+    full: Array  # scratch: where an example's full rows start, for its values of 1
+    others: Array  # scratch: its other entries
+    zeros: Array  # [output]
     nodes: Array  # scratch: the scores, and then the residuals, of the outputs and labels
     active: Array  # scratch: the outputs whose residuals matter
 
@@ -54,17 +58,22 @@ def epochs(objective: Objective, start: Array, dropout: float) -> Iterator[tuple
     design, unit = objective.design, objective.importance.mean()
     rows, n_labels = design.rows, design.n_labels
     step = _REACH / math.sqrt(max(len(rows.columns) / rows.size, 4))
+    # A label's score moves with each of its parts. This root did best on development text.
+    step /= np.mean(np.array(list(map(len, design.parts.members())))[design.targets]) ** 0.25
     importance, parts = objective.importance / unit, design.parts
     job = _Pass(rows, design.targets, importance, design.layout, parts.additions, step, dropout)
+    longest = int(np.diff(rows.starts).max())
     state = _State(
         start.astype(np.float32),
         np.full(len(start), _FIRST_SQUARE, np.float32),
         objective.base_scores(start).astype(np.float32),
         np.full(n_labels, _FIRST_SQUARE if design.has_bias else np.inf, np.float32),
         np.full(rows.size, np.inf),
-        np.empty(int(np.diff(rows.starts).max()) + 1, np.uint64),
+        np.empty(longest + 1, np.intp),
+        np.empty(longest + 1, np.uint64),
+        np.zeros(parts.n_outputs, np.float32),
         np.empty(parts.n_nodes, np.float32),
-        np.empty(parts.n_outputs, np.uint32),
+        np.empty(parts.n_nodes, np.uint32),
     )
     random, average = np.random.default_rng(0), start
     for epoch in count(1):
@@ -125,51 +134,78 @@ def _learn(job: _Pass, state: _State, examples: Array, seed: int) -> None:
 
         squares += g * g;  weight -= step * g / sqrt(squares)
     """
-    rows, targets, importance, layout, additions, step, dropout = job
-    weights, squares, base, base_squares, losses, kept, nodes, active = state
-    residuals, by_label = nodes[: len(active)], nodes[len(nodes) - len(base) :]
-    boost, threshold = 1 / (1 - dropout), int(dropout * 65536)
+    rows, layout, weights, squares = job.rows, job.layout, state.weights, state.squares
+    base, nodes = state.base, state.nodes
+    by_output, by_label = nodes[: len(state.zeros)], nodes[len(nodes) - len(base) :]
+    boost = np.float32(1 / (1 - job.dropout))  # so that a score keeps its mean under dropout
     for number, example in enumerate(examples):
-        upcoming = np.int64(rows.starts[examples[min(number + 2, len(examples) - 1)]])
-        for entry in range(upcoming, upcoming + 48, 16):  # the order is random, so ask early
-            prefetch(rows.columns, entry)
-        n_kept = 0
-        for entry in range(rows.starts[example], rows.starts[example + 1]):
-            noise: Any = (seed + np.int64(entry)) * 0x5851F42D4C957F2D  # a hash of pass and entry
-            kept[np.uint64(n_kept)] = entry
-            n_kept += ((noise ^ noise >> 32) * 0x5851F42D4C957F2D >> 48) & 65535 >= threshold
-        for entry in kept[:n_kept]:
-            prefetch(weights, layout.starts[rows.columns[entry]])
-        for output in range(len(residuals)):
-            residuals[output] = 0
-        for entry in kept[:n_kept]:
-            value: Any = np.float32(boost * value_at(rows, entry))
-            add_feature(layout, weights, rows.columns[entry], value, residuals)
-        add_up(additions, nodes)
+        _look_ahead(job, examples, number)
+        n_full, n_others = _list_kept(job, state, example, seed)
+        full, others = state.full[:n_full], state.others[:n_others]
+
+        sum_rows(state.zeros, weights, full, by_output)
+        for entry in others:
+            value: Any = np.float32(value_at(rows, entry))
+            add_feature(layout, weights, rows.columns[entry], value, by_output)
+        add_up(job.additions, nodes)
         for label in range(len(base)):
-            by_label[label] += base[label]
-        losses[example] = softmax(by_label, targets[example])
-        by_label[targets[example]] -= 1
-        for label in range(len(base)):
-            if abs(by_label[label]) > _NEGLIGIBLE:
-                _update(base, base_squares, label, by_label[label] * importance[example], step)
-        hand_down(additions, nodes, len(base))
-        n_active = 0
-        for output in range(len(residuals)):
-            active[n_active] = output
-            matters = abs(residuals[output]) > _NEGLIGIBLE
-            n_active += matters
-            residuals[output] *= importance[example] * matters
-        if not n_active:
-            continue
-        for entry in kept[:n_kept]:
-            column, amount = rows.columns[entry], boost * value_at(rows, entry)
-            start, end = layout.starts[column], layout.starts[column + np.uint32(1)]
-            if end - start == len(residuals):
-                for output in active[:n_active]:
-                    _update(weights, squares, start + output, amount * residuals[output], step)
-            else:
-                for place in range(start, end):
-                    residual = residuals[layout.outputs[place]]
-                    if residual != 0:
-                        _update(weights, squares, place, amount * residual, step)
+            by_label[label] = boost * by_label[label] + base[label]
+        state.losses[example] = softmax(by_label, job.targets[example])
+        by_label[job.targets[example]] -= 1
+
+        importance = job.importance[example]
+        for label in state.active[: _list_active(by_label, state.active)]:
+            _update(base, state.base_squares, label, importance * by_label[label], job.step)
+        hand_down(job.additions, nodes, len(base))
+        active = state.active[: _list_active(by_output, state.active)]
+        for output in active:
+            gradient = importance * boost * by_output[output]
+            for start in full:
+                _update(weights, squares, np.uint64(start + output), gradient, job.step)
+        for entry in others if len(active) else others[:0]:
+            column, amount = rows.columns[entry], importance * boost * value_at(rows, entry)
+            for place in range(layout.starts[column], layout.starts[column + np.uint32(1)]):
+                residual = by_output[layout.outputs[place]]
+                if abs(residual) > _NEGLIGIBLE:
+                    _update(weights, squares, place, amount * residual, job.step)
+
+
+@inline
+def _look_ahead(job: _Pass, examples: Array, number: int) -> None:
+    """The order is random, so ask memory early for each thing that coming examples will need."""
+    rows, last = job.rows, len(examples) - 1
+    prefetch(rows.starts, examples[min(number + 6, last)])
+    first = np.int64(rows.starts[examples[min(number + 3, last)]])
+    for entry in range(first, first + 48, 16):  # a cache line holds 16
+        prefetch(rows.columns, entry)
+    example = examples[min(number + 1, last)]
+    for entry in range(rows.starts[example], rows.starts[example + 1]):
+        prefetch(job.layout.starts, rows.columns[entry])
+
+
+@inline
+def _list_kept(job: _Pass, state: _State, example: int, seed: int) -> tuple[int, int]:
+    """List the entries that escape dropout in `full` and `others`, with no branch to mispredict."""
+    rows, starts, threshold = job.rows, job.layout.starts, int(job.dropout * 65536)
+    n_full = n_others = 0
+    for entry in range(rows.starts[example], rows.starts[example + 1]):
+        noise: Any = (seed + np.int64(entry)) * _MIXER  # a hash of the pass and the entry
+        is_kept = ((noise ^ noise >> 32) * _MIXER >> 48) & 65535 >= threshold
+        start, end = starts[rows.columns[entry]], starts[rows.columns[entry] + np.uint32(1)]
+        prefetch(state.weights, start)
+        is_full = (end - start == len(state.zeros)) & (value_at(rows, entry) == 1)
+        state.full[np.uint64(n_full)], state.others[np.uint64(n_others)] = start, entry
+        n_full += is_kept & is_full
+        n_others += is_kept & (not is_full)
+    return n_full, n_others
+
+
+@inline
+def _list_active(residuals: Array, places: Array) -> int:
+    """List the places of the residuals that are not negligible, and count them."""
+    count = 0
+    for place in range(len(residuals)):
+        if abs(residuals[place]) > _NEGLIGIBLE:
+            places[np.uint64(count)] = place
+            count += 1
+    return count

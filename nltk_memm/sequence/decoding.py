@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..compiled import Array, kernel
-from ..linear.parts import copy
 from .lattice import BEST, TAG, Lattice, Search, advance, end_sentence, first_row, has_room, settle
 from .scoring import WORD_ROW, Scorer, Workspace, is_boundary, look_ahead, score_tags, score_token
 from .templates import GAP
@@ -38,11 +37,7 @@ def extend(
         if scorer.leads[word] > search.decisive_lead:
             settle(lattice, position, scorer.favourites[word])
             continue
-        if len(other_scores):
-            copy(other_scores[position], work.token_scores)
-        else:
-            work.token_scores[:] = 0
-        score_token(scorer, text, position, work)
+        score_token(scorer, text, other_scores, position, work)
         rows, first = lattice.logprobs[first_row(lattice, position) :], lattice.starts[position - 1]
         for number in range(lattice.starts[position] - first):
             last, before = nodes[first + number, TAG], nodes[nodes[first + number, BEST], TAG]

@@ -27,10 +27,17 @@ def first_slot(slots: Array, key: int) -> Any:
 @inline
 def find_slot(slots: Array, key: int) -> int:
     """Where the key is, or else where it would go."""
-    slot = first_slot(slots, key)
-    while min(np.uint64(slots[slot, KEY] ^ key), np.uint64(slots[slot, KEY])):  # one branch
-        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+    slot, last = first_slot(slots, key), np.uint64(len(slots) - 1)
+    for _ in range(2):  # most searches end in these steps, which have no branch to mispredict
+        slot = (slot + np.uint64(_holds_other(slots, slot, key))) & last
+    while _holds_other(slots, slot, key):
+        slot = (slot + np.uint64(1)) & last
     return slot
+
+
+@inline
+def _holds_other(slots: Array, slot: int, key: int) -> bool:
+    return min(np.uint64(slots[slot, KEY] ^ key), np.uint64(slots[slot, KEY])) != 0
 
 
 @inline

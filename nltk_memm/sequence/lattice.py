@@ -250,25 +250,3 @@ def step(lattice: Lattice, search: Search, position: int, is_token: bool) -> Non
         advance(lattice, search, position)
     else:
         end_sentence(lattice, position)
-
-
-@kernel
-def mask_dead_ends(allowed: Array, precedes: Array, viable: Array) -> int:
-    """Disallow each tag from which the end cannot be reached, so that pruning keeps a path.
-
-    `precedes[j, i]` says that tag i may come before j. Returns a token left with no tag, or -1.
-    """
-    for position in range(len(allowed) - 2, -1, -1):
-        for tag in range(len(viable)):
-            viable[tag] = not len(precedes)
-        for later in range(len(precedes)):
-            if allowed[position + 1, later]:
-                for tag in range(len(viable)):
-                    viable[tag] |= precedes[later, tag]
-        is_boundary, some = allowed[position, NO_TAG], False
-        for tag in range(len(viable)):
-            allowed[position, tag] &= viable[tag]
-            some |= allowed[position, tag]
-        if not some:
-            return position + is_boundary
-    return -1

@@ -1,27 +1,25 @@
 """The scores of each tag at a position of a text, by the keys of templates."""
 
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Array, inline, prefetch
+from ..compiled import Array, inline, kernel, prefetch
 from ..linear import Layout, LinearModel, Matrix, Parts, Rows
-from ..linear.parts import add_up, copy
-from ..linear.sparse import add_feature
-from .hashing import KEY, VALUE, find_slot, first_slot, hash_table
+from ..linear.parts import add_up
+from ..linear.simd import sum_rows
+from ..linear.sparse import offsets
+from .hashing import first_slot, hash_table, lookup
 from .templates import (
     ACROSS,
     BOUNDARY_ID,
     FIRST_ID,
     GAP,
     HISTORY,
-    N_GROUPS,
     NO_ID,
     WINDOW,
     Templates,
-    encode,
     history_key,
     text_key,
 )
@@ -30,19 +28,22 @@ from .templates import (
 # word's row of `word_scores`, or NO_ID.
 WORD_ROW = 0
 
+_LOW_HALF = 0xFFFFFFFF
+_LANES = 10  # about so many weights of a full row are summed in the time of one of a sparse row
+
 
 class Scorer(NamedTuple):
     """A model as the kernels read it. Scores are in bits."""
 
     readers: Array  # see `Templates`
     groups: Array  # where each group of readers starts
-    slots: Array  # from a key to its feature
-    tag_ids: Array  # [tag, column], and then the boundary's
-    layout: Layout
+    slots: Array  # from a key to the span of its weights: start << 32 | length
+    outputs: Array  # of each weight
     weights: Array
     bias: Array
     additions: Array  # see `Parts`
-    word_scores: Array  # [offset, word, output]: what a word alone adds to a token near it
+    tag_ids: Array  # [tag, column], and then the boundary's
+    word_scores: Array  # [word, offset, output]: what a word alone adds to a token near it
     favourites: Array  # [word]: the tag that its own scores favour
     leads: Array  # [word]: by how much
 
@@ -51,39 +52,60 @@ class Scorer(NamedTuple):
         cls, templates: Templates, keys: Array, model: LinearModel, tag_ids: Array, words: Array
     ) -> "Scorer":
         """The `keys` are the model's last features. `words` is the text to sum scores for."""
-        n_features, n_outputs = model.layout.n_features, model.parts.n_outputs
-        slots = hash_table(keys, np.arange(n_features - len(keys), n_features))
-        word_scores = np.empty((WINDOW, len(words), n_outputs))
-        text = np.pad(words, [(2 * GAP, 2 * GAP), (0, 0)])
-        for group, (first, stop) in enumerate(pairwise(templates.groups[: WINDOW + 1])):
-            positions = np.arange(len(words)) + 3 * GAP - group
-            rows = encode(templates.readers[first:stop], slots, text, text, positions)
-            word_scores[group] = output_scores(model, rows)
-        linear = model.layout, model.weights, model.bias, model.parts.additions
-        by_word = word_scores, *_favourites(model, word_scores[GAP])
-        return cls(templates.readers, templates.groups, slots, tag_ids, *linear, *by_word)
+        layout, weights = _filled(model)
+        starts = layout.starts[-len(keys) - 1 :].astype(np.int64)
+        scorer = cls(
+            templates.readers,
+            templates.groups,
+            hash_table(keys, starts[:-1] << 32 | np.diff(starts)),
+            layout.outputs,
+            weights,
+            model.bias,
+            model.parts.additions,
+            tag_ids,
+            np.empty((len(words), WINDOW, model.parts.n_outputs)),
+            np.empty(0, np.intp),
+            np.empty(0),
+        )
+        _sum_word_scores(scorer, np.pad(words, [(2 * GAP, 2 * GAP), (0, 0)]), scorer.workspace())
+        favourites, leads = _favourites(model, scorer.word_scores[:, GAP].copy())
+        return scorer._replace(favourites=favourites, leads=leads)
 
     def workspace(self) -> "Workspace":
-        n_outputs = self.word_scores.shape[2]
-        return Workspace(
-            np.empty(n_outputs),
-            np.empty(n_outputs + len(self.additions)),
-            np.empty(len(self.readers) + 1, np.uint32),
-        )
+        n_nodes = self.word_scores.shape[2] + len(self.additions)
+        return Workspace(np.zeros((4, n_nodes)), np.empty((3, len(self.readers) + WINDOW), np.intp))
 
 
 class Workspace(NamedTuple):
     """The buffers of one thread."""
 
-    token_scores: Array  # [output], before the history is known
-    nodes: Array  # see `Parts`
-    features: Array
+    scores: Array  # [_ZEROS.._NODES, node]
+    lists: Array  # [_WORDS.._SPARSE, item]
+
+
+# Scores: none; those of the words nearby; those of the token; and the nodes of `Parts`.
+_ZEROS, _WINDOW, _TOKEN, _NODES = range(4)
+# Lists: where rows of `word_scores` start; where full rows of weights start; and other spans.
+_WORDS, _FULL, _SPARSE = range(3)
 
 
 def output_scores(model: LinearModel, rows: Matrix | Rows) -> Array:
     """[example, output], without the bias."""
     n_outputs = model.parts.n_outputs
     return replace(model, parts=Parts.plain(n_outputs), bias=np.zeros(n_outputs)).scores(rows)
+
+
+def _filled(model: LinearModel) -> tuple[Layout, Array]:
+    """The weights, with zeros added to each row that is then quicker to sum as a full one."""
+    old, n_outputs = model.layout, model.parts.n_outputs
+    owners, old_lengths = old.columns(), np.diff(old.starts)
+    is_full = old_lengths > 1 + n_outputs // _LANES
+    starts = offsets(np.where(is_full, n_outputs, old_lengths)).astype(np.intp)
+    ranks = np.arange(len(owners)) - old.starts[owners]
+    places = starts[owners] + np.where(is_full[owners], old.outputs, ranks)
+    outputs, weights = np.zeros(starts[-1], np.uint32), np.zeros(starts[-1])
+    outputs[places], weights[places] = old.outputs, model.weights
+    return Layout(starts, outputs), weights
 
 
 def _favourites(model: LinearModel, own_scores: Array) -> tuple[Array, Array]:
@@ -98,6 +120,15 @@ def _favourites(model: LinearModel, own_scores: Array) -> tuple[Array, Array]:
     return best, leads
 
 
+@kernel
+def _sum_word_scores(scorer: Scorer, padded: Array, work: Workspace) -> None:
+    """Fill in `word_scores` for the words of a text, which has 2 * GAP rows of padding."""
+    for word in range(len(scorer.word_scores)):
+        for group in range(WINDOW):
+            counts = _find_group(scorer, group, padded, word + 3 * GAP - group, work, (0, 0))
+            _sum_found(scorer, work, counts, work.scores[_ZEROS], scorer.word_scores[word, group])
+
+
 @inline
 def is_boundary(text: Array, position: int) -> bool:
     return text[position, WORD_ROW] == BOUNDARY_ID
@@ -106,31 +137,33 @@ def is_boundary(text: Array, position: int) -> bool:
 @inline
 def look_ahead(scorer: Scorer, text: Array, position: int) -> None:
     """Scoring mostly waits for memory, so ask early for what a later position will need."""
-    _, n_words, n_outputs = scorer.word_scores.shape
+    n_outputs = scorer.word_scores.shape[2]
     for group in range(WINDOW):
-        word = text[position + group - GAP, WORD_ROW]
-        for output in range(0, n_outputs, 8):
-            prefetch(scorer.word_scores, (group * n_words + word) * n_outputs + output)
-    for reader in scorer.readers[scorer.groups[ACROSS] : scorer.groups[HISTORY]]:
-        prefetch(
-            scorer.slots, 2 * np.int64(first_slot(scorer.slots, text_key(reader, text, position)))
-        )
+        row = text[position + group - GAP, WORD_ROW] * WINDOW + group
+        for output in range(0, n_outputs, 8):  # a cache line holds eight
+            prefetch(scorer.word_scores, row * n_outputs + output)
+    for reader in range(scorer.groups[ACROSS], scorer.groups[HISTORY]):
+        key = text_key(scorer.readers[reader], text, position)
+        prefetch(scorer.slots, 2 * np.int64(first_slot(scorer.slots, key)))
 
 
 @inline
-def score_token(scorer: Scorer, text: Array, position: int, work: Workspace) -> None:
-    """Add to `work.token_scores` the features of a position that read no tag."""
-    scores, n_found = work.token_scores, 0
+def score_token(
+    scorer: Scorer, text: Array, other_scores: Array, position: int, work: Workspace
+) -> None:
+    """Sum the features of a position that read no tag, and keep the result in `work`."""
+    n_outputs, n_words, counts = scorer.word_scores.shape[2], 0, (0, 0)
     for group in range(HISTORY):
         word = text[position + group - GAP, WORD_ROW] if group < WINDOW else NO_ID
-        if word != NO_ID:
-            summed = scorer.word_scores[group, word]
-            for output in range(len(scores)):
-                scores[output] += summed[output]
-            continue
-        for reader in scorer.readers[scorer.groups[group] : scorer.groups[group + 1]]:
-            n_found += _find(scorer, text_key(reader, text, position), work, n_found)
-    _add_found(scorer, work, n_found, scores)
+        if word == NO_ID:
+            counts = _find_group(scorer, group, text, position, work, counts)
+        else:
+            work.lists[_WORDS, n_words] = (word * WINDOW + group) * n_outputs
+            n_words += 1
+    first = other_scores[position] if len(other_scores) else work.scores[_ZEROS]
+    window = work.scores[_WINDOW, :n_outputs]
+    sum_rows(first, scorer.word_scores, work.lists[_WORDS, :n_words], window)
+    _sum_found(scorer, work, counts, window, work.scores[_TOKEN, :n_outputs])
 
 
 @inline
@@ -138,28 +171,49 @@ def score_tags(
     scorer: Scorer, text: Array, position: int, last: int, before: int, work: Workspace, row: Array
 ) -> None:
     """Fill `row` [tag] with the token's scores after the tags `before` and `last`."""
-    last_ids, before_ids, n_found = scorer.tag_ids[last], scorer.tag_ids[before], 0
-    for reader in scorer.readers[scorer.groups[HISTORY] : scorer.groups[N_GROUPS]]:
+    last_ids, before_ids, counts = scorer.tag_ids[last], scorer.tag_ids[before], (0, 0)
+    for number in range(scorer.groups[HISTORY], len(scorer.readers)):
+        reader = scorer.readers[number]
         key = text_key(reader, text, position) + history_key(reader, last_ids, before_ids)
-        n_found += _find(scorer, key, work, n_found)
-    outputs = work.nodes[: len(work.token_scores)]
-    copy(work.token_scores, outputs)
-    _add_found(scorer, work, n_found, outputs)
-    add_up(scorer.additions, work.nodes)
-    by_tag = work.nodes[len(work.nodes) - len(row) :]
+        counts = _find(scorer, key, work, counts)
+    nodes = work.scores[_NODES]
+    _sum_found(scorer, work, counts, work.scores[_TOKEN], nodes[: scorer.word_scores.shape[2]])
+    add_up(scorer.additions, nodes)
+    by_tag = nodes[len(nodes) - len(row) :]
     for tag in range(len(row)):
         row[tag] = by_tag[tag] + scorer.bias[tag]
 
 
 @inline
-def _find(scorer: Scorer, key: int, work: Workspace, n_found: int) -> bool:
-    """Note the key's feature, and say whether it has one. With no branch, lookups overlap."""
-    slot = find_slot(scorer.slots, key)
-    work.features[np.uint64(n_found)] = scorer.slots[slot, VALUE]
-    return scorer.slots[slot, KEY] != 0
+def _find_group(
+    scorer: Scorer, group: int, text: Array, position: int, work: Workspace, counts: tuple[int, int]
+) -> tuple[int, int]:
+    for reader in range(scorer.groups[group], scorer.groups[group + 1]):
+        counts = _find(scorer, text_key(scorer.readers[reader], text, position), work, counts)
+    return counts
 
 
 @inline
-def _add_found(scorer: Scorer, work: Workspace, n_found: int, scores: Array) -> None:
-    for feature in work.features[:n_found]:
-        add_feature(scorer.layout, scorer.weights, feature, 1.0, scores)
+def _find(scorer: Scorer, key: int, work: Workspace, counts: tuple[int, int]) -> tuple[int, int]:
+    """List the key's weights, as full or as sparse, and return the lengths of those lists.
+
+    It has no branch, so that lookups overlap.
+    """
+    span, (n_full, n_sparse) = lookup(scorer.slots, key), counts
+    is_full = span & _LOW_HALF == scorer.word_scores.shape[2]
+    work.lists[_FULL, np.uint64(n_full)] = span >> 32
+    work.lists[_SPARSE, np.uint64(n_sparse)] = span
+    return n_full + is_full, n_sparse + ((span != 0) & (not is_full))
+
+
+@inline
+def _sum_found(
+    scorer: Scorer, work: Workspace, counts: tuple[int, int], first: Array, total: Array
+) -> None:
+    """total = first + the weights that `_find` listed"""
+    n_full, n_sparse = counts
+    sum_rows(first, scorer.weights, work.lists[_FULL, :n_full], total)
+    for span in work.lists[_SPARSE, :n_sparse]:
+        start = np.uint64(span >> 32)
+        for place in range(start, start + np.uint64(span & _LOW_HALF)):
+            total[scorer.outputs[place]] += scorer.weights[place]

@@ -14,7 +14,7 @@ from ..classify.model import DictModel, prune
 from ..classify.options import Options
 from ..classify.training import choose_labels, kinds_of, learn, needs_bias, train_model
 from ..compiled import Array
-from ..linear import Matrix, Rows, Training, side_by_side
+from ..linear import LinearModel, Matrix, Rows, Training, side_by_side
 from ..linear.sparse import NO_ROWS
 from ..sequence.hashing import hash_table
 from ..sequence.templates import BOUNDARY_ID, GAP, NO_ID, encode
@@ -28,6 +28,9 @@ from .features.schema import Schema, lexicon_prefix
 from .features.templates import TEMPLATES, up_to_order
 from .features.text import sentence_words, split_tokens
 from .sentences import Tokens, check_kind, count_positions, kind_of, word_of
+
+# Of the sum of the squared weights. Over half the weights then go, at no cost on development text.
+_FAINT_SHARE = 0.05
 
 
 def train_with_detector(
@@ -110,6 +113,8 @@ def train_builtin(
         initial=start,
         **kinds_of(user, n_features),
     )
+    if options.solver.algorithm == "adagrad" and not old:  # the others promise the optimum
+        linear = _without_faint_weights(linear, len(user))
     # Single precision halves the file.
     weights, bias = (a.astype(np.float32).astype(float) for a in (linear.weights, linear.bias))
     linear, remains = prune(replace(linear, weights=weights, bias=bias), user)
@@ -119,6 +124,18 @@ def train_builtin(
     )
     index = FeatureIndex(features.list_features)
     return features, DictModel.of(labels, index, linear, has_bias, outputs), training
+
+
+def _without_faint_weights(model: LinearModel, first_feature: int) -> LinearModel:
+    """Zero the smallest weights from a feature on, until they make up `_FAINT_SHARE`."""
+    weights = model.weights.copy()
+    part = weights[model.layout.starts[first_feature] :]
+    squares = np.sort(np.square(part[part != 0]))
+    if len(squares):
+        totals = squares.cumsum()
+        least = squares[np.searchsorted(totals, _FAINT_SHARE * totals[-1])]
+        part[np.square(part) < least] = 0
+    return replace(model, weights=weights)
 
 
 def _choose_schema(

@@ -20,6 +20,7 @@ TEMPLATES = {
         suffix3[-1]  suffix3[1]  shape[-1]  shape[1]
         shape[-1]+shape[0]+shape[1]  shape[-1]+shape[0]+recased[0]
         class[1]  class[2]  lower[0]+usual[1]
+        casing[0]+shape[0]  casing[0]+class[0]  casing[0]+recased[0]
 
         tag[-1]  tag[-2]+tag[-1]  tag[-1]+lower[0]  tag[-1]+usual[1]  tag[-1]+usual[0]+usual[1]
     """,
