@@ -48,6 +48,13 @@ def parts_of(label: Hashable) -> set[Hashable]:
     }
 
 
+def head(label: Hashable) -> Hashable:
+    """A label's first piece."""
+    if isinstance(label, tuple) and label:
+        label = label[0]
+    return label.partition("|")[0] if isinstance(label, str) else label
+
+
 def _pieces(label: Hashable) -> list[Hashable]:
     """Items of a tuple after the first are told apart by place, unless they are "name=value"."""
     if isinstance(label, str):

@@ -1,8 +1,10 @@
 """Which tokens a tagger learns from, and in what guises."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from operator import countOf
 from typing import Any
 
 import numpy as np
@@ -15,8 +17,10 @@ N_FOLDS = 10  # enough that the dictionary of the other folds is much like the w
 
 # One sentence in so many is also learnt in lower case, another in upper case and a third in title
 # case. Fewer leave text in those cases poorly tagged, and more begin to cost on ordinary text.
-_RECASED_EVERY = 20
-_RECASINGS = {9: str.lower, 14: str.upper, 19: str.capitalize}
+_RECASED_EVERY = 33
+_RECASINGS = {10: str.lower, 21: str.upper, 32: str.capitalize}
+
+_MANY_NEW = 0.1  # of the tokens: English treebanks have about 6%, and a Turkish one 25%
 
 
 class Examples:
@@ -33,7 +37,7 @@ class Examples:
         options: Options,
     ) -> None:
         """Tokens of the `kind` "words" or "pairs" are also copied in other cases."""
-        self.originals, self._options = sentences, options
+        self.originals, self._options, self._kind = sentences, options, kind
         has_words = kind in ("words", "pairs")
         distinct = _number_distinct(sentences) if has_words else list(range(len(sentences)))
         self.sentences: list[Tokens] = []
@@ -65,6 +69,13 @@ class Examples:
         self.tags = all_tags  # of the labelled tokens
         if not self.tags:
             raise ValueError("there are no tagged tokens to train on")
+
+    def has_many_new_words(self) -> bool:
+        """By Good and Turing, new words are about as common as those that occur once."""
+        if self._kind != "words":
+            return False
+        counts = Counter(chain.from_iterable(dict.fromkeys(self.originals)))
+        return countOf(counts.values(), 1) > _MANY_NEW * counts.total()
 
     def place(self, example: int) -> str:
         """Names a labelled token, for errors."""

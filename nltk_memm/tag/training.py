@@ -25,7 +25,7 @@ from .features.detector import Detector, DetectorFeatures
 from .features.dictionary import TagCounts, TagDictionary
 from .features.lexicon import Lexicon
 from .features.schema import Schema, lexicon_prefix
-from .features.templates import TEMPLATES, up_to_order
+from .features.templates import SPELLING, TEMPLATES, up_to_order
 from .features.text import sentence_words, split_tokens
 from .sentences import Tokens, check_kind, count_positions, kind_of, word_of
 
@@ -77,7 +77,7 @@ def train_builtin(
         raise ValueError(f"the tag {BOUNDARY!r} is reserved for the ends of sentences")
     targets = number_labels(examples.tags, labels, examples.place)
 
-    schema = _choose_schema(kind, order, lexicons, old)
+    schema = _choose_schema(kind, order, lexicons, examples.has_many_new_words(), old)
     positions = np.arange(len(examples.origins))
     positions += GAP * np.repeat(np.arange(len(examples.lengths)) + 1, examples.lengths)
     text, dictionary = _describe(examples, positions, kind, schema, targets, labels, old)
@@ -139,12 +139,14 @@ def _without_faint_weights(model: LinearModel, first_feature: int) -> LinearMode
 
 
 def _choose_schema(
-    kind: str, order: int, lexicons: list[Lexicon], old: BuiltinFeatures | None
+    kind: str, order: int, lexicons: list[Lexicon], spelling: bool, old: BuiltinFeatures | None
 ) -> Schema:
     """A model that continues keeps its templates, lexicons and ids, and may gain more."""
     if lexicons and kind == "dicts":
         raise ValueError("lexicons look words up, and these tokens are dicts")
     templates = list(old.schema.templates) if old else TEMPLATES[kind].split()
+    if spelling and not old:
+        templates += SPELLING.split()
     all_lexicons = list(old.schema.lexicons) if old else []
     for lexicon in lexicons:
         if lexicon not in all_lexicons:
@@ -191,9 +193,18 @@ def _describe(
         )
         ids = [repeat(NO_ID), *schema.word_ids(column, grow=True)]
         rows = np.stack([np.fromiter(each, np.int32, len(chosen)) for each in ids], axis=1)
+        if "inside" in schema.of_words:
+            # Or a word's own weights would explain it, and its spelling be left little to learn.
+            rows[np.ix_(_are_new(column), schema.columns_of("word", "lower"))] = NO_ID
         text[positions[in_fold]] = rows[places]
     schema.add_context(text, sentence_words(examples.sentences, kind), grow=True)
     return text, counts.dictionary()
+
+
+def _are_new(words: Words) -> list[bool]:
+    """Which are unknown in any case."""
+    known = {word.lower() for word, entry in words.dictionary.items() if entry.tags}
+    return [word not in known for word in words.lower]
 
 
 def _read_user_features(

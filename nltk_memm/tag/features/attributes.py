@@ -12,6 +12,7 @@ from itertools import repeat
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
+from ...classify.parts import head
 from .dictionary import UNKNOWN, Entries
 
 ABSENT = object()  # a value that gives no feature
@@ -21,6 +22,7 @@ composed = partial(unicodedata.normalize, "NFC")
 Column = Iterable[Hashable]
 _initial = itemgetter(slice(1))
 
+_LONGEST_ROOT = 20  # letters
 _LONGEST_INSIDE = 13  # letters: of a longer word, only the end is searched for inner runs
 
 
@@ -86,6 +88,26 @@ def _recased(words: Words) -> Column:
     return classes
 
 
+def _cases(words: Words) -> Column:
+    """The usual tags of the word in lower case and capitalised, however it is written."""
+    find = words.dictionary.get
+    return [(find(w, UNKNOWN).usual, find(w.capitalize(), UNKNOWN).usual) for w in words.lower]
+
+
+def _root(words: Words) -> Column:
+    """The usual tag of the longest known word that it starts with, and the next two letters."""
+    find = words.dictionary.get
+    roots: list[Hashable] = []
+    for word in words.lower:
+        for size in range(min(len(word), _LONGEST_ROOT) - 1, 2, -1):
+            if (entry := find(word[:size])) and entry.tags:
+                roots.append((head(entry.usual), word[size : size + 2]))
+                break
+        else:
+            roots.append(ABSENT)
+    return roots
+
+
 def _tail(words: Words) -> Column:
     """The class of what follows the last hyphen."""
     find = words.dictionary.get
@@ -131,6 +153,8 @@ ATTRIBUTES: dict[str, Attribute | ContextAttribute] = {
     "class": Attribute(lambda words: map(attrgetter("tags"), words.entries)),
     "usual": Attribute(lambda words: map(attrgetter("usual"), words.entries)),
     "recased": Attribute(_recased),
+    "cases": Attribute(_cases),
+    "root": Attribute(_root),
     "tail": Attribute(_tail),
     "stem1": _stem(1),
     "stem2": _stem(2),

@@ -74,6 +74,9 @@ class Schema:
     def width(self, name: str) -> int:
         return self.of_words[name].width if name in self.of_words else 1
 
+    def columns_of(self, *names: str) -> list[int]:
+        return [self._columns[name] for name in names]
+
     def compile(self) -> Templates:
         """The templates' keys, which change whenever a vocabulary grows."""
         cells = [[self._cell(*cell) for cell in cells_of(name)] for name in self.templates]

@@ -14,15 +14,16 @@ TEMPLATES = {
         word[0]  lower[0]  shape[0]  outline[0]  prefix1[0]  prefix2[0]  prefix3[0]
         suffix1[0]  suffix2[0]  suffix3[0]  suffix4[0]  suffix5[0]  known[0]+suffix3[0]
         class[0]  usual[0]  class[0]+suffix2[0]  class[0]+shape[0]
-        recased[0]  tail[0]  stem1[0]  stem2[0]
+        recased[0]  cases[0]  tail[0]  stem1[0]  stem2[0]
 
         lower[-2]  lower[-1]  lower[1]  lower[2]  lower[-1]+lower[0]  lower[0]+lower[1]
         suffix3[-1]  suffix3[1]  shape[-1]  shape[1]
         shape[-1]+shape[0]+shape[1]  shape[-1]+shape[0]+recased[0]
         class[1]  class[2]  lower[0]+usual[1]
-        casing[0]+shape[0]  casing[0]+class[0]  casing[0]+recased[0]
+        lower[-1]+suffix2[0]  suffix2[0]+usual[1]
+        casing[0]+shape[0]  casing[0]+cases[0]  casing[0]+known[0]+suffix2[0]
 
-        tag[-1]  tag[-2]+tag[-1]  tag[-1]+lower[0]  tag[-1]+usual[1]  tag[-1]+usual[0]+usual[1]
+        tag[-1]  tag[-2]+tag[-1]  tag[-1]+lower[0]  tag[-1]+usual[1]
     """,
     "pairs": """
         word[0]  lower[0]  shape[0]  outline[0]  prefix3[0]  suffix2[0]  suffix3[0]  suffix4[0]
@@ -32,6 +33,8 @@ TEMPLATES = {
         shape[-1]  shape[1]  case[-1]+case[0]+case[1]  case[0]+case[1]+case[2]
         lower[-1]+case[0]  case[0]+lower[1]+case[2]
         class[1]  usual[-1]  usual[1]  usual[2]  usual[0]+usual[1]
+        casing[0]+shape[0]  casing[0]+cases[0]  casing[0]+cases[1]  casing[0]+pos[0]
+        cases[-1]  cases[0]  cases[1]
 
         pos[-2]  pos[-1]  pos[0]  pos[1]  pos[2]
         pos[-2]+pos[-1]  pos[-1]+pos[0]  pos[0]+pos[1]  pos[1]+pos[2]
@@ -40,10 +43,14 @@ TEMPLATES = {
         pos[0]+lower[1]  lower[1]+pos[2]
 
         tag[-1]  tag[-2]+tag[-1]  tag[-1]+lower[0]  tag[-1]+pos[0]  tag[-1]+usual[0]
-        tag[-1]+case[0]+case[1]
+        tag[-1]+case[0]+case[1]  tag[-1]+casing[0]
     """,
     "dicts": "tag[-1]  tag[-2]+tag[-1]",
 }
+
+# Added where many words are new, as in a language with rich morphology or in a short text.
+# Elsewhere they gain nothing, and double the cost of a new word.
+SPELLING = "prefix4[0]  prefix5[0]  suffix6[0]  suffix7[0]  inside[0]  root[0]"
 
 
 @cache
