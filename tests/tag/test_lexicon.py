@@ -57,7 +57,7 @@ def test_a_lexicon_tags_unseen_words_and_is_kept_in_the_model(kind, tmp_path):
 
 
 def test_the_compiled_path_agrees_with_the_feature_dicts():
-    lexicons = [KINDS["vectors"](), Lexicon(pairwise(WORDS[:200]))]
+    lexicons = [KINDS["vectors"](), Lexicon(map(" ".join, pairwise(WORDS[:200])))]
     text = [[(word, TAGS[word]) for word in WORDS[n : n + 4]] for n in range(0, 300, 3)]
     tagger = MEMMTagger.train(text, lexicons=lexicons, trace=0)
     for tokens in WORDS[:5], [WORDS[-1].upper(), "unlisted", *WORDS[7:9]]:
@@ -77,7 +77,7 @@ def test_entries_of_several_words_make_chunks():
         return Tree("S", [*before, Tree("X", name), *after])
 
     train, test = list(map(sentence, names[:150])), list(map(sentence, names[150:]))
-    chunker = MEMMChunker.train(train, lexicons=[Lexicon(names)], trace=0)
+    chunker = MEMMChunker.train(train, lexicons=[Lexicon(dict.fromkeys(names, "name"))], trace=0)
     assert sum(chunker.parse(tree.leaves()) == tree for tree in test) >= 40
 
 
@@ -153,6 +153,7 @@ def test_a_long_file_is_refused(tmp_path, monkeypatch):
     ("make", "argument", "message"),
     [
         (Lexicon, "places.txt", "use Lexicon.read"),
+        (Lexicon, [("Oslo", "city")], "make a dict"),
         (Lexicon, {}, "entries, not 0"),
         (Lexicon, {3: "x"}, "entries are strings"),
         (Lexicon, {"a": [1.0, 2.0], "b": [1.0]}, "'b' should have a vector of 2"),

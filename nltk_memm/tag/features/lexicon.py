@@ -45,7 +45,7 @@ class Lexicon:
         if not (hasattr(entries, "items") or is_listable(entries)):
             hint = "for a file, use Lexicon.read"
             raise TypeError(f"expected a mapping or a list of words, got {brief(entries)}; {hint}")
-        pairs = dict(entries.items()) if hasattr(entries, "items") else dict.fromkeys(entries, True)
+        pairs = dict(entries.items()) if hasattr(entries, "items") else _listed(entries)
         if not 0 < len(pairs) <= ENTRY_LIMIT:
             raise ValueError(f"a lexicon has 1 to {ENTRY_LIMIT:,} entries, not {len(pairs):,}")
         read = _vectors_in if _is_vector(next(iter(pairs.values()))) else _classes_in
@@ -169,6 +169,17 @@ class Lexicon:
             if " " in entry and len(words := entry.lower().split()) <= LONGEST_PHRASE:
                 lengths.setdefault(tuple(words[:2]), set()).add(len(words))
         return {start: sorted(its, reverse=True) for start, its in lengths.items()}
+
+
+def _listed(entries: Iterable[Any]) -> dict[str, bool]:
+    """A tuple is refused, as it could be a phrase or a word with its class."""
+    listed = {}
+    for entry in entries:
+        if not isinstance(entry, str):
+            hint = "join a phrase with spaces, or make a dict of (entry, class) pairs"
+            raise TypeError(f"a list's entries are strings, got {brief(entry)}; {hint}")
+        listed[entry] = True
+    return listed
 
 
 def _entry(key: Any) -> str:
