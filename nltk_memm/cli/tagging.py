@@ -64,6 +64,7 @@ _beam = click.option(
     help="Use N cores, or -1 for all.  [default: up to 4 for a long text]",
 )
 @quiet_option
+@few_collections()
 def tag(
     model: str,
     output: str,
@@ -98,7 +99,7 @@ def tag(
         total = BATCH_TOKENS // (nbest or 1)
         batches = in_batches(counted(sentences, "Tagging", shown), total, lambda s: s.size())
     annotate = partial(annotator.annotate, Output(confidence, nbest, as_json))
-    with writing(output) as file, few_collections():
+    with writing(output) as file:
         for text in in_processes(annotate, batches, jobs):
             file.write(text.encode())
             file.flush()
@@ -119,6 +120,7 @@ def tag(
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @quiet_option
+@few_collections()
 def evaluate(
     model: str,
     beam: int | None,
@@ -152,8 +154,7 @@ def evaluate(
     annotator = _with_beam(Annotator.from_state(saved, model), beam)
     sentences = files.sentences(annotator.takes_pairs, annotator)
     try:
-        with few_collections():
-            result = annotator.evaluate(counted(sentences, "Tagging", not quiet))
+        result = annotator.evaluate(counted(sentences, "Tagging", not quiet))
     except OtherTags as error:
         if files.corpus:
             raise ValueError(f"{error}; check the corpus and its --tagset") from error

@@ -78,6 +78,7 @@ def _sigma(text: str) -> float | str:
 @click.option("--l1", type=float, metavar="X", help="An L1 penalty, which makes the model smaller.")
 @click.option("--max-iter", type=click.IntRange(1), metavar="N", help="Stop after N steps.")
 @quiet_option
+@few_collections()
 def train(
     output: str,
     text_column: ColumnName | None,
@@ -120,8 +121,7 @@ def train(
     unlabelled = list(map(files.source, unlabelled_files))
     old = load_annotator(initial) if initial else None
     pairs = with_pos or bool(files.pos_column) or bool(old and old.takes_pairs)
-    with few_collections():
-        text = TrainingText(counted(files.sentences(pairs, old), "Reading", not quiet), plain_tags)
+    text = TrainingText(counted(files.sentences(pairs, old), "Reading", not quiet), plain_tags)
     lexicons = [Lexicon.read(path, files.encoding or "utf-8") for path in lexicon_files]
     if unlabelled:
         lexicons.append(Lexicon.from_text(_all_words(text, unlabelled)))
