@@ -158,6 +158,7 @@ class Chooser:
             named["chunk"],
             named["pos"][:1],
             self._tag_like(others),
+            [column for column in filled if column.is_numeric and column in self.sample.content],
             filled[-1:],
             others[-1:],
         )

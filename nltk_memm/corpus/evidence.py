@@ -66,7 +66,7 @@ class Column:
             n_onward += count == before + 1
             if count <= min(before, 1):
                 restarts.add(row)
-        n_steps = len(counts) - len(restarts)
+        n_steps = len(self.cells) - len(restarts)
         return restarts if n_onward > len(restarts) / 2 and n_onward >= 0.75 * n_steps else set()
 
     @cached_property

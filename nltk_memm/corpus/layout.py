@@ -127,19 +127,22 @@ def _shows_tokens(sample: Sample, settings: Settings) -> bool:
         return not sample.holds_texts()
     if 10 * sample.n_misfits > len(sample.rows) or len(sample.rows) < 2 or sample.holds_texts():
         return False
-    tabbed = sample.dialect.delimiter == "\t"
-    return tabbed or any(_looks_like_tags(column, settings) for column in sample.columns)
-
-
-def _looks_like_tags(column: Column, settings: Settings) -> bool:
-    if column.spells_spans and column.labels:
+    if sample.dialect.delimiter == "\t":
         return True
-    if column.index == 0:
-        return False
+    varying = [column for column in sample.columns if len(column.distinct) > 1]
+    if any(column.spells_spans and column.labels for column in varying):
+        return True
+    words, *others = sample.columns
+    return any(_look_like_tags(column, words, settings) for column in others if column in varying)
+
+
+def _look_like_tags(column: Column, words: Column, settings: Settings) -> bool:
+    """The model's own tags; or a few in capitals, for many words that are not."""
     text = "".join(column.distinct)
     if settings.model and column.distinct <= settings.model.tagset:
         return any(map(str.isalpha, text))
-    return text.isupper() and 2 * len(column.distinct) <= len(column.cells)
+    are_few = 2 < len(column.distinct) < len(words.distinct)
+    return are_few and text.isupper() and not "".join(words.distinct).isupper()
 
 
 def _items(source: Source) -> tuple[list[list[str]], str]:

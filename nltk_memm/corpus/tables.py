@@ -118,7 +118,8 @@ class Dialect(NamedTuple):
             return 1
         lines = list(islice(same, reader.line_num))  # type: ignore[attr-defined]
         are_rows = all(line.count("\t") >= self.filled - 1 for line in (lines[0], lines[-1]))
-        if len(cells) < self.filled or (self.delimiter == "\t" and are_rows):
+        is_token = '"' in lines[0].rstrip("\r\n").split("\t")
+        if len(cells) < self.filled or (self.delimiter == "\t" and (are_rows or is_token)):
             return 1
         return len(lines)
 

@@ -123,6 +123,9 @@ def mark_spans(tagset: Collection[Hashable]) -> bool:
     letters = {each.letter for each in parts}
     if not any(each.label for each in parts):  # single letters may as well be POS tags
         return len(parts) == len(tagset) > 1 and ("B" in letters or letters == {"I", "O"})
+    firsts, inner = ({each.label for each in parts if each.letter == x} for x in "BI")
+    if "O" in letters and (firsts & inner) - {""}:
+        return True
     begins = any(each.letter in "BI" and each.pattern.startswith("{letter}") for each in parts)
     return (begins or "O" in letters) and 2 * len(parts) >= len(tagset)
 

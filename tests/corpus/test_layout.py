@@ -143,6 +143,8 @@ def test_what_no_setting_can_mend_names_none(saved, text, message):
         "Name>Write your name here|Age>Write your age here",
         "The word tag|is one that|we use often",
         "my_file",
+        "I like IBM|I like IBM|I like IBM",
+        "FORD RAISES PAYOUT||FORD RAISES PAYOUT",
     ],
 )
 def test_plain_text_is_not_taken_for_a_table(saved, text):

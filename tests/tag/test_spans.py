@@ -1,7 +1,9 @@
+from collections import Counter
+
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nltk_memm.tag.spans import LETTERS, Scheme, Span, scheme_of, spans_of
+from nltk_memm.tag.spans import LETTERS, Scheme, Span, mark_spans, scheme_of, spans_of, strays
 
 patterns = st.sampled_from(["{letter}-{label}", "{letter}_{label}", "{label}-{letter}"])
 schemes = st.builds(Scheme, st.sampled_from(list(LETTERS)), patterns, st.booleans())
@@ -31,6 +33,12 @@ def test_a_scheme_is_found_from_its_tags(scheme, pieces):
 
 def test_a_few_slips_do_not_change_the_scheme():
     assert scheme_of([["B-X", "I-X", "O"]] * 9 + [["O", "I-X"]]).name == "IOB2"
+
+
+def test_slips_may_outnumber_the_right_tags():
+    counts = Counter(["B-PER", "I-PER", "O", "X", "[CLS]", "[SEP]", "PAD"])
+    assert mark_spans(counts)
+    assert strays(counts) == {"X", "[CLS]", "[SEP]", "PAD"}
 
 
 def test_other_tags_spell_no_spans():
