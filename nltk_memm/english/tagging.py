@@ -8,7 +8,7 @@ from nltk.tag import map_tag
 from nltk.tag import pos_tag as nltk_pos_tag
 from nltk.tag import pos_tag_sents as nltk_pos_tag_sents
 
-from ..tag.tagger import MEMMTagger
+from ..tag.tagger import shared_english
 
 Tagged = list[tuple[Any, Any]]
 
@@ -29,7 +29,7 @@ _PENN_TAGS = {
 }
 _UNIVERSAL = {tag: universal for universal, tags in _PENN_TAGS.items() for tag in tags.split()}
 
-_tagger = cache(MEMMTagger.english)
+_tagger = cache(shared_english)  # spares its lock
 
 
 def pos_tag(tokens: Iterable[str], tagset: str | None = None, lang: str = "eng") -> Tagged:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Sequence
+from copy import copy
 from functools import cache
 from itertools import chain
 from numbers import Real
@@ -294,11 +295,12 @@ class MEMMTagger(SentenceTagger):
     @classmethod
     def english(cls: type[Self]) -> Self:
         """The tagger behind `pos_tag`. It is read once, but each call's settings are its own."""
-        with _LOADING:
-            shared = _load_english()
-        tagger = cls.__new__(cls)
+        shared, tagger = shared_english(), cls.__new__(cls)
         classifier = MaxentClassifier.from_model(shared._model, shared._classifier.training)
-        tagger.__dict__ = vars(shared) | {"_classifier": classifier}
+        tagger.__dict__ = vars(shared) | {
+            "_classifier": classifier,
+            "_features": copy(shared._features),
+        }
         return tagger
 
     def __getstate__(self) -> State:
@@ -394,6 +396,12 @@ class MEMMTagger(SentenceTagger):
 
 
 _LOADING = Lock()
+
+
+def shared_english() -> MEMMTagger:
+    """The one English tagger that `pos_tag` uses, and that nothing may change."""
+    with _LOADING:
+        return _load_english()
 
 
 @cache
