@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ def read_senses(source: Source, wanted: Wanted | None = None) -> dict[str, list[
     """The instances of each word in a file. Those of a table with no marks have no position."""
     first = next(filter(str.strip, source.head), "").lstrip()
     if source.suffix == ".xml" or first.startswith(_XML_STARTS):
-        instances = _from_xml(source)
+        instances = parse_senseval("".join(source.raw_lines()), source)
     else:
         instances = _from_table(TextTable(source, wanted or Wanted()))
     words: dict[str, list[SensevalInstance]] = {}
@@ -57,13 +58,14 @@ def read_senses(source: Source, wanted: Wanted | None = None) -> dict[str, list[
     return words
 
 
-def _from_xml(source: Source) -> Iterator[SensevalInstance]:
-    word, line = _name_of(source), 1
+def parse_senseval(xml: str, source: Source) -> Iterator[SensevalInstance]:
+    """The instances in some lexical-sample XML. Errors name the `source`."""
+    word, line, counted = _name_of(source), 1, 0  # lines are counted up to that offset
     start = None  # the line of the instance that is open
     senses: list[str] = []
     tokens: list[Token] = []
     position, tag, in_context = None, None, False
-    for match in _MARKUP.finditer("".join(source.raw_lines())):
+    for match in _MARKUP.finditer(xml):
         element, attributes, text = match.groups()
         if text and in_context:
             words = _unescaped(text).split()
@@ -83,6 +85,7 @@ def _from_xml(source: Source) -> Iterator[SensevalInstance]:
         elif element == "instance":
             if start:
                 break
+            line, counted = line + xml.count("\n", counted, match.start()), match.start()
             start, senses, tokens, position = line, [], [], None
         elif element == "/instance" and start:
             if not senses:
@@ -91,11 +94,11 @@ def _from_xml(source: Source) -> Iterator[SensevalInstance]:
                 raise source.error(start, "the instance has no word in <head>...</head>")
             yield SensevalInstance(word, position, tokens, senses)
             start = None
-        line += match[0].count("\n")
     if start:
         raise source.error(start, "the instance has no </instance>")
 
 
+@lru_cache(1024)  # most are the same few tags
 def _attribute(attributes: str, name: str) -> str | None:
     for key, double, single in _ATTRIBUTE.findall(attributes):
         if key == name:

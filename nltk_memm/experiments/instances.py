@@ -9,7 +9,7 @@ from nltk.corpus.reader.senseval import SensevalInstance
 
 from ..checks import brief, is_listable
 from ..corpus import corpora
-from ..corpus.senses import read_senses
+from ..corpus.senses import parse_senseval, read_senses
 from ..corpus.tokenizing import tokenize
 from ..storage import FilePath, Source
 from . import features
@@ -25,8 +25,9 @@ _EXPECTED = "a senseval instance, a (tokens, position, sense) triple or a (text,
 
 @cache
 def instances(word: str) -> tuple[SensevalInstance, ...]:
-    """Senseval's instances of a word, parsed once."""
-    return tuple(iter(corpora.load("senseval").instances(f"{word}.pos")))
+    """Senseval's instances of a word, parsed once, and far more quickly than by NLTK's reader."""
+    file = f"{word}.pos"
+    return tuple(parse_senseval(corpora.load("senseval").raw(file), Source(file)))
 
 
 def choose_words(words: Iterable[str] | None, data: Data | None) -> Words:

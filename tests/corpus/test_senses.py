@@ -37,7 +37,8 @@ def test_xml_that_is_not_well_formed(read):
 @pytest.mark.parametrize("word", ["hard", "interest"])
 def test_sensevals_own_files_read_as_in_nltk(word):
     (found,) = read_senses(Source(nltk.corpus.senseval.abspath(f"{word}.pos"))).values()
-    assert list(map(vars, found)) == list(map(vars, instances(word)))
+    wanted = list(map(vars, nltk.corpus.senseval.instances(f"{word}.pos")))
+    assert list(map(vars, found)) == list(map(vars, instances(word))) == wanted
 
 
 @pytest.mark.parametrize("mark", ["[{}]", "[[{}]]", "*{}*", "**{}**", "<head>{}</head>", "_{}_"])
