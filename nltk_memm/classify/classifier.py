@@ -1,6 +1,7 @@
 """`MaxentClassifier`: NLTK's interface to a trained model."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import cached_property
 from itertools import islice
 from typing import Any, Literal, TypeVar
 
@@ -20,14 +21,19 @@ from . import state
 from .distribution import Distribution
 from .encodings import JointModel, as_model, check_encoding
 from .featuresets import BAD_INPUT, Featureset
+from .labels import in_given_order
 from .model import DictModel, WeightedFeature, tie_order
 from .naive_bayes import from_naive_bayes
 from .options import ALGORITHMS, parse_options
 from .training import train_encoding, train_model
+from .unconverted import Unconverted
 
 Self = TypeVar("Self", bound="MaxentClassifier")
 _BATCH = 1024
-_OWN_ATTRIBUTES = {"dict_model", "_encoding", "_given", "_logarithmic", "_tie_order", "training"}
+_OWN_ATTRIBUTES = {
+    "dict_model", "training", "_encoding", "_given", "_bits", "_logarithmic", "_labels",
+    "_tie_order", "_unconverted",
+}  # fmt: skip
 
 
 class MaxentClassifier(NltkMaxentClassifier):
@@ -112,30 +118,30 @@ class MaxentClassifier(NltkMaxentClassifier):
 
     def labels(self) -> list[Any]:
         """The labels that the classifier can give."""
-        return list(self.dict_model.labels)
+        return list(self._labels)
 
     def classify(self, featureset: Featureset) -> Any:
         """The likeliest label."""
         if self._overrides("prob_classify"):
             return self.prob_classify(featureset).max()
-        return self.dict_model.labels[self._predict_one(featureset)[1]]
+        return self._labels[self._predict_one(featureset)[1]]
 
     def prob_classify(self, featureset: Featureset) -> Distribution:
         """The probability of each label."""
-        return Distribution(self.dict_model.labels, *self._predict_one(featureset))
+        return Distribution(self._labels, *self._predict_one(featureset))
 
     def classify_many(self, featuresets: Iterable[Featureset]) -> list[Any]:
         """The likeliest label of each featureset."""
         if self._overrides("classify") or self._overrides("prob_classify"):
             return super().classify_many(featuresets)
-        labels = self.dict_model.labels
+        labels = self._labels
         return [labels[number] for _, best in self._batches(featuresets) for number in best]
 
     def prob_classify_many(self, featuresets: Iterable[Featureset]) -> list[Distribution]:
         """The probability of each label, for each featureset."""
         if self._overrides("prob_classify"):
             return super().prob_classify_many(featuresets)
-        labels, batches = self.dict_model.labels, self._batches(featuresets)
+        labels, batches = self._labels, self._batches(featuresets)
         return [Distribution(labels, *example) for batch in batches for example in zip(*batch)]
 
     def weights(self) -> Array:
@@ -153,8 +159,17 @@ class MaxentClassifier(NltkMaxentClassifier):
         if np.isnan(weights).any():
             f_id = np.isnan(weights).argmax()
             raise ValueError(f"weight {f_id} cannot be {given[f_id]}")
-        self.dict_model, self._given = as_model(encoding, weights), given
-        self._tie_order = tie_order(self.dict_model.labels)
+        self._given, self._bits = given, weights
+        self._labels = in_given_order(encoding.labels())
+        self._tie_order = tie_order(self._labels)
+        self._unconverted = Unconverted.of(encoding, self._labels, weights)
+        self.__dict__.pop("dict_model", None)
+
+    @cached_property
+    def dict_model(self) -> DictModel | JointModel:
+        """What scores featuresets."""
+        self._unconverted = None
+        return as_model(self._encoding, self._bits)
 
     _weights = property(weights, set_weights)
 
@@ -166,7 +181,7 @@ class MaxentClassifier(NltkMaxentClassifier):
         boxed = FunctionBackedMaxentFeatureEncoding(
             lambda features, box: list(encoding.encode(features, *box)),
             encoding.length(),
-            [(label,) for label in self.dict_model.labels],
+            [(label,) for label in self._labels],
         )
         boxed.describe = encoding.describe
         NltkMaxentClassifier(boxed, self._given, self._logarithmic).explain(featureset, columns)
@@ -180,14 +195,14 @@ class MaxentClassifier(NltkMaxentClassifier):
 
         Each is a (name, value, label, weight) record. The bias is left out.
         """
-        if label is not None and label not in self.dict_model.labels:
-            raise ValueError(f"{label!r} is not one of the labels {self.dict_model.labels}")
+        if label is not None and label not in self._labels:
+            raise ValueError(f"{label!r} is not one of the labels {self._labels}")
         weights = self.dict_model.weights
         if label is None:
             ids = self.dict_model.ids_for(None)
             merit = np.abs(weights[ids])
         else:
-            ids = self.dict_model.ids_for(self.dict_model.labels.index(label))
+            ids = self.dict_model.ids_for(self._labels.index(label))
             merit = weights[ids]
         return self.dict_model.describe(ids[np.argsort(-merit, kind="stable")[:n]])
 
@@ -221,14 +236,15 @@ class MaxentClassifier(NltkMaxentClassifier):
         self.__dict__.update(theirs)
 
     def __repr__(self) -> str:
-        return (
-            f"<MaxentClassifier: {len(self.dict_model.labels)} labels, {len(self._given)} features>"
-        )
+        return f"<MaxentClassifier: {len(self._labels)} labels, {len(self._given)} features>"
 
     def _predict(
         self, featuresets: Iterable[Featureset], place: Callable[[int], str]
     ) -> tuple[Array, list[int]]:
         """Base-2 log probabilities, and the numbers of the best labels."""
+        if (unconverted := self._unconverted) is not None and unconverted.calls_left > 0:
+            scores = unconverted.logprobs(featuresets, place)
+            return scores, self._tie_order[scores[:, self._tie_order].argmax(axis=1)].tolist()
         scores = self.dict_model.scores(featuresets, place)
         best = np.empty(len(scores), np.uint32)
         rank(scores, self._tie_order, best)
@@ -236,20 +252,17 @@ class MaxentClassifier(NltkMaxentClassifier):
 
     def _predict_one(self, featureset: Featureset) -> tuple[Array, int]:
         """The same for one featureset, where a batch's overhead would be most of the time."""
-        model = self.dict_model
-        is_plain = isinstance(model, DictModel) and not model.linear.parts.are_shared
-        if isinstance(model, DictModel) and is_plain and not model.index.magnitudes:
+        model = self.dict_model if self._unconverted is None else None
+        if isinstance(model, DictModel) and model.is_plain:
             try:
                 columns = np.frombuffer(model.index.encode_one(featureset), np.uint32)
             except BAD_INPUT:
                 pass  # the general way says what is wrong
             else:
-                linear = model.linear
-                scores = np.zeros(len(linear.bias))
-                best = rank_one(
+                linear, scores = model.linear, np.zeros(len(self._labels))
+                return scores, rank_one(
                     columns, *linear.layout, linear.weights, linear.bias, scores, self._tie_order
                 )
-                return scores, best
         (scores,), (best,) = self._predict([featureset], lambda _: "featureset")
         return scores, best
 
@@ -261,8 +274,13 @@ class MaxentClassifier(NltkMaxentClassifier):
         def place(number: int) -> str:
             return f"featureset {done + number}"
 
-        while (batch := self._predict(islice(remaining, _BATCH), place))[1]:
-            yield batch
+        while True:
+            batch: Iterable[Featureset] = islice(remaining, _BATCH)
+            # Anything but a list may change a dict after handing it over, so is read one by one.
+            scores, best = self._predict(list(batch) if type(featuresets) is list else batch, place)
+            if not best:
+                return
+            yield scores, best
             done += _BATCH
 
     def _overrides(self, method: str) -> bool:
@@ -290,5 +308,5 @@ class MaxentClassifier(NltkMaxentClassifier):
         if encoding is None:
             raise ValueError(f"{source} was trained with your own encoding: pass it as encoding=")
         MaxentClassifier.__init__(self, encoding, weights, logarithmic)
-        if self.dict_model.labels != labels:  # NLTK numbers the bias in a set's changing order
+        if self._labels != labels:  # NLTK numbers the bias in a set's changing order
             raise ValueError(f"{source} needs an encoding with the labels {labels}, in that order")

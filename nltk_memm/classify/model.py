@@ -157,6 +157,11 @@ class DictModel:
         return self.encoding.index
 
     @cached_property
+    def is_plain(self) -> bool:
+        """Whether a score is just a sum of weights: there are no magnitudes, and no parts."""
+        return not (self.index.magnitudes or self.linear.parts.are_shared)
+
+    @cached_property
     def weights(self) -> Array:
         """In base 2, by feature id."""
         weights, bias = self.linear.weights, self.linear.bias

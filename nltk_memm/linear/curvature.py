@@ -84,7 +84,8 @@ def _moments(objective: Objective, weights: Array) -> tuple[Array, Array, Array,
     by_example = np.empty((rows.size if design.dense.size else 0, design.parts.n_outputs))
 
     def add_up(batches: Iterator[Batch]) -> Array:
-        sums, squares = moments = np.zeros((2, len(weights)))
+        moments: Array = np.zeros((2, len(weights)), objective.dtype)
+        sums, squares = moments
         for examples, _, curvatures in batches:
             design.scatter(rows, examples, curvatures, sums)
             if len(rows.values):
@@ -95,7 +96,7 @@ def _moments(objective: Objective, weights: Array) -> tuple[Array, Array, Array,
         return moments
 
     mass, by_shard = objective.sweep(weights, add_up, curvature=True)
-    sums, squares = sum(by_shard[1:], by_shard[0])
+    sums, squares = sum(by_shard[1:], by_shard[0]).astype(float, copy=False)
     return mass, sums, squares if len(rows.values) else sums, by_example
 
 

@@ -127,7 +127,7 @@ class Design:
 
     def scores(self, examples: slice, weights: Array, dense_weights: Array) -> Array:
         """[example, label], without the base. `dense_weights` are those at `dense_places`."""
-        scores = np.zeros((examples.stop - examples.start, self.parts.n_outputs))
+        scores = np.zeros((examples.stop - examples.start, self.parts.n_outputs), weights.dtype)
         if self.dense.size:
             scores[:, self.dense_outputs] = self.dense[examples] @ dense_weights
         if len(self.rows.columns):

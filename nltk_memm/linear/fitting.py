@@ -22,7 +22,7 @@ from .solve import Progress, Solution, Solver, solve
 from .sparse import Layout
 from .whitening import MOST_EXACT
 
-_ROUGH_TOLERANCE, _ROUGH_STEPS = 5e-3, 50  # enough to tell one sigma's held-out loss from the next
+_ROUGH_TOLERANCE, _ROUGH_STEPS = 1e-2, 50  # enough to tell one sigma's held-out loss from the next
 
 
 class Training(NamedTuple):
@@ -102,13 +102,14 @@ def fit(
             units, origin = units._replace(origin=units.origin + means), means / units.scale
         layout, start = _with_initial(layout, parts, initial)
         start = units.to_standard(layout, parts, *start)
-    counts[matrix.dense_columns] = 0
+    sparse_counts = counts.copy()
+    sparse_counts[matrix.dense_columns] = 0
     if solver.algorithm == "adagrad":  # it takes one example at a time
         matrix = as_matrix(as_rows(matrix))
     is_contrast = not initial and ties is None and contrast.applies_to(layout, parts)
-    design = Design.of(matrix, counts, targets, parts, layout, bias, is_contrast, origin)
+    design = Design.of(matrix, sparse_counts, targets, parts, layout, bias, is_contrast, origin)
     centre = design.pack(*start)
-    priors = Priors(design, penalty, centre, magnitudes, units.scale, booleans, ties, old)
+    priors = Priors(design, penalty, centre, counts, magnitudes, units.scale, booleans, ties, old)
     sigmas, solution = _choose_and_solve(priors, importance, solver, progress)
 
     weights, biases = units.to_raw(layout, parts, *design.unpack(solution.weights))

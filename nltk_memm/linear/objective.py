@@ -22,6 +22,8 @@ from .sparse import gather, scatter
 
 Result = TypeVar("Result")
 
+_UNWANTED = np.empty(0)
+
 
 class Prior(NamedTuple):
     """The penalty on each parameter."""
@@ -44,24 +46,24 @@ class Objective:
     design: Design
     importance: Array  # [example]
     prior: Prior
+    dtype: type = float  # of the sparse products
 
     def value(self, weights: Array) -> float:
-        loss = dot(self.losses(weights), self.importance)
-        return loss + self._penalty(weights, np.zeros_like(weights))
-
-    def losses(self, weights: Array) -> Array:
-        """-log P(target) for each example."""
         if not weights.any():
-            return np.full(len(self.importance), math.log(self.design.n_labels))
-        _, by_shard = self.sweep(weights, lambda batches: [batch.losses for batch in batches])
-        return np.concatenate([losses for shard in by_shard for losses in shard])
+            return math.log(self.design.n_labels) * self.importance.sum() + self.penalty(weights)
+
+        def add_up(batches: Iterator[Batch]) -> float:
+            return sum(dot(losses, self.importance[examples]) for examples, losses, _ in batches)
+
+        return sum(self.sweep(weights, add_up)[1]) + self.penalty(weights)
 
     def evaluate(self, weights: Array) -> tuple[float, Array]:
         """The value, and the gradient of all but the L1 term: X' (P - Y), plus the prior's."""
         design = self.design
 
         def add_up(batches: Iterator[Batch]) -> tuple[float, Array]:
-            loss, gradient = 0.0, np.zeros(len(weights))
+            loss = 0.0
+            gradient: Array = np.zeros(len(weights), self.dtype)
             dense_gradient = np.zeros(design.dense_places.shape)
             for examples, losses, residuals in batches:
                 loss += dot(losses, self.importance[examples])
@@ -75,12 +77,13 @@ class Objective:
         for other_loss, other_gradient in others:
             loss += other_loss
             gradient += other_gradient
+        gradient = gradient.astype(float, copy=False)
         if len(design.base.columns):
             by_output = design.parts.to_outputs(label_totals[np.newaxis])
             scatter(design.base, 0, design.layout, by_output, gradient)
         if design.has_bias:
             gradient[design.bias] = label_totals
-        return loss + self._penalty(weights, gradient), gradient
+        return loss + self.penalty(weights, gradient), gradient
 
     def base_scores(self, weights: Array) -> Array:
         """[label]: the part of the scores that all examples share."""
@@ -101,6 +104,7 @@ class Objective:
         """
         design, base = self.design, self.base_scores(weights)
         dense_weights = weights[design.dense_places].astype(design.dense.dtype)
+        weights = weights.astype(self.dtype, copy=False)
         totals = [np.zeros(design.n_labels) for _ in design.shards]
 
         def batches(shard: int) -> Iterator[Batch]:
@@ -108,13 +112,23 @@ class Objective:
                 scores = design.scores(examples, weights, dense_weights)
                 targets, importance = design.targets[examples], self.importance[examples]
                 losses = np.empty(len(scores))
-                softmax_rows(scores, base, targets, importance, curvature, losses, totals[shard])
+                softmax_rows(
+                    scores,
+                    scores.ravel(),
+                    base,
+                    targets,
+                    importance,
+                    curvature,
+                    losses,
+                    totals[shard],
+                )
                 yield Batch(examples, losses, design.parts.to_outputs(scores))
 
         results = run_all(lambda shard: visit(batches(shard)), range(len(totals)))
         return sum(totals[1:], totals[0]), results
 
-    def _penalty(self, weights: Array, gradient: Array) -> float:
+    def penalty(self, weights: Array, gradient: Array = _UNWANTED) -> float:
+        """The prior's part of the value. Its smooth part's derivatives are added to `gradient`."""
         penalty = _gaussian(weights, self.prior.centre, self.prior.precision, gradient)
         if self.prior.l1 is not None:
             penalty += dot(self.prior.l1, np.abs(weights))
@@ -132,10 +146,14 @@ def dot(left: Array, right: Array) -> float:
 
 @kernel
 def _gaussian(weights: Array, centre: Array, precision: Array, gradient: Array) -> float:
-    """Return sum precision (weights - centre)^2 / 2, and add its gradient. All are [parameter]."""
+    """Return sum precision (weights - centre)^2 / 2, and add its gradient unless that is empty.
+
+    All are [parameter].
+    """
     penalty = 0.0
     for place in range(len(weights)):
         distance = weights[place] - centre[place]
-        gradient[place] += precision[place] * distance
+        if len(gradient):
+            gradient[place] += precision[place] * distance
         penalty += precision[place] * distance * distance
     return penalty / 2

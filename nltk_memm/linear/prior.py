@@ -24,6 +24,7 @@ from .objective import Objective, Prior, dot
 
 _BIAS_SIGMA = 30.0  # only to keep the bias of a label without examples finite
 _FAINT_SIGMA = 30.0  # likewise for any weight
+_EARLY_STOP_SIGMA = 1.5  # it did best in place of NLTK's early stopping, on words and on tags
 _FIRMNESS = 0.2  # the precision that one old example gives a weight: about its P (1 - P)
 
 _FOLDS = 5
@@ -68,6 +69,7 @@ class Priors:
     design: Design
     penalty: Penalty
     centre: Array  # [parameter]
+    counts: Array  # [feature]: how many examples have it
     magnitudes: Array  # [feature], a mask
     scale: Array  # [feature]: the raw size of a standard unit
     booleans: Array | None  # [feature], a mask: the True and the False of names that have both
@@ -105,9 +107,7 @@ class Priors:
         if sigma == "auto":
             sigma = 1.0
         elif sigma == "faint":
-            # NLTK converges on models of up to some 50 weights. On larger ones it stops early,
-            # which acts as a prior.
-            sigma = min(max(_FAINT_SIGMA * 50 / max(len(self.centre), 1), 2.0), _FAINT_SIGMA)
+            sigma = _faint_sigma(self.design, self.counts)
         if self.penalty.raw or not self.magnitudes.any():
             return Sigmas(sigma, sigma, "raw")
         # Together, an example's magnitudes may then move its scores by 8: enough for certainty.
@@ -142,6 +142,19 @@ class Priors:
         if self.ties is not None:
             values /= np.bincount(self.ties)[self.ties]
         return values
+
+
+def _faint_sigma(design: Design, counts: Array) -> float:
+    """Next to no prior where NLTK would converge. Elsewhere its early stopping acts as one.
+
+    It converges on toys of some 50 weights, and where no feature is rare and each weight has
+    several examples to itself.
+    """
+    n_weights = max(len(design.layout.outputs), 1) * (2 if design.is_contrast else 1)
+    sigma = _FAINT_SIGMA * (50 / n_weights) ** 2
+    if len(counts) and np.quantile(counts, 0.1) >= 10:
+        sigma = max(sigma, _EARLY_STOP_SIGMA * (len(design.targets) / n_weights) ** 2)
+    return min(max(sigma, _EARLY_STOP_SIGMA), _FAINT_SIGMA)
 
 
 def choose_sigmas(
@@ -197,10 +210,10 @@ class _Search:
         judged = self._importance * held_out
         tried: list[Sigmas] = []
         losses: list[float] = []
-        weights, rung = None, 0
+        start, last, rung = None, None, 0
         while rung < len(ladder):
             sigmas = ladder[rung]
-            weights = self._solve(sigmas, self._importance - judged, weights)
+            weights = self._solve(sigmas, self._importance - judged, start)
             loss = self._held_out_loss(weights, judged)
             self._weights[sigmas] = weights
             self._losses[sigmas] += loss
@@ -210,6 +223,9 @@ class _Search:
             if is_perfect or self._is_hopeless(sigmas, min(map(self._losses.__getitem__, tried))):
                 break
             is_level = len(losses) > 1 and abs(losses[-1] - losses[-2]) < 2e-3 * losses[-1]
+            # Weights grow about as the logarithm of sigma, so the next are likely a step further.
+            start = weights if last is None else 2 * weights - last
+            last = weights
             rung += 4 if may_skip and is_level else 1
         return tried
 

@@ -64,6 +64,7 @@ def normalise(scores: Array) -> float:
 @kernel
 def softmax_rows(
     scores: Array,
+    flat: Array,
     base: Array,
     targets: Array,
     importance: Array,
@@ -75,20 +76,31 @@ def softmax_rows(
 
     With P = softmax(scores + base), losses [example] = -log P(target), and the derivatives are
     importance * (P - [label is the target]), or with `curvature` importance * P * (1 - P).
-    Their sum for each label is added to `totals`.
+    Their sum for each label is added to `totals`. `flat` is `scores.ravel()`.
     """
     for example in range(len(scores)):
-        row, weight = scores[example], importance[example]
+        row = scores[example]
         for label in range(len(row)):
             row[label] += base[label]
-        losses[example] = softmax(row, targets[example])
+        top = largest(row)
+        losses[example] = top - row[targets[example]]
+        for label in range(len(row)):
+            row[label] -= top
+    for place in range(len(flat)):  # one long loop vectorises far better than many short ones
+        flat[place] = _exp(flat[place])
+    for example in range(len(scores)):
+        row, weight, total = scores[example], importance[example], 0.0
+        for label in range(len(row)):
+            total += row[label]
+        losses[example] += math.log(total)
+        share = 1 / total
         if curvature:
             for label in range(len(row)):
-                row[label] *= 1 - row[label]
+                row[label] *= (total - row[label]) * share
         else:
-            row[targets[example]] -= 1
+            row[targets[example]] -= total
         for label in range(len(row)):
-            row[label] *= weight
+            row[label] *= weight * share
             totals[label] += row[label]
 
 

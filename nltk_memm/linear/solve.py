@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -20,9 +20,9 @@ from .tying import shared_means, tied
 METHODS: dict[str, Method] = {"lbfgs": LBFGS, "cg": ConjugateGradients}
 Progress = Callable[[float], object]  # hears the objective after each step
 
-_LOOSEST = 2e-3  # tolerance: it leaves the held-out log loss within about 1% of the optimum's
+_LOOSEST = 3e-3  # tolerance: it leaves the held-out log loss within about 1% of the optimum's
 _TIGHTEST = 1e-11
-_SLACK = 10  # the bound on what is left to gain is rarely within this factor of the truth
+_SLACK = 6  # the bound on what is left to gain is rarely within this factor of the truth
 _MAX_STEPS = 1000
 _WARM_EPOCHS = 2  # of AdaGrad, which do the work of about ten first steps
 _WARM_STEPS = 7  # stand in for those where AdaGrad cannot run
@@ -32,7 +32,7 @@ _WARM_STEPS = 7  # stand in for those where AdaGrad cannot run
 class Solver:
     algorithm: str = "lbfgs"  # a key of METHODS, or "adagrad"
     max_iter: int | None = None  # steps after the warm start, or AdaGrad's passes
-    tolerance: float | None = None  # the share of the objective that may be left to gain
+    tolerance: float | None = None  # the share of the loss that may be left to gain
     dropout: float = 0.0  # for AdaGrad
 
 
@@ -75,7 +75,13 @@ def _descent(
     objective: Objective, start: Array, solver: Solver, ties: Array | None, warm_start: bool
 ) -> Iterator[Solution]:
     """Yield each step of L-BFGS or CG, with the reason for stopping if it is the last."""
-    design, problem, weights, uncounted = objective.design, _problem(objective), start, 0
+    design, weights, uncounted = objective.design, start, 0
+    limit = _MAX_STEPS if solver.max_iter is None else solver.max_iter
+    tolerance = _default_tolerance(design) if solver.tolerance is None else solver.tolerance
+    # With many labels a step mostly waits for weights, and a loose tolerance needs few digits.
+    if tolerance >= 1e-3 and design.parts.n_outputs >= 10 and len(start) > 100_000:
+        objective = replace(objective, dtype=np.float32)
+    problem = _problem(objective)
     is_sparse = len(design.rows.columns) > design.dense.size  # AdaGrad does not see the block
     if warm_start and is_sparse and ties is None and adagrad.applies_to(objective):
         for weights, loss in islice(adagrad.epochs(objective, start, 0.0), _WARM_EPOCHS):
@@ -91,21 +97,20 @@ def _descent(
     if weights is not start and not point.value < objective.value(start):  # it diverged
         point = visit(problem, start)
 
-    limit = _MAX_STEPS if solver.max_iter is None else solver.max_iter
-    tolerance = _default_tolerance(design) if solver.tolerance is None else solver.tolerance
     iterates = descend(problem, point, METHODS[solver.algorithm])
     for step, (point, precondition) in enumerate(iterates, -uncounted):
         weights = point.weights if ties is None else point.weights[ties]
         solution = Solution(weights, point.value, max(step, 0), "max_iter")
-        if _is_near_optimum(objective, problem, point, precondition, tolerance):
+        loss = point.value - objective.penalty(weights)
+        is_within = partial(_is_near_optimum, objective, loss, problem, point, precondition)
+        if is_within(tolerance):
             yield solution._replace(stop="converged")
             return
         yield solution
         if step >= limit:
             return
     # No step helps. A tight tolerance may be beyond the arithmetic, but the loosest is not.
-    is_near = _is_near_optimum(objective, problem, point, precondition, _LOOSEST)
-    yield solution._replace(stop="converged" if is_near else "stalled")
+    yield solution._replace(stop="converged" if is_within(_LOOSEST) else "stalled")
 
 
 def _passes(objective: Objective, start: Array, solver: Solver) -> Iterator[Solution]:
@@ -114,7 +119,7 @@ def _passes(objective: Objective, start: Array, solver: Solver) -> Iterator[Solu
     # Small data can afford many passes, and needs them, as each holds few updates.
     limit = min(max(6, 4_000_000 // (design.n_entries + 1)), 300)
     limit = limit if solver.max_iter is None else solver.max_iter
-    tolerance = _default_tolerance(design) if solver.tolerance is None else solver.tolerance
+    tolerance = _tolerance_for_size(design) if solver.tolerance is None else solver.tolerance
     recent = deque([np.inf], maxlen=3)
     for step, (weights, loss) in enumerate(adagrad.epochs(objective, start, solver.dropout), 1):
         recent.append(loss)
@@ -153,6 +158,7 @@ def _centre_rows(starts: Array, width: int, vector: Array) -> None:
 
 def _is_near_optimum(
     objective: Objective,
+    loss: float,
     problem: Problem,
     point: Point,
     precondition: Preconditioner,
@@ -165,16 +171,20 @@ def _is_near_optimum(
     D^-1.
     """
     # A loss near 0 can always be halved again, to no purpose.
-    allowed = tolerance * (point.value + 1e-3 * objective.importance.mean())
+    allowed = tolerance * (loss + 1e-3 * objective.importance.mean())
     slope = point.slope
     bound = dot(slope, slope / problem.least_curvature) / 2
     return bound <= _SLACK * allowed and dot(slope, precondition(slope)) / 2 <= allowed
 
 
 def _default_tolerance(design: Design) -> float:
-    """Small problems are solved exactly; large ones until the rest is far below sampling noise."""
     if _has_exact_hessian(design):  # each step then doubles the number of right digits
         return _TIGHTEST
     # Magnitudes extrapolate, so that a small error in a weight can be a large one in a score.
-    loosest = _LOOSEST / 100 if design.dense.size > len(design.rows.columns) / 10 else _LOOSEST
-    return min(max(1e-3 * (design.n_entries / 50_000) ** 2, _TIGHTEST), loosest)
+    is_dense = design.dense.size > len(design.rows.columns) / 10
+    return min(_tolerance_for_size(design), _LOOSEST / 50 if is_dense else _LOOSEST)
+
+
+def _tolerance_for_size(design: Design) -> float:
+    """Small problems are solved exactly; large ones until the rest is far below sampling noise."""
+    return min(max(1e-3 * (design.n_entries / 50_000) ** 2, _TIGHTEST), _LOOSEST)

@@ -134,7 +134,8 @@ def add_feature(layout: Layout, weights: Array, column: int, value: float, score
 def add_example(rows: Rows, example: int, layout: Layout, weights: Array, scores: Array) -> None:
     """scores += rows[example, :] @ weights"""
     for entry in range(rows.starts[example], rows.starts[example + 1]):
-        add_feature(layout, weights, rows.columns[entry], value_at(rows, entry), scores)
+        value = scores.dtype.type(value_at(rows, entry))
+        add_feature(layout, weights, rows.columns[entry], value, scores)
 
 
 @kernel
@@ -150,7 +151,7 @@ def scatter(rows: Rows, first: int, layout: Layout, amounts: Array, totals: Arra
     for index in range(len(amounts)):
         amount = amounts[index]
         for entry in range(rows.starts[first + index], rows.starts[first + index + 1]):
-            column, value = rows.columns[entry], value_at(rows, entry)
+            column, value = rows.columns[entry], totals.dtype.type(value_at(rows, entry))
             start, end = layout.starts[column], layout.starts[column + np.uint32(1)]
             if end - start == len(amount):
                 for output in range(np.uint32(len(amount))):

@@ -1,0 +1,94 @@
+"""Default training against a tight solve of the same model, on problems made to be hard.
+
+To run it at length: PROBLEMS=500 pytest tests/linear/test_convergence.py
+"""
+
+import os
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.sparse import csr_matrix
+from scipy.special import log_softmax
+
+from nltk_memm.linear import Parts, Penalty, Solver, fit
+
+HELD_OUT = 4000
+
+
+class Problem(NamedTuple):
+    seed: int
+    size: int
+    n_features: int
+    n_labels: int
+    condition: float  # the spread of the widest direction, over that of the narrowest
+    scales: float  # powers of ten between the features' units
+    density: float
+    outlier: float
+    imbalance: float
+    signal: float
+    kind: str
+
+    def make(self):
+        random, (size, width) = np.random.default_rng(self.seed), self[1:3]
+        causes = random.normal(size=(size + HELD_OUT, width))
+        present = random.random((len(causes), 3))[:, np.arange(width) % 3] < self.density
+        effects = random.normal(size=(width, self.n_labels)) * self.signal / np.sqrt(width)
+        scores = causes * present @ effects - self.imbalance * np.linspace(0, 1, self.n_labels)
+        y = (scores + random.gumbel(size=scores.shape)).argmax(axis=1)
+        rotation = np.linalg.qr(random.normal(size=(width, width)))[0]
+        X = causes * np.geomspace(1, 1 / self.condition, width) @ rotation
+        X /= X.std(axis=0)
+        if self.kind == "categories":  # a feature for each threshold that a value exceeds
+            X = np.hstack([(level < X) & present for level in np.linspace(-1.5, 1.5, 7)])
+            return csr_matrix(X.astype(float)), y
+        if self.kind == "skewed":
+            X = np.exp(2 * X)
+        X[random.random(X.shape) < 0.001] *= self.outlier
+        return X * present * 10 ** random.uniform(-self.scales / 2, self.scales / 2, width), y
+
+
+problems = st.builds(
+    Problem,
+    seed=st.integers(0, 999),
+    size=st.sampled_from([60, 600, 6000, 20_000]),
+    n_features=st.sampled_from([2, 8, 25]),
+    n_labels=st.sampled_from([2, 3, 6]),
+    condition=st.sampled_from([1, 30, 1e4]),
+    scales=st.sampled_from([0, 3, 10]),
+    density=st.sampled_from([1, 0.4, 0.08]),
+    outlier=st.sampled_from([1, 100, 1e5]),
+    imbalance=st.sampled_from([0, 6]),
+    signal=st.sampled_from([1, 4, 30]),
+    kind=st.sampled_from(["plain", "skewed", "categories"]),
+)
+
+
+def held_out(model, X, y):
+    """Accuracy in percent, and log loss. As in scikit-learn, a probability is at least 1e-16."""
+    logprobs = log_softmax(model.scores(X) * np.log(2), axis=1)
+    losses = -logprobs[np.arange(len(y)), y].clip(np.log(1e-16))
+    return 100 * np.mean(logprobs.argmax(axis=1) == y), losses.mean()
+
+
+def default_and_tight(problem, penalty):
+    """The default solver's model and record, and the model at the optimum of the same prior."""
+    X, y = problem.make()
+    data = X[: problem.size], y[: problem.size]
+    arguments = {"parts": Parts.plain(problem.n_labels), "penalty": penalty}
+    model, training = fit(*data, **arguments)
+    # The search is as rough whatever the tolerance, so it chooses the same prior.
+    tight, record = fit(*data, solver=Solver(max_iter=5000, tolerance=1e-12), **arguments)
+    assert (record.sigma, record.units) == (training.sigma, training.units)
+    return training, *(held_out(m, X[-HELD_OUT:], y[-HELD_OUT:]) for m in (model, tight))
+
+
+@settings(max_examples=int(os.environ.get("PROBLEMS", "15")))
+@given(problems, st.sampled_from([Penalty(), Penalty(), Penalty(1.0, raw=True)]))
+def test_converged_is_as_good_as_the_optimum(problem, penalty):
+    training, (accuracy, loss), (best_accuracy, best_loss) = default_and_tight(problem, penalty)
+    assert training.stop == "converged"
+    assert accuracy == pytest.approx(best_accuracy, abs=0.3)
+    assert loss == pytest.approx(best_loss, rel=0.02)
