@@ -39,7 +39,7 @@ class _Commands(click.Group):
         except (LookupError, OSError, TypeError, ValueError) as error:
             message = str(error)
             if isinstance(error, NeedsSetting):
-                message = f"{error.cause}; give {' or '.join(map(_option, error.settings))}"
+                message = error.worded(_option)
             elif isinstance(error, OSError) and error.filename:
                 message = f"{error.filename}: {error.strerror}"
             lines = (line.strip() for line in message.splitlines())

@@ -88,6 +88,8 @@ def tag(
       echo "They will book a room." | nltk-memm tag english
       nltk-memm tag english story.txt | nltk-memm tag chunks.memm
     """
+    if jobs == 0:
+        raise ValueError("--jobs must be 1 or more, or -1 for all cores")
     files, annotator = Input(**given), _with_beam(load_annotator(model), beam)
     check_text_output(output, files.sources, model)
     sentences = files.sentences(annotator.takes_pairs, annotator, needs_tags=False)

@@ -51,7 +51,10 @@ class Chooser:
             raise NeedsSetting(cause, "word_column", "tag_column")
         if settings.model and tags and len(tags) != settings.model.n_columns:
             columns = ", ".join(settings.model.columns) or "one"
-            raise NeedsSetting(f"{self.source}: the model's columns are {columns}", "tag_column")
+            cause = f"{self.source}: the model's columns are {columns}"
+            if len(self.sample.columns) <= settings.model.n_columns:
+                raise ValueError(f"{cause}, and the file has too few")
+            raise NeedsSetting(cause, "tag_column")
         chosen: dict[str, Any] = {"width": self.sample.dialect.width}
         if settings.word_column:
             chosen["word"] = word.name or word.index + 1
@@ -206,7 +209,7 @@ class Chooser:
             raise self._doubt(tags, cause, "word_column")
         first, below = tags.cells[0], Column(tags.index, "", None, tags.cells[1:])
         if not (self.sample.header or settings.tag_column) and below.stands_apart(first):
-            cause = "no other tag is like it. If the line is a header"
+            cause = "no other tag is like it; if the line is a header,"
             raise self._doubt(tags, cause, f"tag_column {first}")
 
     def _doubt_of_words(self, tags: Column) -> str | None:

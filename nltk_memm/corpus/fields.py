@@ -34,7 +34,7 @@ def _wanted(chooser: Chooser, fields: dict[str, Column]) -> list[ColumnName]:
     if settings.tag_column:
         return list(settings.tag_column)
     if settings.model:
-        if names := _fields_for(settings.model, fields):
+        if names := _fields_for(settings.model, fields, settings.needs_tags):
             return list(names)
         some = ", ".join(sorted(settings.model.tagset)[:3])
         cause = f"the model's tags, such as {some}, are neither UPOS nor this file's XPOS"
@@ -48,14 +48,16 @@ def _wanted(chooser: Chooser, fields: dict[str, Column]) -> list[ColumnName]:
     return [next((column.name for column in usual if column.filled), "upos")]
 
 
-def _fields_for(model: ModelFacts, fields: dict[str, Column]) -> tuple[str, ...]:
+def _fields_for(model: ModelFacts, fields: dict[str, Column], needs_tags: bool) -> tuple[str, ...]:
     known = {*fields, *FIELDS, *model.chosen.get("attributes", ())}
     if model.columns and known.issuperset(model.columns):
         return model.columns
     if model.n_columns > 1:
         return ()
     if mark_spans(model.tagset):
-        return (_place_of_entities(model, fields),)
+        own = "Chunk" if model.share_known(["B-NP"]) else "NER"
+        found = _place_of_entities(model, fields) if needs_tags else None
+        return (found or own,)
     if model.tagset <= _UPOS_TAGS:
         return ("upos",)
     if "xpos" in fields and model.share_known(fields["xpos"].filled) > 0.5:
@@ -65,7 +67,7 @@ def _fields_for(model: ModelFacts, fields: dict[str, Column]) -> tuple[str, ...]
     return ()
 
 
-def _place_of_entities(model: ModelFacts, fields: dict[str, Column]) -> str:
+def _place_of_entities(model: ModelFacts, fields: dict[str, Column]) -> str | None:
     """Where the file has tags of the model's types, if it has."""
     for name, column in fields.items():
         if name not in FIELDS and column.spells_spans and model.share_known(column.filled):
@@ -73,7 +75,7 @@ def _place_of_entities(model: ModelFacts, fields: dict[str, Column]) -> str:
     for name, value in _attributes(fields):
         if parts_of(value) and model.share_known([value]):
             return name
-    return "Chunk" if model.share_known(["B-NP"]) else "NER"
+    return None
 
 
 def _attributes(fields: dict[str, Column]) -> list[tuple[str, str]]:

@@ -13,6 +13,7 @@ from ..tag.tagger import MEMMTagger
 from .annotator import Annotator
 from .formats import Sentence
 from .layout import Layout
+from .settings import FIELDS
 
 
 class TrainingText:
@@ -60,7 +61,8 @@ class TrainingText:
         if initial is not None:
             is_chunker = isinstance(initial.model, MEMMChunker)
             options["initial"], chosen = initial.model, initial.chosen
-        elif self.columns:
+        # A header's own word for the tags need not be the one that the initial model knows.
+        if self.columns and (initial is None or set(self.columns) <= set(FIELDS)):
             options["columns"] = self.columns
         train = MEMMChunker.train_tagged if is_chunker else MEMMTagger.train
         return Annotator(train(self.sentences, **options), chosen)
@@ -104,7 +106,7 @@ class TrainingText:
         some = " and ".join(map(reprlib.repr, others[:2]))
         cause = f"the tag {reprlib.repr(tag)} is not IOB like the others, such as {some}"
         return sentence.error(
-            sentence.tags().index(tag), f"{cause}. If that is meant", "plain_tags"
+            sentence.tags().index(tag), f"{cause}; if that is meant,", "plain_tags"
         )
 
 

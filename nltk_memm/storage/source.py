@@ -34,8 +34,13 @@ class NeedsSetting(ValueError):
         super().__init__(cause, *settings)
         self.cause, self.settings = cause, settings
 
+    def worded(self, spell: Callable[[str], str]) -> str:
+        """The message, with each setting as an interface spells it."""
+        joint = " " if self.cause.endswith(",") else "; "  # after "if that is meant,"
+        return f"{self.cause}{joint}give {' or '.join(map(spell, self.settings))}"
+
     def __str__(self) -> str:
-        return f"{self.cause}; give {' or '.join(self.settings)}"
+        return self.worded(str)
 
 
 class Source:

@@ -4,6 +4,7 @@ Inside, a token's state says whether it Begins, is Inside or Ends a chunk, is a 
 or is Outside all. These states are learnt better than the IOB tags that users see.
 """
 
+from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import product
 from typing import Any, NamedTuple, TypeVar
@@ -20,7 +21,7 @@ from .constraints import Constraints, Masks, check_constraints, listed_tags
 from .features.builtin import ExtraFeatures
 from .features.detector import Detector
 from .sentences import Tagged, Tokens, as_list, split_tagged
-from .spans import LETTERS, Scheme, Span, scheme_of, spans_of, spans_to_tree, tree_to_spans
+from .spans import LETTERS, Scheme, Span, scheme_of, spans_of, spans_to_tree, strays, tree_to_spans
 from .tagger import MEMMTagger
 
 Self = TypeVar("Self", bound="MEMMChunker")
@@ -79,8 +80,11 @@ class MEMMChunker(ChunkParserI):
     ) -> Self:
         """Train on sentences of (token, tag) pairs in IOB or a like scheme, which it remembers."""
         texts, taggings = split_tagged(tagged_sents)
-        if (scheme := scheme_of(taggings)) is None:
-            raise ValueError("expected tags that are all of one scheme, such as O, B-PER and I-PER")
+        counts = Counter(tag for tags in taggings for tag in tags if tag is not None)
+        if slips := sorted(map(repr, strays(counts))):
+            usual = "all of one scheme, such as O, B-PER and I-PER"
+            raise ValueError(f"expected tags that are {usual}; got {', '.join(slips[:5])}")
+        scheme = scheme_of(taggings)
         sentences = []
         for tokens, tags in zip(texts, taggings):
             states = _STATES.tags(spans_of(tags), len(tags))
@@ -143,7 +147,10 @@ class MEMMChunker(ChunkParserI):
     def prob_tag(
         self, tokens: Tokens, constraints: Constraints | None = None
     ) -> list[tuple[Any, DictionaryProbDist]]:
-        """Each token with the probability of each tag in its `scheme`."""
+        """Each token with the probability of each tag in its `scheme`.
+
+        In IOB1, I-X counts any token of an X, and B-X any first token, so the two overlap.
+        """
         tags = {tag: _states_of(tag, self.scheme) for tag in self.tagset()}
         return [
             (token, DictionaryProbDist({tag: sum(map(of_state.prob, tags[tag])) for tag in tags}))

@@ -154,6 +154,9 @@ def test_entities_go_in_misc_and_are_read_from_there(cli):
     assert written == TREEBANK.replace("_\t_\n", "_\tNER=B-X\n").replace("=No", "=No|NER=O")
     assert cli("tag m", written) == written
     assert scores(cli, "m", written)["entities"]["f1"] == 1
+    others = written.replace("NER=", "name=")
+    assert scores(cli, "m", others)["entities"]["f1"] == 1
+    assert "\tname=B-X|NER=B-X\n" in cli("tag m", others)
 
 
 def test_a_model_with_no_column_asks(cli):

@@ -105,7 +105,7 @@ def test_other_shapes_of_pos_tags(saved, text):
         ("1 the D DT|2 dog N NN||1 a D DT", "line 1.*may be in column 3 or 4", {"tag_column": 4}),
         ("Pat B-PER B-PER|Oslo B-LOC B-PER", "may be in column 2 or 3", {"tag_column": 2}),
         ("7 3|9 1||7 3|12 3", "words are all numbers", {"word_column": 1}),
-        ("Sana Luokka|a D|b N|c D|d N", "If the line is a header", {"tag_column": "Luokka"}),
+        ("Sana Luokka|a D|b N|c D|d N", "if the line is a header", {"tag_column": "Luokka"}),
         ("text>label|A fine film.>good|It drags.>bad", "labelled text", {"format": "conll"}),
         ("good,A fine film|bad,It drags|bad,Far too long", "labelled text", {"format": "conll"}),
     ],

@@ -28,5 +28,5 @@ def read(layout: Layout, knows: Knows | None = None) -> Iterator[Sentence]:
     """A file's sentences, one at a time. In plain text, words that `knows` are abbreviations."""
     if layout.format not in FORMATS:
         cause = f"{layout.source} has a labelled text in each row, not a token"
-        raise NeedsSetting(f"{cause}. To take each as a token even so", "format conll")
+        raise NeedsSetting(f"{cause}; if each is a token after all,", "format conll")
     return FORMATS[layout.format].split(layout, knows or (lambda word: False))
