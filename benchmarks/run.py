@@ -13,6 +13,7 @@ import english
 import files
 import lexicons
 import overheads
+import real_valued
 import tagging
 import texts
 import treebanks
@@ -33,6 +34,8 @@ JOBS = {
     "chunk-types": files.chunk_types,
     **{name: partial(texts.texts, name) for name in [*texts.TEXTS, *texts.OTHER_TEXTS]},
     **{f"{name}-tf-idf": partial(texts.tf_idf, name) for name in texts.TF_IDF},
+    "magnitudes": real_valued.magnitudes,
+    "vectors": real_valued.vectors,
     "start-up": overheads.start_up,
     "growth": overheads.growth,
     "other-calls": overheads.other_calls,
