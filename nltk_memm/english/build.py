@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -14,6 +15,7 @@ from .wordnet import possible_tags
 
 # GUM's other genres are not licensed for commercial use.
 OPEN_GENRES = "academic", "bio", "court", "interview", "news", "speech", "vlog", "voyage"
+_SETTINGS: dict[str, Any] = {"gaussian_prior_sigma": 1, "max_iter": 8}  # by held-out EWT and GUM
 _STEPS_PER_BIT = 16  # weights rounded to this halve the file, and tag as well
 
 
@@ -29,7 +31,8 @@ def train(sentences: Iterable[Sentence], wordnet: Path) -> MEMMTagger:
         sentence.with_nltks_tokens() if number % 2 else sentence.with_its_own_tokens()
         for number, sentence in enumerate(sentences)
     ]
-    tagger = MEMMTagger.train(text, lexicons=[Lexicon(possible_tags(wordnet))], columns=["xpos"])
+    lexicon = Lexicon(possible_tags(wordnet))
+    tagger = MEMMTagger.train(text, lexicons=[lexicon], columns=["xpos"], **_SETTINGS)
     classifier = tagger.classifier()
     classifier.set_weights(np.round(classifier.weights() * _STEPS_PER_BIT) / _STEPS_PER_BIT)
     return tagger

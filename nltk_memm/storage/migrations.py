@@ -75,8 +75,6 @@ STEPS: dict[int, list[Callable[[State], State]]] = {
 
 def migrate(state: State, version: int) -> State:
     """A state that was saved in format `version`, as this release would save it."""
-    if version == 2 and "values" in state and "fills" not in state:  # until the model is rebuilt
-        state = _magnitudes_and_prior(state)
     for older in range(version, FORMAT):
         for step in STEPS[older]:
             state = step(state)
