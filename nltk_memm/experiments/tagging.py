@@ -24,6 +24,8 @@ Sentence = Sequence[tuple[Any, Any]]
 Text = list[Sentence]
 
 _TRACE = "-NONE-"
+_MOST_ARCS = 50**3  # for each token: exact search is affordable up to order 2 on the Penn tags
+_WIDE_BEAM = 32  # hypotheses, which stand in for it beyond that
 
 
 def taggers(
@@ -33,7 +35,9 @@ def taggers(
     splits: Splits = DEFAULT_SPLITS,
     jobs: int | None = None,
 ) -> Results:
-    """Accuracy of NLTK's HMM, greedy MaxEnt, and the MEMM of order 1 and 2 with exact Viterbi.
+    """Accuracy of NLTK's HMM, greedy MaxEnt, and the MEMM of order 1 and 2.
+
+    The MEMMs decode by exact Viterbi, or by a wide beam if there are too many tags for that.
 
     :param data: in place of treebank, sentences of (word, tag) pairs, or a file of them.
     :param sentences: use only so many from the start. `splits` counts sentences too.
@@ -79,8 +83,11 @@ def _measure(
     return outcomes
 
 
-def _memm(train: Text, **search: Any) -> MEMMTagger:
-    tagger = MEMMTagger.train(train, trace=0, **search)
+def _memm(train: Text, order: int, beam: int | None) -> MEMMTagger:
+    n_arcs = len({tag for _, tag in chain(*train)}) ** (order + 1)
+    if beam is None and n_arcs > _MOST_ARCS:
+        beam = _WIDE_BEAM
+    tagger = MEMMTagger.train(train, order=order, beam=beam, trace=0)
     finished(tagger.classifier())
     return tagger
 
