@@ -32,6 +32,7 @@ except ImportError as error:
     raise ImportError(f"MaxentEstimator needs scikit-learn 1.6 or later; {advice}") from error
 
 _VECTOR = ("numbers",)  # the name of the feature that holds a table's complete numeric columns
+_SAMPLE = 1000  # rows: enough for a median
 _NUMBERS = {"dtype": [np.float64, np.float32], "accept_sparse": "csr"}
 
 
@@ -74,8 +75,8 @@ class MaxentEstimator(ClassifierMixin, BaseEstimator):
         if isinstance(by_label, Mapping):  # a fold may lack a label
             options["class_weights"] = {x: by_label[x] for x in by_label if x in labels}
         self._table = None if issparse(X) or isinstance(X, list) else _Table.of(X)
-        if issparse(X):
-            self.classifier_ = _train_on_sparse(X, targets, options)
+        if _is_matrix(X) and not (self._table and self._table.named):
+            self.classifier_ = _train_on_matrix(X, targets, options)
         else:
             if self._table:
                 X, options["numeric"] = self._table.featuresets(X), self._table.declared
@@ -112,7 +113,7 @@ class MaxentEstimator(ClassifierMixin, BaseEstimator):
             raise AttributeError("coef_ needs numeric columns; see classifier_.top_features()")
         weights = model.linear.matrix() * LN2
         if table:
-            weights = weights[table.places(model.index.features)]
+            weights = table.by_column(weights, model.index.features)
         return np.atleast_2d(_as_odds(weights).T)
 
     @property
@@ -194,15 +195,15 @@ class _Table:
             columns[_VECTOR] = numbers.to_numpy(float, na_value=np.nan) if _is_frame(X) else numbers
         return (dict(zip(columns, row)) for row in zip(*columns.values()))
 
-    def places(self, features: list[Feature]) -> list[int]:
-        """Where the magnitude of each numeric column is among a model's features."""
+    def by_column(self, weights: Array, features: list[Feature]) -> Array:
+        """From weights [feature, class] to [column, class]. A column may have left no feature."""
         numbers = {name: number for number, name in self.named.items()}
-        found = {
-            numbers[name] if value.position is None else self.vector[value.position]: place
-            for place, (name, value) in enumerate(features)
-            if isinstance(value, Magnitude)
-        }
-        return [found[number] for number in range(len(self.named) + len(self.vector))]
+        ordered = np.zeros((len(self.named) + len(self.vector), weights.shape[1]))
+        for row, (name, value) in zip(weights, features):
+            if isinstance(value, Magnitude):
+                number = numbers[name] if value.position is None else self.vector[value.position]
+                ordered[number] = row
+        return ordered
 
 
 def _is_frame(X: Any) -> bool:
@@ -266,12 +267,16 @@ def _without_repeats(X: Any, targets: Array, weights: Array) -> tuple[Any, Array
     return X[kept], targets[kept], totals[totals > 0]
 
 
-def _train_on_sparse(X: Any, targets: Array, options: dict[str, Any]) -> MaxentClassifier:
-    """The classifier whose features are magnitudes, named by the numbers of the columns."""
+def _train_on_matrix(X: Any, targets: Array, options: dict[str, Any]) -> MaxentClassifier:
+    """Without making dicts. Sparse columns are named by their numbers; dense ones are a vector."""
     labels, outputs = options["labels"], Outputs.plain(options["labels"])
     settings = parse_options(options, others=())
     linear, training = learn(X, targets, labels, settings, parts=outputs.parts)
-    index = FeatureIndex(partial(_numbered_magnitudes, X.shape[1]))
+    if issparse(X):
+        index = FeatureIndex(partial(_numbered_magnitudes, X.shape[1]))
+    else:
+        fills = np.median(X[:: len(X) // _SAMPLE + 1], axis=0).tolist()  # for gaps in later rows
+        index = FeatureIndex([(_VECTOR, Magnitude(fill, n)) for n, fill in enumerate(fills)])
     return MaxentClassifier.from_model(DictModel.of(labels, index, linear, True, outputs), training)
 
 

@@ -79,6 +79,12 @@ def test_a_gap_in_an_array_is_unknown_and_not_zero():
         assert estimator.coef_[0, 1] > 5 * abs(estimator.coef_[0, 0])
 
 
+def test_an_empty_column_has_no_weight():
+    X = np.array([[np.nan, n % 2 - 0.5] for n in range(20)])
+    ((empty, telling),) = MaxentEstimator(1, l1=0.1).fit(X, np.arange(20) % 2).coef_
+    assert empty == 0 < telling
+
+
 def test_several_labels_for_each_text_in_a_search():
     texts = ["wheat price", "oil price", "wheat and oil", "no news"] * 6
     y = np.array([[1, 0], [0, 1], [1, 1], [0, 0]] * 6)
