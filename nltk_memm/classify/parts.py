@@ -35,17 +35,13 @@ class Outputs(NamedTuple):
 
 
 def parts_of(label: Hashable) -> set[Hashable]:
-    """Its pieces, and each later piece paired with the first, which is usually the POS.
+    """Its pieces. Pairs of pieces, such as a POS with a case, did no better on development text.
 
-    >>> sorted(parts_of("NOUN|Case=Gen"))
-    [('Case=Gen',), ('Case=Gen', 'NOUN'), ('NOUN',)]
+    >>> sorted(parts_of("NOUN|Case=Gen")), sorted(parts_of(("VERB", "VBD")), key=str)
+    (['Case=Gen', 'NOUN'], [(1, 'VBD'), 'VERB'])
     """
-    first, *others = _pieces(label)
-    return {
-        (first,),
-        *((other,) for other in others),
-        *((other, first) for other in others or [""]),
-    }
+    pieces = set(_pieces(label))
+    return pieces if len(pieces) > 1 else {*pieces, ("only", *pieces)}  # `Parts` needs two
 
 
 def head(label: Hashable) -> Hashable:

@@ -25,12 +25,12 @@ from .features.detector import Detector, DetectorFeatures
 from .features.dictionary import TagCounts, TagDictionary
 from .features.lexicon import Lexicon
 from .features.schema import Schema, lexicon_prefix
-from .features.templates import SPELLING, TEMPLATES, up_to_order
+from .features.templates import choose_templates, up_to_order
 from .features.text import sentence_words, split_tokens
 from .sentences import Tokens, check_kind, count_positions, kind_of, word_of
 
-# Of the sum of the squared weights. Over half the weights then go, at no cost on development text.
-_FAINT_SHARE = 0.05
+# Of the sum of the squared weights. About half the weights then go, at no cost on development text.
+_FAINT_SHARE = 0.03
 
 
 def train_with_detector(
@@ -70,6 +70,8 @@ def train_builtin(
     old, old_model = initial or (None, None)
     kind = old.kind if old else kind_of(next(chain.from_iterable(sentences))) or "words"
     check_kind(sentences, kind)
+    if lexicons and kind == "dicts":
+        raise ValueError("lexicons look words up, and these tokens are dicts")
     examples = Examples(sentences, tags, kind, options)
     options = examples.options()
     labels, outputs = choose_labels(examples.tags, options, old_model, share_parts=True)
@@ -77,7 +79,12 @@ def train_builtin(
         raise ValueError(f"the tag {BOUNDARY!r} is reserved for the ends of sentences")
     targets = number_labels(examples.tags, labels, examples.place)
 
-    schema = _choose_schema(kind, order, lexicons, examples.has_many_new_words(), old)
+    names = (
+        old.schema.templates
+        if old
+        else choose_templates(kind, examples.has_many_new_words(), outputs.parts.are_shared)
+    )
+    schema = _schema_for(names, order, lexicons, old)
     positions = np.arange(len(examples.origins))
     positions += GAP * np.repeat(np.arange(len(examples.lengths)) + 1, examples.lengths)
     text, dictionary = _describe(examples, positions, kind, schema, targets, labels, old)
@@ -138,16 +145,11 @@ def _without_faint_weights(model: LinearModel, first_feature: int) -> LinearMode
     return replace(model, weights=weights)
 
 
-def _choose_schema(
-    kind: str, order: int, lexicons: list[Lexicon], spelling: bool, old: BuiltinFeatures | None
+def _schema_for(
+    templates: list[str], order: int, lexicons: list[Lexicon], old: BuiltinFeatures | None
 ) -> Schema:
-    """A model that continues keeps its templates, lexicons and ids, and may gain more."""
-    if lexicons and kind == "dicts":
-        raise ValueError("lexicons look words up, and these tokens are dicts")
-    templates = list(old.schema.templates) if old else TEMPLATES[kind].split()
-    if spelling and not old:
-        templates += SPELLING.split()
-    all_lexicons = list(old.schema.lexicons) if old else []
+    """A model that continues keeps its lexicons and ids, and may gain more."""
+    templates, all_lexicons = templates.copy(), list(old.schema.lexicons) if old else []
     for lexicon in lexicons:
         if lexicon not in all_lexicons:
             templates += lexicon.templates(lexicon_prefix(len(all_lexicons)))

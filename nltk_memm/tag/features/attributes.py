@@ -165,6 +165,7 @@ ATTRIBUTES: dict[str, Attribute | ContextAttribute] = {
 # The history's attributes, each a function of one tag.
 TAG_ATTRIBUTES: dict[str, Callable[[Hashable], Hashable]] = {
     "tag": lambda tag: tag,
+    "head": head,
 }
 
 

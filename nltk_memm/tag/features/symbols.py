@@ -61,6 +61,7 @@ class Respeller:
     def _commonest(self) -> dict[str, str]:
         """The commonest known symbol of each Unicode category."""
         symbols = [word for word in self._known if not word.isalnum() and _is_symbol(word)]
+        symbols = [word for word in symbols if word not in "°©®™"]  # these stand beside nouns
         return {unicodedata.category(word[0]): word for word in reversed(symbols)}
 
 

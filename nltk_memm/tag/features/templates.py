@@ -52,6 +52,18 @@ TEMPLATES = {
 # Elsewhere they gain nothing, and double the cost of a new word.
 SPELLING = "prefix4[0]  prefix5[0]  suffix6[0]  suffix7[0]  inside[0]  root[0]"
 
+# Added where tags have parts. There are then too many pairs of whole tags to learn each.
+PARTS = "head[-1]  tag[-2]"
+
+
+def choose_templates(kind: str, has_many_new_words: bool, has_parts: bool) -> list[str]:
+    templates = TEMPLATES[kind].split()
+    if has_many_new_words:
+        templates += SPELLING.split()
+    if has_parts:
+        templates += PARTS.split()
+    return templates
+
 
 @cache
 def cells_of(template: str) -> list[tuple[str, int]]:
