@@ -1,6 +1,5 @@
 """A tagger or a chunker at work on files' sentences: tagging and scoring."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,13 +7,14 @@ from itertools import tee
 from typing import Any, NamedTuple
 
 from ..storage import FilePath, State, checking, modelfile
-from ..tag.chunker import MEMMChunker
-from ..tag.columns import LEMMA
+from ..tag.chunker import Chunk, MEMMChunker
+from ..tag.columns import LEMMA, Columns
 from ..tag.evaluation import Evaluation, evaluate
 from ..tag.sentences import Tagged, in_batches
 from ..tag.spans import mark_spans, parts_of, spans_of
 from ..tag.tagger import MEMMTagger
 from .formats import Sentence, Tagging
+from .formats.json_lines import json_line
 from .settings import ModelFacts
 
 BATCH_TOKENS = 20_000  # enough for the threads to share, and their rows stay in the cache
@@ -43,7 +43,7 @@ class Annotator:
         kind = MEMMChunker if saved["kind"] == "chunker" else MEMMTagger
         with checking(source):
             chosen = dict(saved.get("chosen_columns", {}))
-        # Text from a file is always respelt, even by a model of format 1, which Python's is not.
+        # Text from a file is respelt even by a model of format 1, which does not do so in Python.
         return cls(kind.from_state(saved | {"respells": True}, source), chosen)
 
     def save(self, path: FilePath) -> None:
@@ -81,7 +81,8 @@ class Annotator:
                 if not output.as_json:
                     written.append(sentence.render(tagging))
                 elif tokens:
-                    written.append(self._json(sentence, tokens, tagging))
+                    entities = self._entities(tokens, tags)
+                    written.append(json_line(sentence, tagging, self.tagger.columns, entities))
         return "".join(written)
 
     def evaluate(self, sentences: Iterable[Sentence]) -> Evaluation:
@@ -117,7 +118,7 @@ class Annotator:
         """A model that was trained in Python may have tags that are not strings."""
         if len(self.tagger.columns) > 1 and tags:
             return [list(map(str, column)) for column in zip(*tags)]
-        return [list(map(str, tags))] * max(len(self.tagger.columns), 1)
+        return [list(map(str, tags))] * self.facts.n_columns
 
     def _taggings(
         self, texts: list[list[Any]], nbest: int | None
@@ -136,48 +137,23 @@ class Annotator:
         columns = self.tagger.columns
         if columns == (LEMMA,):
             raise ValueError("a model of lemmas alone has no confidences")
-        if LEMMA in columns:
-            at = columns.index(LEMMA)
-            tags = [tag[:at] + tag[at + 1 :] for tag in tags]
-        return [f"{distribution.prob(tag):.4f}" for (_, distribution), tag in zip(marginals, tags)]
+        labels = Columns(columns).labels(tags)
+        return [f"{each.prob(label):.4f}" for (_, each), label in zip(marginals, labels)]
 
-    def _json(self, sentence: Sentence, tokens: list[Any], tagging: Tagging) -> str:
-        words, tags = sentence.words(), tagging.columns[0]
-        record: dict[str, Any] = {"tokens": words, "tags": tags}
-        if len(tagging.columns) > 1:
-            record["tags"] = [dict(zip(self.tagger.columns, tag)) for tag in zip(*tagging.columns)]
-        if tagging.confidences is not None:
-            record["confidences"] = list(map(float, tagging.confidences))
-        if located := sentence.located():
-            offset, text, places = located
-            record["tokens"] = [text[start:end] for start, end in places]
-            record["offsets"] = [[offset + start, offset + end] for start, end in places]
-        if self._marks_spans:
-            record["entities"] = []
-            spans = spans_of(tags)
-            for (start, end, label), confidence in zip(spans, self._prob_spans(tokens, tags)):
-                entity = {
-                    "type": label,
-                    "start": start,
-                    "end": end,
-                    "text": " ".join(words[start:end]),
-                }
-                if located:
-                    first, last = places[start][0], places[end - 1][1]
-                    entity |= {"text": text[first:last], "offsets": [offset + first, offset + last]}
-                record["entities"].append(entity | {"confidence": round(confidence, 4)})
-        record |= {name: json.loads(value) for name, value in tagging.notes.items()}
-        return json.dumps(record, ensure_ascii=False) + "\n"
+    def _entities(self, tokens: list[Any], tags: list[Any]) -> list[Chunk] | None:
+        if not self._marks_spans:
+            return None
+        spans = spans_of(tags)
+        if isinstance(self.model, MEMMChunker):
+            confidences = self.model.prob_spans(tokens, spans)
+        else:
+            runs = [(start, tags[start:end]) for start, end, _ in spans]
+            confidences = self.model.prob_runs(tokens, runs)
+        return [Chunk(*span, confidence) for span, confidence in zip(spans, confidences)]
 
     @cached_property
     def _marks_spans(self) -> bool:
-        return len(self.tagger.columns) <= 1 and mark_spans(self.facts.tagset)
-
-    def _prob_spans(self, tokens: list[Any], tags: Any) -> list[float]:
-        spans = spans_of(tags)
-        if isinstance(self.model, MEMMChunker):
-            return self.model.prob_spans(tokens, spans)
-        return self.model.prob_runs(tokens, [(start, tags[start:end]) for start, end, _ in spans])
+        return self.facts.n_columns == 1 and mark_spans(self.facts.tagset)
 
 
 class OtherTags(ValueError):

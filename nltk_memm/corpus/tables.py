@@ -47,7 +47,7 @@ class Dialect(NamedTuple):
         return cells
 
     def cells(self, record: str) -> list[str]:
-        """The cells' contents: `width` of them if the record fits the table. None is stripped."""
+        """The cells' contents: `width` of them if the record fits. Spaces stay in them."""
         cells = self.split(record)
         if '"' in record:
             cells = self._unquoted(record, cells)
@@ -69,9 +69,8 @@ class Dialect(NamedTuple):
             n_cells = record.count("\t") + 1
         else:
             record = record.rstrip(" \t")
-            return (" " if " " in record.lstrip() and "\t" not in record else "\t").join(
-                [record, *added]
-            )
+            has_spaces = " " in record.lstrip() and "\t" not in record
+            return (" " if has_spaces else "\t").join([record, *added])
         while n_cells > self.width and record.endswith(self.delimiter):
             record, n_cells = record[:-1], n_cells - 1
         return self.delimiter.join([record, *[""] * (self.width - n_cells), *added])
@@ -144,9 +143,8 @@ def dialect_of(raw_lines: list[str], delimiters: Iterable[str] = "\t,; ") -> Dia
 def _fit(lines: list[str], delimiter: str) -> tuple[Dialect, int]:
     """The commonest shape of two cells or more, and the number of lines that have it."""
     loose = Dialect(delimiter, 0, 2)
-    if delimiter != SPACES and 4 * sum(delimiter in line for line in lines) < sum(
-        map(bool, map(str.strip, lines))
-    ):
+    n_lines = sum(not line.isspace() for line in lines)
+    if delimiter != SPACES and sum(delimiter in line for line in lines) < n_lines / 4:
         return loose, -1
     widths, filled = Counter[int](), Counter[int]()
     for _, record in loose.records(lines):

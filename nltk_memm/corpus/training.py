@@ -28,9 +28,10 @@ class TrainingText:
         self.counts: Counter[Any] = Counter()  # of the tags
         firsts: dict[Any, Sentence] = {}  # where each plain tag is first found, for errors
         for sentence in sentences:
-            if not (tags := sentence.tags()):
+            if not (tagged := sentence.tagged()):
                 continue
-            self.sentences.append(list(zip(sentence.tokens(), tags)))
+            self.sentences.append(tagged)
+            tags = [tag for _, tag in tagged]
             if not self.layouts or self.layouts[-1] is not sentence.layout:
                 self.layouts.append(sentence.layout)
             n_before = len(self.counts)

@@ -44,9 +44,8 @@ class Conllu(Sentence):
             places.append("Confidence" if self._misc is not None else width + n_added)
             names.append("confidence")
             columns.append(tagging.confidences)
-        if added := [
-            name for name, at in zip(names, places) if isinstance(at, int) and at >= width
-        ]:
+        added = [name for name, at in zip(names, places) if isinstance(at, int) and at >= width]
+        if added:
             lines = [self._widened(cells, added) for cells in lines]
         for place, tags in zip(places, columns):
             if isinstance(place, str):

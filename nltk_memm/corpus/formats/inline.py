@@ -20,34 +20,48 @@ class Inline(Sentence):
         return super().split(layout, knows)
 
     def words(self) -> list[str]:
-        return list(self._parts[0])
+        return [parts[0] for parts in self._items]
 
     def pos_tags(self) -> list[str]:
-        return list(self._parts[1])
+        return [parts[1] for parts in self._items]
 
     def tags(self) -> list[Any]:
-        if len(self._parts) == 2 and self.layout.pairs:
+        if len(self._items[0]) == 2 and self.layout.pairs:
             raise self.error(0, "a word has one tag, but a POS tag and a chunk tag are needed")
-        columns = self._parts[-len(self.layout.columns.tags) :]
-        return list(zip(*columns) if len(columns) > 1 else columns[0])
+        if (n_columns := len(self.layout.columns.tags)) > 1:
+            return [parts[-n_columns:] for parts in self._items]
+        return [parts[-1] for parts in self._items]
+
+    def tagged(self) -> list[tuple[Any, Any]]:
+        is_plain = self.layout.dialect.width == 2 and not self.layout.pairs
+        return self._items if is_plain else super().tagged()
 
     def render(self, tagging: Tagging) -> str:
-        separator = self.layout.dialect.delimiter
-        kept = self._parts[
-            : 2 if self.layout.pairs else max(len(self._parts) - len(tagging.columns), 1)
-        ]
-        return slashed(list(map(separator.join, zip(*kept))), tagging, separator)
+        separator, width, _ = self.layout.dialect
+        n_kept = 2 if self.layout.pairs else max(width - len(tagging.columns), 1)
+        return slashed([separator.join(x[:n_kept]) for x in self._items], tagging, separator)
 
     @cached_property
-    def _parts(self) -> list[tuple[str, ...]]:
-        """The words, and then each layer of tags."""
+    def _items(self) -> list[Any]:
+        """Each word and its tags, as a tuple."""
         separator, width, _ = self.layout.dialect
-        items = " ".join(self.lines).split()
-        self.layout.source.check_size(self.first, len(items))
-        rows = [item.rsplit(separator, width - 1) for item in items]
-        parts = list(zip(*rows))
-        if len(parts) < width or not all(map(all, parts)):
-            item = next(x for x, row in zip(items, rows) if len(row) < width or not all(row))
-            form = separator.join(["word", *["TAG"] * (width - 1)])
-            raise self.error(0, f"{reprlib.repr(item)} is not {form}")
-        return parts
+        written = " ".join(self.lines).split()
+        self.layout.source.check_size(self.first, len(written))
+        items = []
+        for item in written:
+            word, _, tag = item.rpartition(separator)
+            if not (word and tag):
+                raise self._malformed(item)
+            items.append((word, tag))
+        if width == 2:
+            return items
+        layered = [(*word.rsplit(separator, width - 2), tag) for word, tag in items]
+        for item, parts in zip(written, layered):
+            if len(parts) < width or not all(parts):
+                raise self._malformed(item)
+        return layered
+
+    def _malformed(self, item: str) -> ValueError:
+        separator, width, _ = self.layout.dialect
+        form = separator.join(["word", *["TAG"] * (width - 1)])
+        return self.error(0, f"{reprlib.repr(item)} is not {form}")
