@@ -185,7 +185,8 @@ class Collector:
             else:
                 types.add(type(value))
             row += columns[name, value]
-        self._floats += pack_floats(floats)
+        if floats:
+            self._floats += pack_floats(floats)
         return row
 
     def _check_declared(self, features: list[Feature]) -> None:

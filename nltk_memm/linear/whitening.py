@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
-from scipy.special import softmax
 
 from ..compiled import Array
 from .design import Design
@@ -46,7 +44,8 @@ def exact_inverse(objective: Objective, weights: Array, curvatures: Array) -> In
         block = np.column_stack([block, np.ones(len(block))])
         places = np.vstack([places, np.arange(design.bias.start, len(weights))])
     scores = np.concatenate([scores for _, scores in design.all_scores(weights)])[drawn]
-    chances = softmax(scores + objective.base_scores(weights), axis=1)
+    scores += objective.base_scores(weights)
+    chances = np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
     block *= np.sqrt(objective.importance[drawn] * factors)[:, np.newaxis]
     joint = (chances[:, :, np.newaxis] * block[:, np.newaxis]).reshape(len(block), places.size)
     hessian, width = -(joint.T @ joint), len(places)
@@ -108,7 +107,8 @@ def _ridge(design: Design, hessian: Array, mass: float) -> Array:
 def _inverse_factor(matrix: Array, diagonal: Array) -> Array:
     """The triangular F for which F' F is the inverse of matrix + diag(diagonal)."""
     hessian = matrix + np.diag(diagonal)
-    factor, failed = lapack.dpotrf(hessian.T, lower=True)
-    if failed:  # a poor preconditioner only costs steps
-        return np.diag(np.abs(hessian.diagonal()) ** -0.5)
-    return lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]
+    size = np.sqrt(np.abs(hessian.diagonal()))
+    try:  # SciPy has a quicker triangular inverse, but its BLAS threads would fight NumPy's
+        return np.linalg.inv(np.linalg.cholesky(hessian / size / size[:, np.newaxis])) / size
+    except np.linalg.LinAlgError:  # a poor preconditioner only costs steps
+        return np.diag(1 / size)
