@@ -32,6 +32,7 @@ except ImportError as error:
     raise ImportError(f"MaxentEstimator needs scikit-learn 1.6 or later; {advice}") from error
 
 _VECTOR = ("numbers",)  # the name of the feature that holds a table's complete numeric columns
+_MOST_COPIES = 25  # of a row: enough for each fold of the search to have some
 _SAMPLE = 1000  # rows: enough for a median
 _NUMBERS = {"dtype": [np.float64, np.float32], "accept_sparse": "csr"}
 
@@ -69,7 +70,7 @@ class MaxentEstimator(ClassifierMixin, BaseEstimator):
         self.classes_, targets = np.unique(y, return_inverse=True)
         labels = self.classes_.tolist()
         if _is_matrix(X) and self.gaussian_prior_sigma in (None, "auto"):
-            X, targets, weights = _without_repeats(X, targets, weights)
+            X, targets, weights = _in_standard_form(X, targets, weights)
         options = self.get_params() | {"labels": labels, "example_weights": weights, "trace": 0}
         options["class_weights"] = by_label = options.pop("class_weight")
         if isinstance(by_label, Mapping):  # a fold may lack a label
@@ -152,11 +153,12 @@ class MaxentEstimator(ClassifierMixin, BaseEstimator):
         X = self._checked(X, reset=False)
         if isinstance(X, list):
             return model.scores(X, example_place) * LN2
-        if table is None or (not table.named and _is_matrix(X) and not np.isnan(X.sum())):
-            return model.linear.scores(X if table else _as_sparse(X)) * LN2
-        return (
-            model.scores(table.featuresets(X.toarray() if issparse(X) else X), example_place) * LN2
-        )
+        if table is None:  # among sparse values, a missing one is 0
+            return model.linear.scores(X if issparse(X) else np.nan_to_num(X)) * LN2
+        if _is_matrix(X) and not table.named and not np.isnan(X.sum()):
+            return model.linear.scores(X) * LN2
+        featuresets = table.featuresets(X.toarray() if issparse(X) else X)
+        return model.scores(featuresets, example_place) * LN2
 
 
 @dataclass(frozen=True)
@@ -225,11 +227,6 @@ def _holds_dicts(X: Any) -> bool:
     return is_flat and isinstance(next(iter(X), None), Mapping)
 
 
-def _as_sparse(X: Any) -> Any:
-    """Among sparse values, a missing one is 0."""
-    return X if issparse(X) else np.nan_to_num(X)
-
-
 def _as_odds(scores: Array) -> Array:
     return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
@@ -248,11 +245,11 @@ def _checked_labels(X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array]:
     return y, weights
 
 
-def _without_repeats(X: Any, targets: Array, weights: Array) -> tuple[Any, Array, Array]:
-    """Each distinct example once, with its total weight, in an order that its content decides.
+def _in_standard_form(X: Any, targets: Array, weights: Array) -> tuple[Any, Array, Array]:
+    """The same examples in a form that neither their order, nor repeats in place of weights, alter.
 
-    The prior is chosen on held-out examples. It must depend neither on the order of the rows, nor
-    on whether an example is repeated or weighted.
+    The prior is chosen on held-out rows, so copies of an example become one row. But if rows are
+    made of a few values and mostly repeat, then new ones will too, and each stays several rows.
     """
     if issparse(X):
         rows = (X.indices[a:b].tobytes() + X.data[a:b].tobytes() for a, b in pairwise(X.indptr))
@@ -263,8 +260,12 @@ def _without_repeats(X: Any, targets: Array, weights: Array) -> tuple[Any, Array
     keys = contents * (targets.max() + 1) + targets
     _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
     totals = np.bincount(groups, weights)
-    kept = firsts[totals > 0]
-    return X[kept], targets[kept], totals[totals > 0]
+    kept, totals = firsts[totals > 0], totals[totals > 0]
+    mostly_repeat = totals[totals >= 2].sum() > totals.sum() / 2
+    if mostly_repeat and len(np.unique(X[kept].data if issparse(X) else X[kept])) < len(kept):
+        copies = totals.clip(1, _MOST_COPIES).astype(int)
+        kept, totals = np.repeat(kept, copies), np.repeat(totals / copies, copies)
+    return X[kept], targets[kept], totals
 
 
 def _train_on_matrix(X: Any, targets: Array, options: dict[str, Any]) -> MaxentClassifier:

@@ -79,6 +79,14 @@ def test_a_gap_in_an_array_is_unknown_and_not_zero():
         assert estimator.coef_[0, 1] > 5 * abs(estimator.coef_[0, 0])
 
 
+def test_rows_that_repeat_by_nature_are_not_taken_for_copies():
+    random = np.random.default_rng(0)
+    cells = random.integers(20, size=1000)
+    X, y = 3 * np.eye(20)[cells], random.random(1000) < np.where(cells % 2, 0.9, 0.1)
+    odd = MaxentEstimator().fit(X, y).predict_proba(X[cells % 2 == 1])[:, 1]
+    assert odd.mean() == pytest.approx(0.9, abs=0.05)
+
+
 def test_an_empty_column_has_no_weight():
     X = np.array([[np.nan, n % 2 - 0.5] for n in range(20)])
     ((empty, telling),) = MaxentEstimator(1, l1=0.1).fit(X, np.arange(20) % 2).coef_
