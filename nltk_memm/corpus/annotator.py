@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import tee
+from itertools import groupby, tee
 from typing import Any, NamedTuple
 
 from ..storage import FilePath, State, checking, modelfile
 from ..tag.chunker import Chunk, MEMMChunker
 from ..tag.columns import LEMMA, Columns
-from ..tag.evaluation import Evaluation, evaluate
+from ..tag.constraints import Constraints, Masks
+from ..tag.evaluation import TRACE, Evaluation, evaluate
 from ..tag.sentences import Tagged, in_batches
 from ..tag.spans import mark_spans, parts_of, spans_of
 from ..tag.tagger import MEMMTagger
@@ -18,6 +19,7 @@ from .formats.json_lines import json_line
 from .settings import ModelFacts
 
 BATCH_TOKENS = 20_000  # enough for the threads to share, and their rows stay in the cache
+_UNTOKENISED = "text", "lines"
 
 
 class Output(NamedTuple):
@@ -71,19 +73,11 @@ class Annotator:
 
     def annotate(self, output: Output, batch: list[Sentence]) -> str:
         """The text to write for some sentences."""
-        texts, written = [sentence.tokens() for sentence in batch], []
-        for sentence, tokens, taggings in zip(batch, texts, self._taggings(texts, output.nbest)):
-            marginals = self.model.prob_tag(tokens) if output.confidence else None
-            for tagged, notes in taggings:
-                tags = [tag for _, tag in tagged]
-                confidences = None if marginals is None else self._confidences(marginals, tags)
-                tagging = Tagging(self._columns(tags), confidences, notes)
-                if not output.as_json:
-                    written.append(sentence.render(tagging))
-                elif tokens:
-                    entities = self._entities(tokens, tags)
-                    written.append(json_line(sentence, tagging, self.tagger.columns, entities))
-        return "".join(written)
+        parts = groupby(batch, lambda sentence: sentence.layout.format in _UNTOKENISED)
+        return "".join(
+            self._annotate(output, list(sentences), self._no_traces if is_raw else None)
+            for is_raw, sentences in parts
+        )
 
     def evaluate(self, sentences: Iterable[Sentence]) -> Evaluation:
         """Score the model against the sentences' own tags."""
@@ -97,6 +91,22 @@ class Annotator:
             differ = f"tags such as {example.gold!r}, and the model such as {example.given!r}"
             raise OtherTags(f"the text has {differ}")
         return result
+
+    def _annotate(self, output: Output, batch: list[Sentence], limits: Any) -> str:
+        texts, written = [sentence.tokens() for sentence in batch], []
+        found = self._taggings(texts, output.nbest, limits)
+        for sentence, tokens, taggings in zip(batch, texts, found):
+            marginals = self.model.prob_tag(tokens, limits) if output.confidence else None
+            for tagged, notes in taggings:
+                tags = [tag for _, tag in tagged]
+                confidences = None if marginals is None else self._confidences(marginals, tags)
+                tagging = Tagging(self._columns(tags), confidences, notes)
+                if not output.as_json:
+                    written.append(sentence.render(tagging))
+                elif tokens:
+                    entities = self._entities(tokens, tags)
+                    written.append(json_line(sentence, tagging, self.tagger.columns, entities))
+        return "".join(written)
 
     def _gold(self, sentence: Sentence) -> Tagged:
         """Its tags, which for a chunker are spelt in that one's scheme."""
@@ -121,15 +131,17 @@ class Annotator:
         return [list(map(str, tags))] * self.facts.n_columns
 
     def _taggings(
-        self, texts: list[list[Any]], nbest: int | None
+        self, texts: list[list[Any]], nbest: int | None, limits: Any
     ) -> Iterator[list[tuple[Tagged, dict[str, str]]]]:
         """For each sentence, the taggings to write, each with its notes."""
         if nbest is None:
-            for tagged in self.model.tag_sents(texts):
+            for tokens, tagged in zip(texts, self.model.tag_sents(texts)):
+                if limits and any(tag == TRACE for _, tag in tagged):  # limits slow the search
+                    (tagged,) = self.model.tag_sents([tokens], limits)
                 yield [(tagged, {})]
             return
         for tokens in texts:
-            ranked = enumerate(self.model.nbest(tokens, nbest), 1)
+            ranked = enumerate(self.model.nbest(tokens, nbest, limits), 1)
             yield [(t, {"rank": str(rank), "logprob": f"{p:.4f}"}) for rank, (t, p) in ranked]
 
     def _confidences(self, marginals: list[tuple[Any, Any]], tags: list[Any]) -> list[str]:
@@ -150,6 +162,15 @@ class Annotator:
             runs = [(start, tags[start:end]) for start, end, _ in spans]
             confidences = self.model.prob_runs(tokens, runs)
         return [Chunk(*span, confidence) for span, confidence in zip(spans, confidences)]
+
+    @cached_property
+    def _no_traces(self) -> Masks | None:
+        """A treebank has tokens for what is left unsaid, such as "0", but plain text has none."""
+        labels = self.tagger.classifier().labels()
+        if TRACE not in labels:
+            return None
+        forbidden = [(label, TRACE) for label in [*labels, Constraints.BOUNDARY]]
+        return Masks(Constraints(forbidden=forbidden), labels)
 
     @cached_property
     def _marks_spans(self) -> bool:

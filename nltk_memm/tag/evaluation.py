@@ -9,7 +9,7 @@ from .spans import mark_spans, parts_of, spans_of
 
 TaggedSentence = Sequence[tuple[Any, Hashable]]
 
-_TRACE = "-NONE-"
+TRACE = "-NONE-"  # the Penn Treebank's tag for what is left unsaid
 
 
 class Confusion(NamedTuple):
@@ -96,7 +96,7 @@ def evaluate(
     if has_columns:  # a pair of whole tuples would not show which part was confused
         pairs = sum(by_column, Counter())
     tagset = {gold_tag for gold_tag, _ in pairs}
-    real = Counter({pair: times for pair, times in pairs.items() if pair[0] != _TRACE})
+    real = Counter({pair: times for pair, times in pairs.items() if pair[0] != TRACE})
     n_tokens = known.total() + unknown.total()
     obstacle = _obstacle_to_entities(tagset, entities)
     resembles_entities = not has_columns and any(map(_resembles_entity_tag, tagset))
@@ -105,7 +105,7 @@ def evaluate(
         known=_share(known),
         unknown=_share(unknown),
         sentences=sentences[True] / sentences.total(),
-        without_traces=_accuracy(real) if _TRACE in tagset and not has_columns else None,
+        without_traces=_accuracy(real) if TRACE in tagset and not has_columns else None,
         entities=None if obstacle else entities.overall(),
         confusions=[Confusion(a, b, times) for (a, b), times in pairs.most_common() if a != b],
         n_tokens=n_tokens,

@@ -253,3 +253,10 @@ def test_documents_make_a_text_classifier(cli):
     assert cli("inspect m").split()[:3] == ["kind", "text", "classifier"]
     assert "--order does not apply" in cli("train -o m documents.tsv --order 1", fails=True)
     assert "labelled text in each row" in cli("tag english documents.tsv", fails=True)
+
+
+def test_plain_text_has_no_traces(cli):
+    cli("train -o m", "said/VBD 0/-NONE- so/RB\nhas/VBZ 2/CD so/RB\n" * 5)
+    assert cli("tag m --format tokens", "said 0 so") == "said/VBD 0/-NONE- so/RB\n"
+    assert "0/" in (written := cli("tag m --nbest 9 --confidence", "said 0 so"))
+    assert "-NONE-" not in written + cli("tag m", "said 0 so")
