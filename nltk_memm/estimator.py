@@ -18,8 +18,10 @@ from .classify.labels import example_place
 from .classify.model import DictModel
 from .classify.options import parse_options
 from .classify.parts import Outputs
+from .classify.singletons import learn_sparse
 from .classify.training import learn
 from .compiled import Array
+from .linear import as_rows
 from .linear.softmax import LN2
 
 try:
@@ -33,6 +35,7 @@ except ImportError as error:
 
 _VECTOR = ("numbers",)  # the name of the feature that holds a table's complete numeric columns
 _MOST_COPIES = 25  # of a row: enough for each fold of the search to have some
+_LARGEST_TABLE = 30_000_000  # weights: up to here, a given sigma means all that scikit-learn has
 _SAMPLE = 1000  # rows: enough for a median
 _NUMBERS = {"dtype": [np.float64, np.float32], "accept_sparse": "csr"}
 
@@ -272,7 +275,11 @@ def _train_on_matrix(X: Any, targets: Array, options: dict[str, Any]) -> MaxentC
     """Without making dicts. Sparse columns are named by their numbers; dense ones are a vector."""
     labels, outputs = options["labels"], Outputs.plain(options["labels"])
     settings = parse_options(options, others=())
-    linear, training = learn(X, targets, labels, settings, parts=outputs.parts)
+    if issparse(X) and settings.penalty.raw:
+        fits = X.shape[1] * len(labels) <= _LARGEST_TABLE
+        linear, training = learn_sparse(as_rows(X), X.shape[1], targets, labels, settings, fits)
+    else:
+        linear, training = learn(X, targets, labels, settings, parts=outputs.parts)
     if issparse(X):
         index = FeatureIndex(partial(_numbered_magnitudes, X.shape[1]))
     else:

@@ -115,3 +115,12 @@ def test_scikit_learn_is_optional():
     code = "import sys; sys.modules['sklearn'] = None; import nltk_memm.cli, nltk_memm.estimator"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "MaxentEstimator needs scikit-learn" in result.stderr.splitlines()[-1]
+
+
+def test_features_of_one_example_get_scikit_learns_weights():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(60, 400)) * (random.random((60, 400)) < 0.02)
+    y = random.integers(4, size=60)
+    assert {0, 1, 2} <= set(np.count_nonzero(X, axis=0))
+    theirs = LogisticRegression(C=4, tol=1e-9).fit(X, y)
+    assert MaxentEstimator(2).fit(csr_matrix(X), y).coef_ == pytest.approx(theirs.coef_, abs=2e-3)

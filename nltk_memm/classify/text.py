@@ -8,7 +8,7 @@ from nltk.classify import ClassifierI
 
 from ..checks import brief, is_listable
 from ..compiled import Array
-from ..linear import Parts, Training
+from ..linear import Training
 from ..linear.softmax import rank
 from ..storage import FilePath, State, checking, modelfile, require
 from . import state
@@ -19,9 +19,9 @@ from .index import FeatureIndex
 from .labels import example_place, in_stable_order, number_labels
 from .model import DictModel, SparseEncoding, WeightedFeature, tie_order
 from .options import parse_options
+from .singletons import learn_sparse
 from .text_terms import UNKNOWN, Vocabulary, count_terms, find_terms, map_batches
 from .text_weighting import choose_scales, weigh
-from .training import learn
 
 Self = TypeVar("Self", bound="TextClassifier")
 
@@ -87,15 +87,7 @@ class TextClassifier(ClassifierI):
         weigh(*rows, scales)
         if cutoff > 1:
             rows = rows.select(rows.columns != UNKNOWN)
-        linear, training = learn(
-            rows,
-            targets,
-            labels,
-            settings,
-            n_features=len(scales),
-            parts=Parts.plain(len(labels)),
-            magnitudes=np.zeros(len(scales), bool),  # so that even common terms stay sparse
-        )
+        linear, training = learn_sparse(rows, len(scales), targets, labels, settings)
         encoding = SparseEncoding(labels, FeatureIndex(vocabulary.features), linear.layout, True)
         # Single precision halves the file, and is far finer than what training resolves.
         weights = np.append(linear.weights, linear.bias).astype(np.float32).astype(float)
