@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, count, repeat
+from itertools import chain, compress, count, repeat
 from typing import Any
 
 import numpy as np
 
 from ..linear import Matrix, Rows, as_matrix, as_rows, side_by_side
+from ..linear.sparse import offsets
 from .featuresets import (
     BAD_INPUT,
     FLOATS,
@@ -29,7 +30,7 @@ from .featuresets import (
     pack_floats,
 )
 
-_END_OF_ROW, _NO_COLUMN = object(), 2**32 - 1
+_UNKNOWN = 2**32 - 1  # in place of a column
 
 
 class FeatureIndex:
@@ -55,7 +56,7 @@ class FeatureIndex:
         """The features that the model knows. `place` names a dict by its number."""
         if self.magnitudes:
             return self._encode_mixed(featuresets, place)
-        if isinstance(featuresets, list) and featuresets:
+        if isinstance(featuresets, list) and featuresets and not self._columns.unseen:
             with suppress(*BAD_INPUT):  # the general way says what is wrong
                 if len(featuresets[0]) < WIDE and set(map(type, featuresets)) == {dict}:
                     return as_matrix(self._encode_together(featuresets))
@@ -72,15 +73,20 @@ class FeatureIndex:
         """Packed columns, for a model without magnitudes."""
         if is_bag(featureset):
             return join(map(self._words.get, featureset, repeat(b"")))
-        return join(map(self._column_of, featureset.items()))
+        return join(map(self._columns.__getitem__, featureset.items()))
 
     def _encode_together(self, featuresets: list[Any]) -> Rows:
         """The same in one join, since for narrow dicts a loop would cost as much as the lookups."""
-        rows = chain.from_iterable(zip(map(dict.items, featuresets), repeat([_END_OF_ROW])))
-        columns = np.frombuffer(join(map(self._column_of, chain.from_iterable(rows))), np.uint32)
-        is_end = columns == _NO_COLUMN
-        starts = np.append(0, np.flatnonzero(is_end) - np.arange(len(featuresets)))
-        return Rows(starts.astype(np.uint64), columns[~is_end])
+        items = chain.from_iterable(map(dict.items, featuresets))
+        found = join(map(self._columns.get, items, repeat(pack(_UNKNOWN))))
+        lengths = np.fromiter(map(len, featuresets), int, len(featuresets))
+        rows = Rows(offsets(lengths), np.frombuffer(found, np.uint32))
+        if not (are_unknown := rows.columns == _UNKNOWN).any():
+            return rows
+        values = chain.from_iterable(map(dict.values, featuresets))
+        if not {math.inf, -math.inf}.isdisjoint(compress(values, are_unknown.tobytes())):
+            raise ValueError("an infinite value")
+        return rows.select(~are_unknown)
 
     def _encode_mixed(
         self, featuresets: Iterable[Featureset], place: Callable[[int], str]
@@ -105,7 +111,7 @@ class FeatureIndex:
         row, in_block = bytearray(), self._block.names
         if featureset.keys() <= in_block:
             return row
-        magnitude, column_of = self._sparse_magnitudes.get, self._column_of
+        magnitude, column_of = self._sparse_magnitudes.get, self._columns.__getitem__
         for name, value in featureset.items():
             if column := magnitude(name):
                 if not (type(value) is float and -math.inf < value < math.inf):
@@ -121,18 +127,17 @@ class FeatureIndex:
         return row
 
     @cached_property
-    def _column_of(self) -> Callable[[Any], bytes]:
+    def _columns(self) -> "_Columns":
         columns = _Columns(zip(self.features, map(pack, count())))
-        columns[_END_OF_ROW] = pack(_NO_COLUMN)
         features = enumerate(self.features)
         columns.unseen = {name: pack(at) for at, (name, value) in features if value is UNSEEN}
-        return columns.__getitem__
+        return columns
 
     @cached_property
     def _words(self) -> dict[Hashable, bytes]:
         """The column for each name when its value is `True`."""
         return {
-            name: column for name, _ in self.features if (column := self._column_of((name, True)))
+            name: column for name, _ in self.features if (column := self._columns[name, True])
         }
 
     @cached_property
@@ -150,7 +155,7 @@ class FeatureIndex:
         return _Block(self.features, lengths)
 
 
-class _Columns(dict[Any, bytes]):
+class _Columns(dict[Feature, bytes]):
     unseen: dict[Hashable, bytes]
 
     def __missing__(self, feature: Feature) -> bytes:

@@ -24,7 +24,7 @@ _LOOSEST = 3e-3  # tolerance: it leaves the held-out log loss within about 1% of
 _TIGHTEST = 1e-11
 _SLACK = 6  # the bound on what is left to gain is rarely within this factor of the truth
 _MAX_STEPS = 1000
-_WARM_EPOCHS = 2  # of AdaGrad, which do the work of about ten first steps
+_WARM_EPOCHS = 4  # of AdaGrad. Each saves more than it costs, as it skips the examples learnt
 _WARM_STEPS = 7  # stand in for those where AdaGrad cannot run
 
 
