@@ -29,7 +29,7 @@ KIND = "text classifier"
 # Texts have unit length, so a term's value is small and its weight must be large. Accuracy is
 # level from 10 to 25; short texts have their best log loss below that, and long ones above.
 _SIGMA = 15.0
-_TOLERANCE = 0.05  # under so wide a prior, later steps change neither accuracy nor log loss
+_TOLERANCE = 0.3  # under so wide a prior, later steps change neither accuracy nor log loss
 _MANY_TERMS = 1_000_000  # beyond this, those of a single text are most of the model, and add little
 _OWN_ATTRIBUTES = {"_vocabulary", "_scales", "_model", "_tie_order", "training", "columns"}
 
