@@ -136,9 +136,7 @@ class FeatureIndex:
     @cached_property
     def _words(self) -> dict[Hashable, bytes]:
         """The column for each name when its value is `True`."""
-        return {
-            name: column for name, _ in self.features if (column := self._columns[name, True])
-        }
+        return {name: column for name, _ in self.features if (column := self._columns[name, True])}
 
     @cached_property
     def _sparse_magnitudes(self) -> dict[Hashable, bytes]:

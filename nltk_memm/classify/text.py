@@ -29,7 +29,7 @@ KIND = "text classifier"
 # Texts have unit length, so a term's value is small and its weight must be large. Accuracy is
 # level from 10 to 25; short texts have their best log loss below that, and long ones above.
 _SIGMA = 15.0
-_TOLERANCE = 0.3  # under so wide a prior, later steps change neither accuracy nor log loss
+_STEPS = 15  # at that sigma, later ones change neither the accuracy nor the log loss on new texts
 _MANY_TERMS = 1_000_000  # beyond this, those of a single text are most of the model, and add little
 _OWN_ATTRIBUTES = {"_vocabulary", "_scales", "_model", "_tie_order", "training", "columns"}
 
@@ -72,8 +72,9 @@ class TextClassifier(ClassifierI):
         """
         if isinstance(gaussian_prior_sigma, str):  # the scales have seen the labels it would hide
             raise ValueError("for texts, the prior's sigma must be a number")
+        if gaussian_prior_sigma is None and not options.keys() & {"algorithm", "l1", "tolerance"}:
+            options.setdefault("max_iter", _STEPS)
         options.update(trace=trace, gaussian_prior_sigma=gaussian_prior_sigma or _SIGMA)
-        options.setdefault("tolerance", _TOLERANCE)
         settings = parse_options(options, others=())
         seen: list[Hashable] = []
         vocabulary, rows = count_terms(_texts_of(labelled_texts, seen))
@@ -141,7 +142,8 @@ class TextClassifier(ClassifierI):
 
         Each is a (name, value, label, weight) record, named "word", "pair", "prefix" or "suffix".
         """
-        return MaxentClassifier.from_model(self._model, self.training).top_features(n, label)
+        strongest = MaxentClassifier.from_model(self._model, self.training).top_features(n, label)
+        return [feature for feature in strongest if feature.weight]
 
     def save(self, path: FilePath) -> None:
         """Write a model file. If that fails, an older file at `path` stays whole."""
