@@ -20,7 +20,8 @@ BOUNDARY = "<boundary>"  # every attribute's value beyond the ends of a sentence
 composed = partial(unicodedata.normalize, "NFC")
 
 Column = Iterable[Hashable]
-_initial = itemgetter(slice(1))
+_tags, _usual = attrgetter("tags"), attrgetter("usual")
+_merged, _start, _ends = attrgetter("merged"), attrgetter("start"), attrgetter("ends")
 
 _LONGEST_ROOT = 20  # letters
 _LONGEST_INSIDE = 13  # letters: of a longer word, only the end is searched for inner runs
@@ -32,9 +33,11 @@ class Words:
     def __init__(self, written: list[str], pos: Sequence[Hashable], dictionary: Entries) -> None:
         self.written, self.pos, self.dictionary = written, pos, dictionary
         self.lower = list(map(str.lower, written))
-        self.entries = list(map(dictionary.get, written, repeat(UNKNOWN)))
-        kinds = map(str.translate, written, repeat(_CHARACTER_KINDS))
-        self.shapes: list[_Shapes] = list(map(_shapes, kinds))
+        find, unknown = dictionary.get, repeat(UNKNOWN)
+        self.entries = list(map(find, written, unknown))
+        self.lower_entries = list(map(find, self.lower, unknown))
+        self.capitalised_entries = list(map(find, map(str.capitalize, self.lower), unknown))
+        self.shapes: list[_Shapes] = list(map(_shapes, _kinds(written)))
 
 
 class Attribute(NamedTuple):
@@ -76,13 +79,13 @@ def _stem(size: int) -> Attribute:
 
 def _recased(words: Words) -> Column:
     """The class of the word in lower case or, if it is so already and unknown, capitalised."""
-    find = words.dictionary.get
     classes: list[Hashable] = []
-    for word, lower, entry in zip(words.written, words.lower, words.entries):
+    spellings = words.written, words.lower, words.lower_entries, words.capitalised_entries
+    for word, lower, in_lower_case, capitalised in zip(*spellings):
         if lower != word:
-            classes.append(find(lower, UNKNOWN).tags)
-        elif word and not entry.tags:
-            classes.append(find(word.capitalize(), UNKNOWN).tags)
+            classes.append(in_lower_case.tags)
+        elif word and not in_lower_case.tags:
+            classes.append(capitalised.tags)
         else:
             classes.append(ABSENT)
     return classes
@@ -90,8 +93,7 @@ def _recased(words: Words) -> Column:
 
 def _cases(words: Words) -> Column:
     """The usual tags of the word in lower case and capitalised, however it is written."""
-    find = words.dictionary.get
-    return [(find(w, UNKNOWN).usual, find(w.capitalize(), UNKNOWN).usual) for w in words.lower]
+    return zip(map(_usual, words.lower_entries), map(_usual, words.capitalised_entries))
 
 
 def _root(words: Words) -> Column:
@@ -117,22 +119,26 @@ def _tail(words: Words) -> Column:
 def _inside(words: Words) -> Column:
     """The distinct runs of two to four letters that touch neither end."""
     return [
-        tuple(dict.fromkeys(map(word.__getitem__, _inner_runs(min(len(word), _LONGEST_INSIDE)))))
+        tuple(dict.fromkeys(_inner_runs(min(len(word), _LONGEST_INSIDE))(word)))
         for word in words.lower
     ]
 
 
 @cache
-def _inner_runs(length: int) -> list[slice]:
-    return [slice(-end - size, -end) for size in (2, 3, 4) for end in range(1, length - size)]
+def _inner_runs(length: int) -> Callable[[str], Sequence[str]]:
+    """What cuts them from a word of this length."""
+    runs = [slice(-end - size, -end) for size in (2, 3, 4) for end in range(1, length - size)]
+    return itemgetter(*runs) if len(runs) > 1 else lambda word: [word[run] for run in runs]
 
 
 def _casing(words: Sequence[str]) -> Mapping[int, Hashable]:
     """Marks a sentence that is all in one case, so that its case says little about its words."""
-    if any(map(str.islower, map(_initial, words))):
-        if any(map(str.istitle, words)) or any(map(str.isupper, words)):
-            return {}
-        casing = "lower"
+    for word in words:
+        if word[:1].islower():
+            if words[0].istitle() or any(map(str.istitle, words)) or any(map(str.isupper, words)):
+                return {}
+            casing = "lower"
+            break
     else:
         casing = "upper" if "".join(words).isupper() else "title"
     return dict.fromkeys(range(len(words)), casing)
@@ -142,23 +148,23 @@ ATTRIBUTES: dict[str, Attribute | ContextAttribute] = {
     "word": Attribute(attrgetter("written")),
     "lower": Attribute(attrgetter("lower")),
     "pos": Attribute(attrgetter("pos")),
-    "shape": Attribute(lambda words: map(attrgetter("merged"), words.shapes)),
-    "outline": Attribute(lambda words: map(attrgetter("start"), words.shapes)),
-    "case": Attribute(lambda words: map(attrgetter("ends"), words.shapes)),
+    "shape": Attribute(lambda words: map(_merged, words.shapes)),
+    "outline": Attribute(lambda words: map(_start, words.shapes)),
+    "case": Attribute(lambda words: map(_ends, words.shapes)),
     **{f"suffix{size}": _suffix(size, 0) for size in (1, 2, 3)},
     **{f"suffix{size}": _suffix(size, size + 1) for size in (4, 5, 6, 7)},
     "prefix1": _prefix(1, 0),
     **{f"prefix{size}": _prefix(size, size + 1) for size in (2, 3, 4, 5)},
-    "known": Attribute(lambda words: [bool(entry.tags) for entry in words.entries]),
-    "class": Attribute(lambda words: map(attrgetter("tags"), words.entries)),
-    "usual": Attribute(lambda words: map(attrgetter("usual"), words.entries)),
+    "known": Attribute(lambda words: map(bool, map(_tags, words.entries))),
+    "class": Attribute(lambda words: map(_tags, words.entries)),
+    "usual": Attribute(lambda words: map(_usual, words.entries)),
     "recased": Attribute(_recased),
     "cases": Attribute(_cases),
     "root": Attribute(_root),
     "tail": Attribute(_tail),
     "stem1": _stem(1),
     "stem2": _stem(2),
-    "inside": Attribute(_inside, len(_inner_runs(_LONGEST_INSIDE))),
+    "inside": Attribute(_inside, len(_inner_runs(_LONGEST_INSIDE)("x" * _LONGEST_INSIDE))),
     "casing": ContextAttribute(_casing),
 }
 
@@ -182,6 +188,12 @@ class _CharacterKinds(dict[int, str]):
 
 
 _CHARACTER_KINDS = _CharacterKinds()
+
+
+def _kinds(words: list[str]) -> list[str]:
+    """Translating them all at once is quickest, and right unless one holds a line break."""
+    kinds = "\n".join(words).translate(_CHARACTER_KINDS).split("\n")
+    return kinds if len(kinds) == len(words) else [w.translate(_CHARACTER_KINDS) for w in words]
 
 
 class _Shapes(NamedTuple):

@@ -69,7 +69,7 @@ class Schema:
         for name in *self.of_words, *self.of_context:
             self._columns[name] = self.n_columns
             self.n_columns += self.width(name)
-        self._lookups = [(self.vocabularies[name], a) for name, a in self.of_words.items()]
+        self._lookups = [(self.vocabularies[name], *a) for name, a in self.of_words.items()]
 
     def width(self, name: str) -> int:
         return self.of_words[name].width if name in self.of_words else 1
@@ -85,8 +85,10 @@ class Schema:
     def word_ids(self, words: Words, grow: bool = False) -> list[Iterable[int]]:
         """Each column after the first. Those that need context are left to `add_context`."""
         columns: list[Iterable[int]] = []
-        for vocabulary, (function, width) in self._lookups:
-            if width == 1:
+        for vocabulary, function, width in self._lookups:
+            if width == 1 and not grow:  # `ids` without the call, which one new word would feel
+                columns.append(map(vocabulary.get, function(words), _NO_IDS))
+            elif width == 1:
                 columns.append(vocabulary.ids(function(words), grow))
             else:
                 columns += [vocabulary.ids(each, grow) for each in _spread(function(words), width)]

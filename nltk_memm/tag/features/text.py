@@ -51,16 +51,21 @@ class TextEncoder:
         """[position, column]. A token of a wrong kind raises a TypeError, without its place."""
         if self.kind == "dicts":
             sentences = [_as_dicts(tokens) for tokens in sentences]
-        tokens, rows = _flattened(sentences), self._rows
-        if new := list(set(tokens).difference(rows)):
+        tokens, cache = _flattened(sentences), self._rows
+        rows: list[Any] = list(map(cache.get, tokens))
+        if not all(rows):
+            places = [place for place, row in enumerate(rows) if row is None]
+            new = list({tokens[place] for place in places})
             if self.pairs_quotes and '"' in new:
                 return self.encode([with_paired_quotes(list(tokens)) for tokens in sentences])
             words = self.words(new)
-            rows.update(self._describe(new, words, repeat(NO_ID)))
+            cache.update(self._describe(new, words, repeat(NO_ID)))
+            for place in places:
+                rows[place] = cache[tokens[place]]
             self._room -= len(new) + sum(map(len, words.written)) // _LONG
             if self._room < 0:  # other threads may still be reading the old rows
                 self._rows, self._room = self._known.copy(), _CACHED
-        text = self._matrix(map(rows.__getitem__, tokens))
+        text = self._matrix(rows)
         self.schema.add_context(text, sentence_words(sentences, self.kind))
         return text
 
