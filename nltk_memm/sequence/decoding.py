@@ -4,7 +4,15 @@ import numpy as np
 
 from ..compiled import Array, kernel
 from .lattice import BEST, TAG, Lattice, Search, advance, end_sentence, first_row, has_room, settle
-from .scoring import WORD_ROW, Scorer, Workspace, is_boundary, look_ahead, score_tags, score_token
+from .scoring import (
+    WORD_ROW,
+    Scorer,
+    Workspace,
+    is_boundary,
+    look_ahead,
+    score_tags,
+    score_token,
+)
 from .templates import GAP
 
 NO_SCORES = np.empty((0, 0))
@@ -32,13 +40,15 @@ def extend(
         if is_boundary(text, position):
             end_sentence(lattice, position)
             continue
-        look_ahead(scorer, text, min(position + _LOOK_AHEAD, len(text) - 1 - GAP))
+        ahead = min(position + _LOOK_AHEAD, len(text) - 1 - GAP)
+        if not scorer.leads[text[ahead, WORD_ROW]] > search.decisive_lead:
+            look_ahead(scorer, text, ahead)
         word = text[position, WORD_ROW]
         if scorer.leads[word] > search.decisive_lead:
             settle(lattice, position, scorer.favourites[word])
             continue
-        score_token(scorer, text, other_scores, position, work)
         rows, first = lattice.logprobs[first_row(lattice, position) :], lattice.starts[position - 1]
+        score_token(scorer, text, other_scores, position, work)
         for number in range(lattice.starts[position] - first):
             last, before = nodes[first + number, TAG], nodes[nodes[first + number, BEST], TAG]
             score_tags(scorer, text, position, last, before, work, rows[number])

@@ -174,8 +174,11 @@ def advance(lattice: Lattice, search: Search, position: int) -> None:
             peak = largest(row)
         top = max(top, scores[source] + peak)
     floor, end, live_scores = max(top - search.margin, -1e300), stop, scores[first:]
+    n_live, reach = np.uint64(stop - first), rows[0]
     for tag in search.preference:
-        for number in range(np.uint64(stop - first)):
+        if n_live == 1 and live_scores[0] + reach[tag] < floor:  # the usual case, in a tight loop
+            continue
+        for number in range(n_live):
             source, score = first + np.int64(number), live_scores[number] + rows[number, tag]
             if score < floor:
                 continue

@@ -21,6 +21,7 @@ from .templates import (
     WINDOW,
     Templates,
     history_key,
+    may_fire,
     text_key,
 )
 
@@ -142,9 +143,18 @@ def look_ahead(scorer: Scorer, text: Array, position: int) -> None:
         row = text[position + group - GAP, WORD_ROW] * WINDOW + group
         for output in range(0, n_outputs, 8):  # a cache line holds eight
             prefetch(scorer.word_scores, row * n_outputs + output)
-    for reader in range(scorer.groups[ACROSS], scorer.groups[HISTORY]):
-        key = text_key(scorer.readers[reader], text, position)
-        prefetch(scorer.slots, 2 * np.int64(first_slot(scorer.slots, key)))
+    _prefetch_slots(scorer, ACROSS, text, position)
+    if text[position, WORD_ROW] == NO_ID:
+        _prefetch_slots(scorer, GAP, text, position)
+
+
+@inline
+def _prefetch_slots(scorer: Scorer, group: int, text: Array, position: int) -> None:
+    for number in range(scorer.groups[group], scorer.groups[group + 1]):
+        reader = scorer.readers[np.uint64(number)]
+        if may_fire(reader, text, position):
+            slot = first_slot(scorer.slots, text_key(reader, text, position))
+            prefetch(scorer.slots, 2 * np.int64(slot))
 
 
 @inline
@@ -154,11 +164,11 @@ def score_token(
     """Sum the features of a position that read no tag, and keep the result in `work`."""
     n_outputs, n_words, counts = scorer.word_scores.shape[2], 0, (0, 0)
     for group in range(HISTORY):
-        word = text[position + group - GAP, WORD_ROW] if group < WINDOW else NO_ID
+        word = text[np.uint64(position + group - GAP), WORD_ROW] if group < WINDOW else NO_ID
         if word == NO_ID:
             counts = _find_group(scorer, group, text, position, work, counts)
         else:
-            work.lists[_WORDS, n_words] = (word * WINDOW + group) * n_outputs
+            work.lists[_WORDS, np.uint64(n_words)] = (word * WINDOW + group) * n_outputs
             n_words += 1
     first = other_scores[position] if len(other_scores) else work.scores[_ZEROS]
     window = work.scores[_WINDOW, :n_outputs]
@@ -170,10 +180,10 @@ def score_token(
 def score_tags(
     scorer: Scorer, text: Array, position: int, last: int, before: int, work: Workspace, row: Array
 ) -> None:
-    """Fill `row` [tag] with the token's scores after the tags `before` and `last`."""
+    """Fill `row` [tag] with the scores after the tags `before` and `last`."""
     last_ids, before_ids, counts = scorer.tag_ids[last], scorer.tag_ids[before], (0, 0)
     for number in range(scorer.groups[HISTORY], len(scorer.readers)):
-        reader = scorer.readers[number]
+        reader = scorer.readers[np.uint64(number)]
         key = text_key(reader, text, position) + history_key(reader, last_ids, before_ids)
         counts = _find(scorer, key, work, counts)
     nodes = work.scores[_NODES]
@@ -188,8 +198,10 @@ def score_tags(
 def _find_group(
     scorer: Scorer, group: int, text: Array, position: int, work: Workspace, counts: tuple[int, int]
 ) -> tuple[int, int]:
-    for reader in range(scorer.groups[group], scorer.groups[group + 1]):
-        counts = _find(scorer, text_key(scorer.readers[reader], text, position), work, counts)
+    for number in range(scorer.groups[group], scorer.groups[group + 1]):
+        reader = scorer.readers[np.uint64(number)]
+        if may_fire(reader, text, position):
+            counts = _find(scorer, text_key(reader, text, position), work, counts)
     return counts
 
 
@@ -200,6 +212,8 @@ def _find(scorer: Scorer, key: int, work: Workspace, counts: tuple[int, int]) ->
     It has no branch, so that lookups overlap.
     """
     span, (n_full, n_sparse) = lookup(scorer.slots, key), counts
+    prefetch(scorer.weights, span >> 32)
+    prefetch(scorer.outputs, span >> 32)
     is_full = span & _LOW_HALF == scorer.word_scores.shape[2]
     work.lists[_FULL, np.uint64(n_full)] = span >> 32
     work.lists[_SPARSE, np.uint64(n_sparse)] = span

@@ -129,6 +129,12 @@ def text_key(reader: Array, text: Array, position: int) -> int:
 
 
 @inline
+def may_fire(reader: Array, text: Array, position: int) -> bool:
+    """A quick test of the first cell, for a template that reads the text."""
+    return text.flat[np.uint64(position * text.shape[1] + reader[_TEXT])] != NO_ID
+
+
+@inline
 def history_key(reader: Array, last: Array, before: Array) -> int:
     """What the ids of the last tag, and of the one before it, add to a key."""
     return (
