@@ -120,7 +120,7 @@ def _shrink(weights: Array, squares: Array, prior: Prior, step: float) -> None:
 
 
 @inline
-def _update(weights: Array, squares: Array, place: int, gradient: float, step: float) -> None:
+def _update(weights: Array, squares: Array, place: Any, gradient: float, step: float) -> None:
     single = np.float32(gradient)
     squares[place] += single * single
     weights[place] -= np.float32(step) * single / np.sqrt(squares[place])

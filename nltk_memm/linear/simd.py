@@ -1,7 +1,7 @@
-"""Summing rows of weights in vector registers.
+"""Two steps that Numba would not put in vector registers.
 
-Numba's own loops go through memory for each row, and end in scalar steps. With a few dozen labels,
-that takes five times as long.
+Its own loops for summing rows go through memory for each row, and end in scalar steps. With a few
+dozen labels, that takes five times as long.
 """
 
 from typing import Any
@@ -69,3 +69,19 @@ def _block_sum(width: int) -> Any:
 
 
 _sum_wide, _sum_narrow, _sum_one = map(_block_sum, (_WIDE, _NARROW, 1))
+
+
+def _typed_maximum(context: Any, left: Any, right: Any) -> Any:
+    """`maximum(left, right)`, of floats. A loop that keeps a running `max` stays scalar."""
+
+    def in_llvm(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = arguments[0].type
+        function = builder.module.declare_intrinsic(
+            "llvm.maxnum", [kind], ir.FunctionType(kind, [kind] * 2)
+        )
+        return builder.call(function, arguments, fastmath=("nnan", "nsz"))
+
+    return left(left, left), in_llvm
+
+
+maximum: Any = max if numba.config.DISABLE_JIT else intrinsic(_typed_maximum)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..compiled import Array, inline, kernel
+from .simd import maximum
 from .sparse import Layout, add_feature
 
 LN2 = math.log(2)
@@ -24,7 +25,7 @@ def _exp(x: float) -> float:
 def largest(scores: Array) -> float:
     top = scores[0]
     for label in range(np.uint32(len(scores))):
-        top = scores[label] if scores[label] > top else top
+        top = maximum(top, scores[label])
     return top
 
 

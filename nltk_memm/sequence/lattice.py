@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import Array, inline, kernel
+from ..linear.simd import maximum
 from ..linear.softmax import largest, normalise
 
 NO_TAG = -1  # a boundary's; as an index, it is the last column of a mask
@@ -109,12 +110,17 @@ def first_row(lattice: Lattice, position: int) -> int:
 
 @inline
 def has_room(lattice: Lattice, search: Search, position: int) -> bool:
-    if not position:
+    """Whether the lattice can hold every candidate for a position, and `advance`'s scratch."""
+    if position == 0:
         return True
     live, n_tags = lattice.starts[position] - lattice.starts[position - 1], len(search.preference)
-    contexts = live if search.order == UNMERGED else min(live, n_tags) if search.order == 2 else 1
+    contexts = 1
+    if search.order == UNMERGED:
+        contexts = live
+    elif search.order == 2:
+        contexts = min(live, n_tags)
     candidates = max(contexts, 1) * n_tags
-    needed = lattice.starts[position] + candidates + min(candidates, search.width)
+    needed = lattice.starts[position] + candidates + min(candidates, search.width) + n_tags
     return needed <= len(lattice.nodes) and live <= len(lattice.logprobs)
 
 
@@ -174,11 +180,17 @@ def advance(lattice: Lattice, search: Search, position: int) -> None:
             peak = largest(row)
         top = max(top, scores[source] + peak)
     floor, end, live_scores = max(top - search.margin, -1e300), stop, scores[first:]
-    n_live, reach = np.uint64(stop - first), rows[0]
+    reach = scores[len(scores) - len(search.preference) :]  # spare room: each tag's best arc
+    for tag in range(len(reach)):
+        reach[tag] = -np.inf
+    for number in range(stop - first):
+        row, score = rows[number], live_scores[number]
+        for tag in range(len(reach)):
+            reach[tag] = maximum(reach[tag], score + row[tag])
     for tag in search.preference:
-        if n_live == 1 and live_scores[0] + reach[tag] < floor:  # the usual case, in a tight loop
+        if reach[tag] < floor:
             continue
-        for number in range(n_live):
+        for number in range(np.uint64(stop - first)):
             source, score = first + np.int64(number), live_scores[number] + rows[number, tag]
             if score < floor:
                 continue

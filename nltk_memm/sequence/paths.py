@@ -12,18 +12,17 @@ from .lattice import FIRST, NO_TAG, STOP, TAG, Lattice, require_path
 
 
 def marginals(lattice: Lattice) -> Array:
-    """log2 P(tag) at each position, by forward-backward. This uses the lattice up."""
-    with np.errstate(divide="ignore"):
-        return np.log2(_sum_paths(lattice)[0])
+    """P(tag) at each position, by forward-backward. This uses the lattice up."""
+    return _sum_paths(lattice)[0]
 
 
 def run_probabilities(lattice: Lattice, runs: Iterable[tuple[int, Sequence[int]]]) -> list[float]:
     """P(these tags stand from this position on), for each run. This uses the lattice up."""
-    _, node_probabilities = _sum_paths(lattice)
+    _, forward, backward = _sum_paths(lattice)
     starts, arcs, probabilities = lattice.starts.tolist(), lattice.logprobs, []
     for start, tags in runs:
         sources = range(starts[start - 1], starts[start])
-        reached = {source: node_probabilities[source] for source in sources}
+        reached = {source: forward[source] * backward[source] for source in sources}
         for position, tag in enumerate(tags, start):
             flows = {s: p * arcs[s, tag] / arcs[s].sum() for s, p in reached.items() if p}
             nodes = lattice.nodes[starts[position] : starts[position + 1]].tolist()
@@ -36,16 +35,16 @@ def run_probabilities(lattice: Lattice, runs: Iterable[tuple[int, Sequence[int]]
     return probabilities
 
 
-def _sum_paths(lattice: Lattice) -> tuple[Array, Array]:
-    """P(tag) at each position, and P(node). Each arc becomes its probability times its future."""
-    require_path(lattice)
-    starts, arcs = lattice.starts, lattice.logprobs[: lattice.starts[-1] - 1]
-    result = np.zeros((len(starts) - 1, arcs.shape[1]))
-    forward, backward = np.ones((2, starts[-1]))
+def _sum_paths(lattice: Lattice) -> tuple[Array, Array, Array]:
+    """P(tag) by position, `forward` and `backward`. Each arc becomes P(arc) times its future."""
+    starts, nodes, _, logprobs, _ = require_path(lattice)
+    arcs = logprobs[: starts[-1]]
     with np.errstate(all="ignore"):  # the rows before a boundary were never written
         np.exp2(arcs, out=arcs)
-    _forward_backward(starts, lattice.nodes, arcs, forward, backward, result)
-    return result, forward * backward
+    result = np.zeros((len(starts) - 1, arcs.shape[1]))
+    forward, backward = np.empty(len(arcs)), np.empty(len(arcs))
+    _forward_backward(starts, nodes, arcs, forward, backward, result)
+    return result, forward, backward
 
 
 @kernel
@@ -61,6 +60,8 @@ def _forward_backward(
 
     A tag that was pruned keeps its probability, and is taken to have an average future.
     """
+    for node in range(len(forward)):
+        forward[node] = backward[node] = 1
     for position in range(1, len(result)):
         if nodes[starts[position], TAG] == NO_TAG:
             continue

@@ -13,6 +13,8 @@ import numpy as np
 
 from ..compiled import Array, inline, kernel
 from ..linear import Rows
+from ..linear.sparse import offsets
+from ..threads import run_all
 from .hashing import KEY, VALUE, find_slot
 
 NO_ID, BOUNDARY_ID, FIRST_ID = range(3)  # a template that reads NO_ID does not fire
@@ -26,6 +28,8 @@ ACROSS, HISTORY, N_GROUPS = range(WINDOW, WINDOW + 3)
 # A reader is a template as kernels see it: its base, three (distance in the text, multiplier)
 # pairs, and a (column, multiplier) pair for the last tag and for the one before.
 _BASE, _TEXT, _LAST, _BEFORE, _END = 0, 1, 7, 9, 11
+
+_SHARD = 10_000  # positions that one thread encodes at a time
 
 
 class Cell(NamedTuple):
@@ -59,14 +63,28 @@ class Templates:
 
     def keys_in(self, text: Array, history: Array, positions: Array, least: int) -> Array:
         """The sorted keys that occur at least `least` times. `history` has each position's tag."""
-        found = [np.empty(0, np.int64)]
-        for readers in self._by_template:
+
+        def keys_of(readers: Array) -> Array:
             keys = np.empty(len(positions) * len(readers), np.int64)
             keys = keys[: _list_keys(readers, text, history, positions, keys)]
             keys.sort()
-            firsts = np.flatnonzero(np.diff(keys, prepend=0))
-            found.append(keys[firsts[np.diff(firsts, append=len(keys)) >= least]])
-        return np.concatenate(found)
+            firsts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
+            return keys[firsts[np.diff(firsts, append=len(keys)) >= least]]
+
+        return np.concatenate([np.empty(0, np.int64), *run_all(keys_of, self._by_template)])
+
+    def encode(self, slots: Array, text: Array, history: Array, positions: Array) -> Rows:
+        """A row for each of the `positions`, with the column that `slots` has for each key."""
+
+        def encode_shard(shard: Array) -> tuple[Array, Array]:
+            lengths = np.empty(len(shard), np.uint32)
+            columns = np.empty(len(shard) * len(self.readers) + 1, np.uint32)
+            used = _encode(self.readers, slots, text, history, shard, lengths, columns)
+            return lengths, columns[:used]
+
+        shards = np.array_split(positions, len(positions) // _SHARD + 1)
+        lengths, columns = map(np.concatenate, zip(*run_all(encode_shard, shards)))
+        return Rows(offsets(lengths), columns)
 
     def check(self, keys: Array) -> None:
         if not (np.diff(keys, prepend=0, append=self._bases[-1]) > 0).all():
@@ -109,14 +127,6 @@ def _readers_of(cells: Sequence[Cell], base: int, n_columns: int) -> Array:
         readers[:, place] = distance + cell.column + np.arange(cell.width)
         readers[:, place + 1] = prod(later.n_ids for later in cells[number + 1 :])
     return readers
-
-
-def encode(readers: Array, slots: Array, text: Array, history: Array, positions: Array) -> Rows:
-    """A row for each of the `positions`, with the column that `slots` has for each of its keys."""
-    starts = np.zeros(len(positions) + 1, np.uint64)
-    columns = np.empty(len(positions) * len(readers) + 1, np.uint32)
-    _encode(readers, slots, text, history, positions, starts, columns)
-    return Rows(starts, columns[: starts[-1]])
 
 
 @inline
@@ -177,14 +187,19 @@ def _encode(
     text: Array,
     history: Array,
     positions: Array,
-    starts: Array,
+    lengths: Array,
     columns: Array,
-) -> None:
-    """Fill in sparse rows. A key with NO_ID among its digits is in no table, so needs no test."""
+) -> int:
+    """Fill in the `lengths` [position] and `columns` of sparse rows, and count the columns.
+
+    A key with NO_ID among its digits is in no table, so needs no test.
+    """
     used = 0
     for number, position in enumerate(positions):
+        first = used
         for reader in readers:
             slot = find_slot(slots, _key(reader, text, history, position))
             columns[np.uint64(used)] = slots[slot, VALUE]
             used += slots[slot, KEY] != 0
-        starts[number + 1] = used
+        lengths[number] = used - first
+    return used

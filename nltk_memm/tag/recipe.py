@@ -8,11 +8,9 @@ from ..checks import brief
 from ..classify.model import DictModel
 from ..classify.options import Options, parse_options
 from ..linear import Training
-from .features.builtin import ExtraFeatures
-from .features.detector import Detector
-from .features.lexicon import Lexicon
+from .decoder import Decoder
+from .features import Detector, ExtraFeatures, Features, Lexicon
 from .sentences import Tokens, as_list
-from .state import Features, code_of
 from .training import train_builtin, train_with_detector
 
 _DROPOUT = 0.15  # the best on development text, as is the sigma
@@ -56,19 +54,17 @@ class Recipe:
             return cls(detector, extra, lexicons, None if detector else 2)
         return cls(detector, extra, lexicons, int(order))
 
-    def continuing(
-        self, features: Features, model: DictModel, old_order: int | None, order: int | None
-    ) -> "Recipe":
+    def continuing(self, old: Decoder, order: int | None) -> "Recipe":
         """The recipe for more training of a tagger. A function given again replaces its own."""
-        code = code_of(features)
-        if order not in (None, old_order):
-            raise ValueError(f"the initial model has order {old_order}, not {order}")
+        code = old.features.code
+        if order not in (None, old.order):
+            raise ValueError(f"the initial model has order {old.order}, not {order}")
         if self.feature_detector and "feature_detector" not in code:
             raise ValueError("the initial model has the built-in features, not a feature_detector")
         detector = self.feature_detector or code.get("feature_detector")
         extra = self.extra_features or code.get("extra_features")
-        recipe = Recipe.of(detector, extra, self.lexicons, old_order)
-        return replace(recipe, initial=(features, model))
+        recipe = Recipe.of(detector, extra, self.lexicons, old.order)
+        return replace(recipe, initial=(old.features, old.model))
 
     def train(
         self, sentences: list[Tokens], tags: list[Sequence[Hashable]], options: Options

@@ -1,35 +1,64 @@
-"""A tagger's features and weights as plain values and arrays, validated when they come back."""
+"""A tagger as plain values and arrays, validated when they come back."""
 
 from typing import Any
 
 import numpy as np
 
 from ..classify import state
+from ..classify.classifier import MaxentClassifier
 from ..classify.index import FeatureIndex
 from ..classify.model import DictModel
 from ..sequence.templates import FIRST_ID
-from ..storage.modelfile import State, require
-from .features.builtin import BuiltinFeatures
-from .features.detector import DetectorFeatures
+from ..storage import State, checking, require
+from .columns import Columns, column_names
+from .decoder import Decoder
+from .features import BuiltinFeatures, DetectorFeatures, Features, Lexicon
 from .features.dictionary import Entry, TagDictionary
-from .features.lexicon import Lexicon
 from .features.schema import Schema
 from .features.templates import is_template
+from .lemmas import Lemmatizer
 from .sentences import KINDS
 
-Features = BuiltinFeatures | DetectorFeatures
+
+def to_state(decoder: Decoder, columns: Columns) -> State:
+    training = decoder.classifier.training
+    return {
+        "kind": "tagger",
+        "order": decoder.order,
+        "beam": decoder.beam,
+        "decisive_lead": decoder.decisive_lead,
+        "columns": list(columns.names),
+        "lemmas": columns.lemmatizer and columns.lemmatizer.to_state(),
+        "training": training and list(training),
+        **_model_to_state(decoder.features, decoder.model),
+    }
 
 
-def code_of(features: Features) -> dict[str, Any]:
-    """The user's functions that the features call, by the keyword that passes them."""
-    if isinstance(features, DetectorFeatures):
-        return {"feature_detector": features.featureset}
-    return {"extra_features": features.extra} if features.extra else {}
+def from_state(saved: State, code: dict[str, Any], source: object) -> tuple[Decoder, Columns]:
+    """`code` has the user's functions, by the keyword that passes them."""
+    with checking(source):
+        needs = set(saved["needs"])
+    functions = {name for name, function in code.items() if function}
+    if missing := needs - functions:
+        name = missing.pop()
+        raise ValueError(f"{source} was trained with your own function: pass it as {name}=")
+    if unused := functions - needs:
+        raise ValueError(f"{source} was trained without {unused.pop()}, and cannot use it")
+    with checking(source):
+        features, model = _model_from_state(saved, code)
+        require(saved["order"] in (None, 0, 1, 2), "its order is wrong")
+        classifier = MaxentClassifier.from_model(model, state.training_in(saved))
+        decoder = Decoder(
+            features, classifier, saved["order"], saved["beam"], saved["decisive_lead"]
+        )
+        lemmatizer = Lemmatizer.from_state(saved["lemmas"]) if saved["lemmas"] else None
+        decoder.best_tags(([], 0), None)  # the first sentence need not wait for the scorer
+        return decoder, Columns(column_names(saved["columns"]), lemmatizer)
 
 
-def to_state(features: Features, model: DictModel) -> State:
+def _model_to_state(features: Features, model: DictModel) -> State:
     saved = {
-        "needs": list(code_of(features)),
+        "needs": list(features.code),
         "words": list(features.words),
         **state.layout_to_state(model.encoding),
         "weights": state.weights_to_state(model.weights),
@@ -52,7 +81,7 @@ def to_state(features: Features, model: DictModel) -> State:
     }
 
 
-def from_state(saved: State, code: dict[str, Any]) -> tuple[Features, DictModel]:
+def _model_from_state(saved: State, code: dict[str, Any]) -> tuple[Features, DictModel]:
     features: Features
     named, words = state.features_from_state(saved), state.distinct_in(saved, "words")
     index, n_features = FeatureIndex(named), len(named)

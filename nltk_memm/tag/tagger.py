@@ -3,9 +3,9 @@
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cache
-from itertools import chain
-from numbers import Real
+from itertools import chain, count, repeat
 from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar
@@ -14,47 +14,28 @@ import numpy as np
 
 from ..checks import brief
 from ..classify.classifier import MaxentClassifier
-from ..classify.distribution import Distribution
 from ..classify.featuresets import Featureset
-from ..classify.model import DictModel, tie_order
-from ..classify.state import training_in
-from ..sequence.lattice import NO_TAG, Lattice, Search, require_path
-from ..sequence.paths import best_first, marginals, run_probabilities
+from ..sequence.lattice import NO_TAG
+from ..sequence.paths import marginals, run_probabilities
 from ..sequence.templates import GAP
-from ..storage import modelfile
-from ..storage.files import FilePath
-from ..storage.modelfile import State
+from ..storage import FilePath, State, modelfile
 from ..threads import run_all
-from . import decoder, state
+from . import state
 from .columns import Columns, column_names
-from .constraints import Constraints, Masks
+from .constraints import Constraints
+from .decoder import DECISIVE_LEAD, Batch, Decoder, Limits, batches_of, check_beam
 from .explanation import Explanation, explain
-from .features.builtin import ExtraFeatures
-from .features.detector import Detector
-from .features.lexicon import Lexicon
+from .features import Detector, ExtraFeatures, Lexicon
 from .interface import SentenceTagger
-from .lemmas import Lemmatizer
+from .marginals import Marginal
 from .recipe import Recipe, tagger_options
 from .sentences import Tagged, Tokens, as_list, split_tagged, word_of
 
 Self = TypeVar("Self", bound="MEMMTagger")
-Limits = Constraints | Masks | None
 
 ENGLISH_MODEL = Path(__file__).parent.parent / "english" / "model.memm"
 
-_OWN_ATTRIBUTES = {
-    "_features",
-    "_classifier",
-    "_columns",
-    "_order",
-    "_beam",
-    "_decisive_lead",
-    "_search",
-    "_labels",
-}
-_MARGINALS_BEAM = 8  # unlikely paths add to a marginal, though they never win
-_DECISIVE_LEAD = 7.0  # bits: on development text, this changes about one tag in 20,000
-_NBEST_MARGINS = 8.0, 16.0, 32.0, math.inf  # bits: the first is enough for most sentences
+_OWN_ATTRIBUTES = {"_decoder", "_columns", "_labels"}
 _TOKENS = "a list of tokens"
 
 
@@ -66,20 +47,9 @@ class MEMMTagger(SentenceTagger):
     [('the', 'DT'), ('bark', 'NN')]
     """
 
-    def __init__(
-        self,
-        features: state.Features,
-        classifier: MaxentClassifier,
-        order: int | None,
-        beam: int | None,
-        decisive_lead: float | None,
-        columns: Columns,
-    ) -> None:
-        self._features, self._classifier, self._order = features, classifier, order
-        self._columns, self._labels = columns, np.fromiter(classifier.labels(), object)
-        self._beam = beam
-        self.decisive_lead = decisive_lead
-        features.scorer([], 0, self._model, self._search)  # the first sentence need not wait
+    def __init__(self, decoder: Decoder, columns: Columns) -> None:
+        self._decoder, self._columns = decoder, columns
+        self._labels = np.fromiter(decoder.model.labels, object)
 
     @classmethod
     def train(
@@ -119,17 +89,17 @@ class MEMMTagger(SentenceTagger):
         if initial is not None:
             if not isinstance(initial, MEMMTagger):
                 raise TypeError(f"initial must be a MEMMTagger, got {brief(initial)}")
-            recipe = recipe.continuing(initial._features, initial._model, initial.order, order)
+            recipe = recipe.continuing(initial._decoder, order)
             named = initial._columns.continuing(named.names)
-        decoder.search_for(recipe.order, beam, np.zeros(1))  # refuse a bad beam before training
+        check_beam(recipe.order, beam)  # before training, not after
         sentences, tags = split_tagged(tagged_sents)
         if not any(sentences):
             raise ValueError("there are no tagged tokens to train on")
         named.check(sentences, tags)
         features, model, training = recipe.train(sentences, list(map(named.labels, tags)), settings)
         classifier = MaxentClassifier.from_model(model, training)
-        named = named.trained(sentences, tags)
-        return cls(features, classifier, recipe.order, beam, _DECISIVE_LEAD, named)
+        decoder = Decoder(features, classifier, recipe.order, beam, DECISIVE_LEAD)
+        return cls(decoder, named.trained(sentences, tags))
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -139,25 +109,21 @@ class MEMMTagger(SentenceTagger):
     @property
     def token_kind(self) -> str | None:
         """What it tags: "words", "pairs" of word and POS, or "dicts". With a detector, None."""
-        return self._features.kind
+        return self._decoder.features.kind
 
     @property
     def order(self) -> int | None:
         """How many earlier tags the features read, or None if they may read any."""
-        return self._order
+        return self._decoder.order
 
     @property
     def beam(self) -> int | None:
         """How many hypotheses the search keeps: 1 is greedy, and None is exact. It can be set."""
-        return self._beam
+        return self._decoder.beam
 
     @beam.setter
     def beam(self, beam: int | None) -> None:
-        search = decoder.search_for(self._order, beam, tie_order(self._model.labels))
-        self._beam = beam and int(beam)
-        if beam and self._decisive_lead is not None:
-            search = search._replace(decisive_lead=self._decisive_lead)
-        self._search = search
+        self._decoder = replace(self._decoder, beam=beam)
 
     @property
     def decisive_lead(self) -> float | None:
@@ -165,45 +131,44 @@ class MEMMTagger(SentenceTagger):
 
         It can be set. None turns this pruning off.
         """
-        return self._decisive_lead
+        return self._decoder.decisive_lead
 
     @decisive_lead.setter
     def decisive_lead(self, bits: float | None) -> None:
-        if bits is not None and not (isinstance(bits, Real) and bits >= 0):
-            raise ValueError(f"decisive_lead must be 0 or more, or None; got {brief(bits)}")
-        self._decisive_lead = None if bits is None else float(bits)
-        self.beam = self._beam  # makes the search anew
+        self._decoder = replace(self._decoder, decisive_lead=bits)
 
     def tag(self, tokens: Tokens, constraints: Limits = None) -> Tagged:
         """The likeliest tags, as (token, tag) pairs."""
         tokens = as_list(tokens, _TOKENS)
-        lattice = self._decode(self._search, constraints, ([tokens], 0))
-        return self._tagged(tokens, require_path(lattice).best_tags[GAP:-GAP])
+        return self._tagged(tokens, self._decoder.best_tags(([tokens], 0), constraints)[GAP:-GAP])
 
     def tag_sents(self, sentences: Iterable[Tokens], constraints: Limits = None) -> list[Tagged]:
         """`tag` for each sentence, but faster."""
         if type(self).tag is not MEMMTagger.tag and constraints is None:
             return super().tag_sents(sentences)
-        masks, batches = self._masks(constraints), decoder.batches_of(sentences)
+        masks, batches = self._decoder.masks(constraints), batches_of(sentences)
 
-        def tag_batch(batch: decoder.Batch) -> list[Tagged]:
-            path = require_path(self._decode(self._search, masks, batch)).best_tags
+        def tag_batch(batch: Batch) -> list[Tagged]:
+            path = self._decoder.best_tags(batch, masks)
             labels = self._labels[path[path != NO_TAG]].tolist()
             tags = iter(self._columns.tags(chain.from_iterable(batch[0]), labels))
             return [list(zip(tokens, tags)) for tokens in batch[0]]
 
-        apply = map if state.code_of(self._features) else run_all  # users' code gets one thread
+        apply = map if self._decoder.features.code else run_all  # users' code gets one thread
         return list(chain.from_iterable(apply(tag_batch, batches)))
 
-    def prob_tag(
-        self, tokens: Tokens, constraints: Limits = None
-    ) -> list[tuple[Any, Distribution]]:
+    def prob_tag(self, tokens: Tokens, constraints: Limits = None) -> list[tuple[Any, Marginal]]:
         """Each token with the probability of each tag, summed over the other tokens' tags."""
-        tokens, search = as_list(tokens, _TOKENS), self._widened(_MARGINALS_BEAM)
-        logprobs = marginals(self._decode(search, constraints, ([tokens], 0), arcs=True))[GAP:-GAP]
-        preference, labels = search.preference, self._model.labels
-        best = preference[logprobs[:, preference].argmax(axis=1)].tolist()
-        return [(t, Distribution(labels, row, b)) for t, row, b in zip(tokens, logprobs, best)]
+        tokens, preference = as_list(tokens, _TOKENS), self._decoder.preference
+        table = marginals(self._decoder.all_paths(tokens, constraints))[GAP:-GAP]
+        best = preference[table.take(preference, axis=1).argmax(axis=1)]
+        rows = (
+            repeat(self._decoder.model.labels),
+            repeat(table),
+            count(),
+            self._labels[best].tolist(),
+        )
+        return list(zip(tokens, map(Marginal, *rows)))
 
     def prob_runs(
         self,
@@ -216,9 +181,8 @@ class MEMMTagger(SentenceTagger):
         for index, labels in runs:
             if not 0 <= index < index + len(labels) <= len(tokens):
                 raise IndexError(f"{len(tokens)} tokens have no run of {len(labels)} from {index}")
-            numbered.append((GAP + index, list(map(self._model.labels.index, labels))))
-        lattice = self._decode(self._widened(_MARGINALS_BEAM), constraints, ([tokens], 0), True)
-        return run_probabilities(lattice, numbered)
+            numbered.append((GAP + index, list(map(self._decoder.model.labels.index, labels))))
+        return run_probabilities(self._decoder.all_paths(tokens, constraints), numbered)
 
     def nbest(
         self, tokens: Tokens, n: int, constraints: Limits = None
@@ -227,7 +191,7 @@ class MEMMTagger(SentenceTagger):
         if not isinstance(n, int | np.integer) or n < 0:
             raise ValueError(f"n must be a whole number, got {brief(n)}")
         tokens = as_list(tokens, _TOKENS)
-        paths = self._best_paths(tokens, n, constraints)
+        paths = self._decoder.best_paths(tokens, n, constraints)
         return [(self._tagged(tokens, path), logprob) for path, logprob in paths]
 
     def logprob(self, tagged_sentence: Iterable[Any]) -> float:
@@ -235,12 +199,11 @@ class MEMMTagger(SentenceTagger):
         (tokens,), (tags,) = split_tagged([tagged_sentence])
         self._columns.check([tokens], [tags])
         tags = self._columns.labels(tags)
-        if not set(tags).issubset(self._model.labels):
+        if not set(tags).issubset(self._decoder.model.labels):
             return -math.inf
         only = Constraints(positions={index: [tag] for index, tag in enumerate(tags)})
-        return max(
-            (logprob for _, logprob in self._best_paths(list(tokens), 1, only)), default=-math.inf
-        )
+        paths = self._decoder.best_paths(list(tokens), 1, only)
+        return paths[0][1] if paths else -math.inf
 
     def explain(self, tokens: Tokens, index: int) -> Explanation:
         """Which features chose the tag of `tokens[index]` over the runner-up. Print the result."""
@@ -250,30 +213,30 @@ class MEMMTagger(SentenceTagger):
         tags = list(self._columns.labels([tag for _, tag in self.tag(tokens)]))
         index %= len(tokens)
         featureset = self.feature_detector(tokens, index, tags[:index])
-        return explain(self._model, featureset, tokens[index], tags[index])
+        return explain(self._decoder.model, featureset, tokens[index], tags[index])
 
     def classifier(self) -> MaxentClassifier:
         """The classifier that gives P(tag) for the dicts of `feature_detector`."""
-        return self._classifier
+        return self._decoder.classifier
 
     def feature_detector(self, tokens: Tokens, index: int, history: list[Hashable]) -> Featureset:
         """The features of `tokens[index]`, when the tokens before it have the tags `history`."""
-        return self._features.featureset(tokens, index, history)
+        return self._decoder.features.featureset(tokens, index, history)
 
     def knows(self, token: Any) -> bool:
         """Whether the token's word was in the training text."""
-        return word_of(token) in self._features.words
+        return word_of(token) in self._decoder.features.words
 
     def settings(self) -> dict[str, Any]:
         """A summary of the model, for display."""
         return {
-            "features": self._features.summary,
+            "features": self._decoder.features.summary,
             **({"columns": ", ".join(self.columns)} if self.columns else {}),
-            "order": self._order,
-            "beam": self._beam,
+            "order": self.order,
+            "beam": self.beam,
             "tags": len(self._labels),
-            "known words": len(self._features.words),
-            "weights": len(self._classifier.weights()),
+            "known words": len(self._decoder.features.words),
+            "weights": len(self._decoder.classifier.weights()),
         }
 
     def save(self, path: FilePath) -> None:
@@ -296,72 +259,15 @@ class MEMMTagger(SentenceTagger):
     def english(cls: type[Self]) -> Self:
         """The tagger behind `pos_tag`. It is read once, but each call's settings are its own."""
         shared, tagger = shared_english(), cls.__new__(cls)
-        classifier = MaxentClassifier.from_model(shared._model, shared._classifier.training)
-        tagger.__dict__ = vars(shared) | {
-            "_classifier": classifier,
-            "_features": copy(shared._features),
-        }
+        old = shared._decoder
+        classifier = MaxentClassifier.from_model(old.model, old.classifier.training)
+        decoder = replace(old, features=copy(old.features), classifier=classifier)
+        MEMMTagger.__init__(tagger, decoder, shared._columns)
         return tagger
-
-    def __getstate__(self) -> State:
-        code = state.code_of(self._features)
-        return modelfile.for_pickle(self.to_state(), code, self, _OWN_ATTRIBUTES)
-
-    def __setstate__(self, pickled: State) -> None:
-        self._restore(*modelfile.from_pickle(pickled, self), "the pickle")
-
-    def __repr__(self) -> str:
-        return f"<MEMMTagger: {len(self._labels)} tags, order {self._order}, beam {self._beam}>"
-
-    @property
-    def _model(self) -> DictModel:
-        """Looked up for each call, since the classifier's weights can be set."""
-        return self._classifier.dict_model  # type: ignore[return-value]
-
-    def _tagged(self, tokens: Tokens, path: Any) -> Tagged:
-        return list(zip(tokens, self._columns.tags(tokens, self._labels[path].tolist())))
-
-    def _best_paths(
-        self, tokens: Tokens, n: int, constraints: Limits
-    ) -> list[tuple[list[int], float]]:
-        """The margin widens until it holds n paths: a long sentence has many close to the best."""
-        search, masks = self._widened(max(n, 1)), self._masks(constraints)
-        for margin in _NBEST_MARGINS if n > 1 and self._beam else [search.margin]:
-            lattice = self._decode(search._replace(margin=margin), masks, ([tokens], 0), arcs=True)
-            paths = list(best_first(lattice, GAP + len(tokens) - 1, n))
-            if len(paths) == n and (n < 2 or paths[0][1] - paths[-1][1] < margin):
-                break
-        return paths
-
-    def _widened(self, beam: int) -> Search:
-        return decoder.search_for(
-            self._order, self._beam and max(self._beam, beam), self._search.preference
-        )
-
-    def _masks(self, constraints: Limits) -> Masks | None:
-        if constraints is None or isinstance(constraints, Masks):
-            return constraints
-        return Masks(constraints, self._model.labels)
-
-    def _decode(
-        self, search: Search, constraints: Limits, batch: decoder.Batch, arcs: bool = False
-    ) -> Lattice:
-        masks = self._masks(constraints)
-        return decoder.decode(self._features, self._model, search, masks, batch, arcs)
 
     def to_state(self) -> State:
         """What a model file holds."""
-        training, lemmatizer = self._classifier.training, self._columns.lemmatizer
-        return {
-            "kind": "tagger",
-            "order": self._order,
-            "beam": self._beam,
-            "decisive_lead": self._decisive_lead,
-            "columns": list(self.columns),
-            "lemmas": lemmatizer and lemmatizer.to_state(),
-            "training": training and list(training),
-            **state.to_state(self._features, self._model),
-        }
+        return state.to_state(self._decoder, self._columns)
 
     @classmethod
     def from_state(
@@ -373,26 +279,23 @@ class MEMMTagger(SentenceTagger):
     ) -> Self:
         """The inverse of `to_state`. Errors name the `source`."""
         code = {"feature_detector": feature_detector, "extra_features": extra_features}
-        return cls.__new__(cls)._restore(saved, code, source)
+        tagger = cls.__new__(cls)
+        MEMMTagger.__init__(tagger, *state.from_state(saved, code, source))
+        return tagger
 
-    def _restore(self: Self, saved: State, code: dict[str, Any], source: object) -> Self:
-        with modelfile.checking(source):
-            needs = set(saved["needs"])
-        functions = {name for name, function in code.items() if function}
-        if missing := needs - functions:
-            name = missing.pop()
-            raise ValueError(f"{source} was trained with your own function: pass it as {name}=")
-        if unused := functions - needs:
-            raise ValueError(f"{source} was trained without {unused.pop()}, and cannot use it")
-        with modelfile.checking(source):
-            features, model = state.from_state(saved, code)
-            modelfile.require(saved["order"] in (None, 0, 1, 2), "its order is wrong")
-            classifier = MaxentClassifier.from_model(model, training_in(saved))
-            lemmatizer = Lemmatizer.from_state(saved["lemmas"]) if saved["lemmas"] else None
-            columns = Columns(column_names(saved["columns"]), lemmatizer)
-            search = saved["order"], saved["beam"], saved["decisive_lead"]
-            MEMMTagger.__init__(self, features, classifier, *search, columns)
-        return self
+    def __getstate__(self) -> State:
+        code = self._decoder.features.code
+        return modelfile.for_pickle(self.to_state(), code, self, _OWN_ATTRIBUTES)
+
+    def __setstate__(self, pickled: State) -> None:
+        saved, code = modelfile.from_pickle(pickled, self)
+        MEMMTagger.__init__(self, *state.from_state(saved, code, "the pickle"))
+
+    def __repr__(self) -> str:
+        return f"<MEMMTagger: {len(self._labels)} tags, order {self.order}, beam {self.beam}>"
+
+    def _tagged(self, tokens: Tokens, path: Any) -> Tagged:
+        return list(zip(tokens, self._columns.tags(tokens, self._labels[path].tolist())))
 
 
 _LOADING = Lock()

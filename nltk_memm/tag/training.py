@@ -17,7 +17,7 @@ from ..compiled import Array
 from ..linear import LinearModel, Matrix, Rows, Training, side_by_side
 from ..linear.sparse import NO_ROWS
 from ..sequence.hashing import hash_table
-from ..sequence.templates import BOUNDARY_ID, GAP, NO_ID, encode
+from ..sequence.templates import BOUNDARY_ID, GAP, NO_ID
 from .examples import N_FOLDS, Examples
 from .features.attributes import BOUNDARY, Words
 from .features.builtin import BuiltinFeatures, ExtraFeatures, user_features
@@ -105,7 +105,7 @@ def train_builtin(
         start = old_model.linear.renumbered(columns, len(user) + len(keys))
     n_features = len(user) + len(keys)
     slots = hash_table(keys, np.arange(len(user), n_features))
-    rows = side_by_side(encode(templates.readers, slots, text, history, positions), user_rows)
+    rows = side_by_side(templates.encode(slots, text, history, positions), user_rows)
     del text, history, slots
 
     has_bias = needs_bias(rows, options, old_model)

@@ -229,7 +229,7 @@ def test_the_cache_of_words_is_bounded(tagged_sents, monkeypatch):
     monkeypatch.setattr(text, "_CACHED", 50)
     tagger, words = MEMMTagger.train(tagged_sents), [f"w{number}" for number in range(1000)]
     assert tagger.tag(words) == tagger.tag(words)
-    assert len(tagger._features.encoder._rows) < 100
+    assert len(tagger._decoder.features.encoder._rows) < 100
 
 
 @pytest.mark.corpus("treebank")

@@ -64,6 +64,11 @@ class BuiltinFeatures:
         additions += ["extra_features"] if self.extra else []
         return ", and ".join([f"built in, for {self.kind}", *additions])
 
+    @property
+    def code(self) -> dict[str, Any]:
+        """The user's functions that it calls, by the keyword that passes them."""
+        return {"extra_features": self.extra} if self.extra else {}
+
     def featureset(self, tokens: Tokens, index: int, history: Sequence[Hashable]) -> Featureset:
         """The same features that the compiled path finds, as a dict."""
         window = self._window(list(tokens), index, history)

@@ -33,6 +33,7 @@ class DetectorFeatures:
 
     def __init__(self, detector: Detector, words: Collection[str]) -> None:
         self.featureset, self.words = detector, words
+        self.code = {"feature_detector": detector}
 
     def scorer(
         self, sentences: list[Tokens], first: int, model: DictModel, search: Search
