@@ -134,14 +134,14 @@ class MaxentClassifier(NltkMaxentClassifier):
         """The likeliest label of each featureset."""
         if self._overrides("classify") or self._overrides("prob_classify"):
             return super().classify_many(featuresets)
-        labels = self._labels
-        return [labels[number] for _, best in self._batches(featuresets) for number in best]
+        labels, batches = self._labels, self._batches(featuresets, normalised=False)
+        return [labels[number] for _, best in batches for number in best]
 
     def prob_classify_many(self, featuresets: Iterable[Featureset]) -> list[Distribution]:
         """The probability of each label, for each featureset."""
         if self._overrides("prob_classify"):
             return super().prob_classify_many(featuresets)
-        labels, batches = self._labels, self._batches(featuresets)
+        labels, batches = self._labels, self._batches(featuresets, normalised=True)
         return [Distribution(labels, *example) for batch in batches for example in zip(*batch)]
 
     def weights(self) -> Array:
@@ -239,15 +239,15 @@ class MaxentClassifier(NltkMaxentClassifier):
         return f"<MaxentClassifier: {len(self._labels)} labels, {len(self._given)} features>"
 
     def _predict(
-        self, featuresets: Iterable[Featureset], place: Callable[[int], str]
+        self, featuresets: Iterable[Featureset], place: Callable[[int], str], normalised: bool
     ) -> tuple[Array, list[int]]:
-        """Base-2 log probabilities, and the numbers of the best labels."""
+        """Scores, which if `normalised` are base-2 log probabilities, and the best labels."""
         if (unconverted := self._unconverted) is not None and unconverted.calls_left > 0:
             scores = unconverted.logprobs(featuresets, place)
             return scores, self._tie_order[scores[:, self._tie_order].argmax(axis=1)].tolist()
         scores = self.dict_model.scores(featuresets, place)
         best = np.empty(len(scores), np.uint32)
-        rank(scores, self._tie_order, best)
+        rank(scores, self._tie_order, normalised, best)
         return scores, best.tolist()
 
     def _predict_one(self, featureset: Featureset) -> tuple[Array, int]:
@@ -263,10 +263,12 @@ class MaxentClassifier(NltkMaxentClassifier):
                 return scores, rank_one(
                     columns, *linear.layout, linear.weights, linear.bias, scores, self._tie_order
                 )
-        (scores,), (best,) = self._predict([featureset], lambda _: "featureset")
+        (scores,), (best,) = self._predict([featureset], lambda _: "featureset", normalised=True)
         return scores, best
 
-    def _batches(self, featuresets: Iterable[Featureset]) -> Iterator[tuple[Array, list[int]]]:
+    def _batches(
+        self, featuresets: Iterable[Featureset], normalised: bool
+    ) -> Iterator[tuple[Array, list[int]]]:
         if isinstance(featuresets, (str, Mapping)):
             raise TypeError(f"expected a list of featuresets, got {brief(featuresets)}")
         remaining, done = iter(featuresets), 0
@@ -277,7 +279,8 @@ class MaxentClassifier(NltkMaxentClassifier):
         while True:
             batch: Iterable[Featureset] = islice(remaining, _BATCH)
             # Anything but a list may change a dict after handing it over, so is read one by one.
-            scores, best = self._predict(list(batch) if type(featuresets) is list else batch, place)
+            batch = list(batch) if type(featuresets) is list else batch
+            scores, best = self._predict(batch, place, normalised)
             if not best:
                 return
             yield scores, best

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, compress, count, repeat
+from itertools import chain, count, product, repeat, starmap
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,6 @@ from ..linear import Matrix, Rows, as_matrix, as_rows, side_by_side
 from ..linear.sparse import offsets
 from .featuresets import (
     BAD_INPUT,
-    FLOATS,
     MISSING,
     UNSEEN,
     WIDE,
@@ -56,7 +55,7 @@ class FeatureIndex:
         """The features that the model knows. `place` names a dict by its number."""
         if self.magnitudes:
             return self._encode_mixed(featuresets, place)
-        if isinstance(featuresets, list) and featuresets and not self._columns.unseen:
+        if isinstance(featuresets, list) and featuresets and not self._unseen:
             with suppress(*BAD_INPUT):  # the general way says what is wrong
                 if len(featuresets[0]) < WIDE and set(map(type, featuresets)) == {dict}:
                     return as_matrix(self._encode_together(featuresets))
@@ -73,7 +72,9 @@ class FeatureIndex:
         """Packed columns, for a model without magnitudes."""
         if is_bag(featureset):
             return join(map(self._words.get, featureset, repeat(b"")))
-        return join(map(self._columns.__getitem__, featureset.items()))
+        if self._unseen:
+            return join(starmap(self._column_of, featureset.items()))
+        return join(map(self._columns.get, featureset.items(), repeat(b"")))
 
     def _encode_together(self, featuresets: list[Any]) -> Rows:
         """The same in one join, since for narrow dicts a loop would cost as much as the lookups."""
@@ -81,12 +82,7 @@ class FeatureIndex:
         found = join(map(self._columns.get, items, repeat(pack(_UNKNOWN))))
         lengths = np.fromiter(map(len, featuresets), int, len(featuresets))
         rows = Rows(offsets(lengths), np.frombuffer(found, np.uint32))
-        if not (are_unknown := rows.columns == _UNKNOWN).any():
-            return rows
-        values = chain.from_iterable(map(dict.values, featuresets))
-        if not {math.inf, -math.inf}.isdisjoint(compress(values, are_unknown.tobytes())):
-            raise ValueError("an infinite value")
-        return rows.select(~are_unknown)
+        return rows.select(rows.columns != _UNKNOWN)
 
     def _encode_mixed(
         self, featuresets: Iterable[Featureset], place: Callable[[int], str]
@@ -111,7 +107,7 @@ class FeatureIndex:
         row, in_block = bytearray(), self._block.names
         if featureset.keys() <= in_block:
             return row
-        magnitude, column_of = self._sparse_magnitudes.get, self._columns.__getitem__
+        magnitude, column_of = self._sparse_magnitudes.get, self._columns.get
         for name, value in featureset.items():
             if column := magnitude(name):
                 if not (type(value) is float and -math.inf < value < math.inf):
@@ -119,24 +115,36 @@ class FeatureIndex:
                         continue
                     if not math.isfinite(value):
                         raise ValueError(name)
-            elif name not in in_block:
-                column, value = column_of((name, value)), 1.0
-            if column and value:  # a zero is left out, since its weight may be -inf
+                if value:  # a zero is left out, since its weight may be -inf
+                    row += column
+                    values.append(value)
+            elif name not in in_block and (column := column_of((name, value), b"")) != b"":
                 row += column
-                values.append(value)
+                values.append(1.0)
         return row
 
+    def _column_of(self, name: Hashable, value: Hashable) -> bytes:
+        return self._columns.get((name, value), self._unseen.get(name, b""))
+
     @cached_property
-    def _columns(self) -> "_Columns":
-        columns = _Columns(zip(self.features, map(pack, count())))
+    def _columns(self) -> dict[Feature, Any]:
+        """Infinite values have `None`, which makes a join fail at no cost to the others."""
+        names = {name for name, value in self.features if value is not True}
+        infinite = dict.fromkeys(product(names, (math.inf, -math.inf)))
+        return infinite | dict(zip(self.features, map(pack, count())))
+
+    @cached_property
+    def _unseen(self) -> dict[Hashable, bytes]:
+        """The column for each name's unknown values. Only naive Bayes has any."""
         features = enumerate(self.features)
-        columns.unseen = {name: pack(at) for at, (name, value) in features if value is UNSEEN}
-        return columns
+        return {name: pack(column) for column, (name, value) in features if value is UNSEEN}
 
     @cached_property
     def _words(self) -> dict[Hashable, bytes]:
         """The column for each name when its value is `True`."""
-        return {name: column for name, _ in self.features if (column := self._columns[name, True])}
+        return {
+            name: column for name, _ in self.features if (column := self._column_of(name, True))
+        }
 
     @cached_property
     def _sparse_magnitudes(self) -> dict[Hashable, bytes]:
@@ -151,16 +159,6 @@ class FeatureIndex:
         sparse = self._sparse_magnitudes
         lengths = {name: length for name, length in self.magnitudes.items() if name not in sparse}
         return _Block(self.features, lengths)
-
-
-class _Columns(dict[Feature, bytes]):
-    unseen: dict[Hashable, bytes]
-
-    def __missing__(self, feature: Feature) -> bytes:
-        name, value = feature
-        if type(value) is not str and isinstance(value, FLOATS) and math.isinf(value):
-            raise ValueError(name)
-        return self.unseen.get(name, b"")
 
 
 class _Block:

@@ -196,7 +196,7 @@ class TextClassifier(ClassifierI):
         weigh(*rows, self._scales)
         scores = self._model.linear.scores(rows)
         best = np.empty(len(texts), np.uint32)
-        rank(scores, self._tie_order, best)
+        rank(scores, self._tie_order, True, best)
         return scores, best.tolist()
 
 

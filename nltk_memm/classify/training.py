@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -144,19 +145,14 @@ def _progress() -> Iterator[Callable[[float], None]]:
 
 def kinds_of(features: Sequence[Feature], n_features: int) -> dict[str, Any]:
     """The `magnitudes` and `booleans` of `fit`, where columns after `features` are categories."""
-    magnitudes = np.zeros(n_features, bool)
-    magnitudes[: len(features)] = [type(value) is Magnitude for _, value in features]
-    return {"magnitudes": magnitudes, "booleans": _booleans(features, n_features)}
-
-
-def _booleans(features: Sequence[Feature], n_features: int) -> Array | None:
-    """Both values of each name that is sometimes `False` and sometimes `True`."""
-    if not (denied := {name for name, value in features if value is False}):
-        return None
-    names = denied.intersection(name for name, value in features if value is True)
-    mask = np.zeros(n_features, bool)
-    mask[: len(features)] = [name in names and type(value) is bool for name, value in features]
-    return mask
+    types = set(map(type, map(itemgetter(1), features)))
+    magnitudes, booleans = np.zeros((2, n_features), bool)
+    if Magnitude in types:
+        magnitudes[: len(features)] = [type(value) is Magnitude for _, value in features]
+    if bool in types and (denied := {name for name, value in features if value is False}):
+        both = denied.intersection(name for name, value in features if value is True)
+        booleans[: len(features)] = [n in both and type(value) is bool for n, value in features]
+    return {"magnitudes": magnitudes, "booleans": booleans}
 
 
 def _importance(targets: Array, labels: Sequence[Hashable], options: Options) -> Array:

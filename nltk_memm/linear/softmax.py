@@ -106,20 +106,24 @@ def softmax_rows(
 
 
 @inline
-def _rank_row(scores: Array, preference: Array) -> int:
-    normalise(scores)
-    best = preference[0]
+def _best(scores: Array, preference: Array) -> int:
+    top = largest(scores)
     for label in preference:
-        if scores[label] > scores[best]:
-            best = label
-    return best
+        if scores[label] == top:
+            return label
+    return preference[0]
 
 
 @kernel
-def rank(scores: Array, preference: Array, best: Array) -> None:
-    """Normalise each row, and find its best label. Ties go to the first in `preference`."""
+def rank(scores: Array, preference: Array, normalised: bool, best: Array) -> None:
+    """best [example] = the top label of scores [example, label]; of equals, the first `preference`.
+
+    If they are to be `normalised`, the scores become base-2 log probabilities.
+    """
     for example in range(len(scores)):
-        best[example] = _rank_row(scores[example], preference)
+        if normalised:
+            normalise(scores[example])
+        best[example] = _best(scores[example], preference)
 
 
 @kernel
@@ -137,4 +141,5 @@ def rank_one(
         add_feature(Layout(starts, outputs), weights, column, 1.0, scores)
     for label in range(len(scores)):
         scores[label] += bias[label]
-    return _rank_row(scores, preference)
+    normalise(scores)
+    return _best(scores, preference)
