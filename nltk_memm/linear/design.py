@@ -1,7 +1,7 @@
 """A training set in the form that the solvers want."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ..compiled import Array, kernel
 from . import contrast, sparse
-from .matrix import Matrix, as_rows
+from .matrix import Matrix, as_matrix, as_rows
 from .parts import Parts
 from .sparse import Layout, Rows, offsets, value_at
 
@@ -49,7 +49,9 @@ class Design:
         is_contrast: bool,
         origin: Array | None = None,
     ) -> "Design":
-        """`counts` [feature] says how many rows have it. Any `origin` is subtracted from each."""
+        """`counts` [feature] says how many examples have it. Any `origin` is taken from each."""
+        counts = counts.copy()
+        counts[matrix.dense_columns] = 0
         rows, base = _fold_common_features(matrix.sparse, counts)
         if origin is not None:
             values = np.bincount(base.columns, minlength=len(origin)) - origin
@@ -58,6 +60,11 @@ class Design:
             layout = contrast.layout_of_differences(layout)
         dense, columns = matrix.dense, matrix.dense_columns
         return cls(rows, base, dense, columns, targets, parts, layout, has_bias, is_contrast)
+
+    def without_block(self) -> "Design":
+        """The same, with the dense block's values in the sparse rows."""
+        rows, dense, columns = as_matrix(as_rows(Matrix(self.rows, self.dense, self.dense_columns)))
+        return replace(self, rows=rows, dense=dense, dense_columns=columns)
 
     @property
     def n_labels(self) -> int:

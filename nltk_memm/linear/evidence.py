@@ -30,6 +30,10 @@ class Evidence(NamedTuple):
     def units(self) -> Array:
         return np.exp2(self.log_units, dtype=float)
 
+    def means(self) -> Array:
+        """[feature]: about its mean value, if it is sparse and never negative."""
+        return self.counts / self.total * self.units
+
     def only(self, keep: Array) -> "Evidence":
         """For the features in the mask."""
         return Evidence(self.total, self.log_counts[keep], self.log_units[keep])

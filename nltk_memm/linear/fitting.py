@@ -11,12 +11,12 @@ from . import contrast
 from .design import Design
 from .evidence import Evidence
 from .layouts import choose_layout
-from .matrix import Matrix, as_matrix, as_rows
+from .matrix import as_matrix
 from .model import LinearModel
 from .objective import Objective
 from .parts import Parts
-from .prior import Penalty, Priors, Sigmas, choose_sigmas
-from .scaling import standardise
+from .prior import Features, Penalty, Priors, Sigmas, choose_sigmas
+from .scaling import shorten_block, standardise
 from .softmax import LN2
 from .solve import Progress, Solution, Solver, solve
 from .sparse import Layout
@@ -80,7 +80,9 @@ def fit(
     if n_features is None:
         n_features = layout.n_features if layout else np.shape(X)[1]
     if magnitudes is None:
-        magnitudes = _find_magnitudes(matrix, n_features)
+        magnitudes = matrix.find_magnitudes(n_features)
+
+    # Put the examples in standard units, with the frequent magnitudes in the dense block.
     counts = matrix.count_columns(n_features)
     if matrix.has_values and ties is None:
         is_dense = _for_dense_block(magnitudes, counts / matrix.size, parts)
@@ -88,28 +90,31 @@ def fit(
             is_dense &= np.diff(layout.starts) == parts.n_outputs
         matrix = matrix.with_dense(is_dense)
     matrix, units = standardise(matrix, n_features, bias, ties, penalty.raw)
-    evidence = Evidence.of(float(importance.sum()), counts * importance.mean(), units.scale)
+    standard = units.scale
+    evidence = Evidence.of(float(importance.sum()), counts * importance.mean(), standard)
     layout = layout or choose_layout(matrix, counts, targets, parts, fill)
+    if solver.algorithm == "adagrad":
+        matrix, units = shorten_block(matrix, units)
 
+    # Start from zero, or from the old model with the examples measured from its examples' mean.
     start, old, origin = (np.zeros(len(layout.outputs)), np.zeros(parts.n_labels)), None, None
     if initial:
         initial = initial.renumbered(np.arange(initial.layout.n_features), n_features)
         old = initial.evidence or evidence.presumed_for(np.diff(initial.layout.starts) > 0)
         evidence = old.followed_by(evidence)
         if bias and not penalty.raw:
-            means = old.counts / old.total * old.units
+            means = old.means()
             means[matrix.dense_columns] = 0  # which is centred already
             units, origin = units._replace(origin=units.origin + means), means / units.scale
         layout, start = _with_initial(layout, parts, initial)
         start = units.to_standard(layout, parts, *start)
-    sparse_counts = counts.copy()
-    sparse_counts[matrix.dense_columns] = 0
-    if solver.algorithm == "adagrad":  # it takes one example at a time
-        matrix = as_matrix(as_rows(matrix))
+
     is_contrast = not initial and ties is None and contrast.applies_to(layout, parts)
-    design = Design.of(matrix, sparse_counts, targets, parts, layout, bias, is_contrast, origin)
-    centre = design.pack(*start)
-    priors = Priors(design, penalty, centre, counts, magnitudes, units.scale, booleans, ties, old)
+    design = Design.of(matrix, counts, targets, parts, layout, bias, is_contrast, origin)
+    if solver.algorithm == "adagrad":  # it takes one example at a time
+        design = design.without_block()
+    features = Features(counts, magnitudes, booleans, standard, units.scale)
+    priors = Priors(design, penalty, features, design.pack(*start), ties, old)
     sigmas, solution = _choose_and_solve(priors, importance, solver, progress)
 
     weights, biases = units.to_raw(layout, parts, *design.unpack(solution.weights))
@@ -125,10 +130,12 @@ def _choose_and_solve(
     priors: Priors, importance: Array, solver: Solver, progress: Progress
 ) -> tuple[Sigmas, Solution]:
     """Ctrl-C during the search gives the last model that it tried."""
-    steps = _ROUGH_STEPS if solver.max_iter is None else min(solver.max_iter, _ROUGH_STEPS)
-    rough = replace(solver, tolerance=_ROUGH_TOLERANCE, max_iter=steps)
-    if solver.algorithm == "adagrad":
-        rough = replace(rough, max_iter=solver.max_iter)
+    # AdaGrad's few passes regularise more than the prior does, so for magnitudes, which are
+    # searched unasked, a search would cost much and tell little.
+    is_adagrad = solver.algorithm == "adagrad"
+    rough = replace(solver, tolerance=_ROUGH_TOLERANCE)
+    if not is_adagrad and (solver.max_iter is None or solver.max_iter > _ROUGH_STEPS):
+        rough = replace(rough, max_iter=_ROUGH_STEPS)
     latest: tuple[Sigmas, Solution] | None = None
 
     def run(solver: Solver, sigmas: Sigmas, importance: Array, nearby: Array | None) -> Array:
@@ -142,9 +149,7 @@ def _choose_and_solve(
         return solution.weights
 
     try:
-        # AdaGrad's few passes regularise more than the prior does, so a search would tell little.
-        searches = solver.algorithm != "adagrad"
-        sigmas, nearby = choose_sigmas(priors, importance, partial(run, rough), searches)
+        sigmas, nearby = choose_sigmas(priors, importance, partial(run, rough), not is_adagrad)
         run(solver, sigmas, importance, nearby)
     except KeyboardInterrupt:
         if latest is None:
@@ -162,16 +167,6 @@ def _for_dense_block(magnitudes: Array, shares: Array, parts: Parts) -> Array:
     if shares[frequent].sum() >= 0.8 * shares[magnitudes].sum():
         return frequent
     return magnitudes & (shares >= 0.95)  # as in tf-idf, whose words are best learnt together
-
-
-def _find_magnitudes(matrix: Matrix, n_features: int) -> Array:
-    """A mask of the features that have a value other than 0 and 1."""
-    rows, dense, columns = matrix
-    magnitudes = np.zeros(n_features, bool)
-    if len(rows.values):
-        magnitudes[rows.columns[(rows.values != 0) & (rows.values != 1)]] = True
-    magnitudes[columns] = ((dense != 0) & (dense != 1)).any(axis=0)
-    return magnitudes
 
 
 def _with_initial(

@@ -32,6 +32,15 @@ class Matrix(NamedTuple):
         counts[self.dense_columns] = np.count_nonzero(self.dense, axis=0)
         return counts
 
+    def find_magnitudes(self, n_features: int) -> Array:
+        """A mask of the features that have a value other than 0 and 1."""
+        rows, dense, columns = self
+        magnitudes = np.zeros(n_features, bool)
+        if len(rows.values):
+            magnitudes[rows.columns[(rows.values != 0) & (rows.values != 1)]] = True
+        magnitudes[columns] = ((dense != 0) & (dense != 1)).any(axis=0)
+        return magnitudes
+
     def with_dense(self, wanted: Array) -> "Matrix":
         """The same matrix, with just the features of the mask in its dense block."""
         sparse, dense, columns = self

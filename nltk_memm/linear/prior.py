@@ -62,35 +62,44 @@ class Sigmas(NamedTuple):
 Solve = Callable[[Sigmas, Array, Array | None], Array]  # weights, for importances and from a start
 
 
+class Features(NamedTuple):
+    """What the prior knows of each feature. All are [feature]."""
+
+    counts: Array  # how many examples have it
+    magnitudes: Array  # a mask
+    booleans: Array | None  # a mask: the True and the False of names that have both
+    standard: Array  # the raw size of its standard unit
+    scale: Array  # the raw size of 1 in the design, which is nearly always the same
+
+
 @dataclass(frozen=True)
 class Priors:
-    """The prior of each of a design's parameters, which are in standard units, for any sigmas."""
+    """The prior of each of a design's parameters, for any sigmas."""
 
     design: Design
     penalty: Penalty
+    features: Features
     centre: Array  # [parameter]
-    counts: Array  # [feature]: how many examples have it
-    magnitudes: Array  # [feature], a mask
-    scale: Array  # [feature]: the raw size of a standard unit
-    booleans: Array | None  # [feature], a mask: the True and the False of names that have both
     ties: Array | None
     evidence: Evidence | None  # behind the old weights of a model that continues
 
     def at(self, sigmas: Sigmas) -> Prior:
         design, penalty, bias = self.design, self.penalty, self.design.bias
-        sigma = np.where(self.magnitudes, sigmas.magnitudes, sigmas.categories)
-        unit = self.scale.clip(1e-50, 1e50) if sigmas.units == "raw" else np.ones(len(sigma))
-        if self.booleans is not None and not penalty.raw:  # a pair then acts as True alone would
-            unit = np.where(self.booleans, unit / math.sqrt(2), unit)
+        _, magnitudes, booleans, standard, scale = self.features
+        sigma = np.where(magnitudes, sigmas.magnitudes, sigmas.categories)
+        # The parameter for a weight of 1. The limits keep its precision finite.
+        unit = scale.clip(1e-50, 1e50) if sigmas.units == "raw" else scale / standard
+        if booleans is not None and not penalty.raw:  # a pair then acts as True alone would
+            unit = np.where(booleans, unit / math.sqrt(2), unit)
         by_feature = (1 / (sigma * unit)) ** 2
         if self.evidence is None:
             # A sharp threshold far from a magnitude's median takes a bias as large as its weight.
-            widest = (sigma * unit).max(initial=0, where=self.magnitudes)
+            widest = (sigma * unit).max(initial=0, where=magnitudes)
             for_bias = max(_BIAS_SIGMA, 5 * widest) ** -2 if sigmas.categories < math.inf else 0
         else:  # a free bias would forget the labels that the new examples lack
             for_bias = sigmas.categories**-2
             if not penalty.raw:
-                growth = (self.evidence.units / self.scale).clip(max=1e10)  # of a standard value
+                growth = (self.evidence.units / scale).clip(max=1e10)  # of a standard value
                 by_feature += _FIRMNESS * self.evidence.counts * growth**2
                 for_bias += _FIRMNESS * self.evidence.total
         precision = self._by_parameter(by_feature, for_bias)
@@ -107,15 +116,15 @@ class Priors:
         if sigma == "auto":
             sigma = 1.0
         elif sigma == "faint":
-            sigma = _faint_sigma(self.design, self.counts)
-        if self.penalty.raw or not self.magnitudes.any():
+            sigma = _faint_sigma(self.design, self.features.counts)
+        if self.penalty.raw or not self.features.magnitudes.any():
             return Sigmas(sigma, sigma, "raw")
         # Together, an example's magnitudes may then move its scores by 8: enough for certainty.
-        return Sigmas(sigma, max(8 / self._length, 1), "standard")
+        return Sigmas(sigma, 8 / self._length, "standard")
 
     def ladders(self, categories: float) -> list[list[Sigmas]]:
         """For each of the units, the magnitudes' sigmas that are worth trying, narrowest first."""
-        scale = self.scale[self.magnitudes]
+        scale = self.features.standard[self.features.magnitudes]
         # The narrowest lets an example's magnitudes move its scores by 0.3: next to nothing.
         standard = 0.3 / self._length
         raw = standard / float(np.median(scale))
@@ -132,9 +141,8 @@ class Priors:
     @cached_property
     def _length(self) -> float:
         """Of an example's magnitudes, as a vector in standard units."""
-        rows = self.design.rows
-        count = self.design.dense.shape[1] + self.magnitudes[rows.columns].sum() / rows.size
-        return math.sqrt(max(count, 1))
+        counts = self.features.counts[self.features.magnitudes]
+        return math.sqrt(max(counts.sum() / len(self.design.targets), 1))
 
     def _by_parameter(self, by_feature: Array, for_bias: float) -> Array:
         values = np.full(len(self.centre), for_bias, float)
@@ -164,11 +172,11 @@ def choose_sigmas(
     sigmas, weights = priors.without_search(), None
     if priors.penalty.raw or np.count_nonzero(importance) < _FEWEST_TO_SEARCH:
         return sigmas, weights
-    has_magnitudes = priors.magnitudes.any()
+    has_magnitudes = priors.features.magnitudes.any()
     if for_magnitudes and has_magnitudes:
         search = _Search(priors, importance, solve)
         sigmas, weights = search.best_of(priors.ladders(sigmas.categories))
-    if priors.penalty.sigma == "auto" and not priors.magnitudes.all():
+    if priors.penalty.sigma == "auto" and not priors.features.magnitudes.all():
         ladder = [
             Sigmas(width, sigmas.magnitudes if has_magnitudes else width, sigmas.units)
             for width in (2.0**power for power in range(-3, 7))

@@ -1,5 +1,6 @@
 """Magnitudes in standard units, which keep the solvers' arithmetic well scaled."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ _OUTLIER = 7.0  # times the root mean square. By Chebyshev, under 2% of values l
 _TRIMS = 2  # the second finds the outliers that larger ones hid from the first
 _WIDEST = 1e12  # units: values are kept within this, so that sums of their squares stay finite
 _ROUNDING = 500  # epsilons: a feature that varies by less is constant, but for rounding errors
+_BLOCK_AS_WORDS = 8  # the squared length that did best for word vectors in a tagger
 _FEW = 5  # fewer small values than this are no evidence of a small unit
 
 
@@ -69,6 +71,16 @@ def standardise(
     if dense.size:
         dense, origin[columns], scale[columns] = _standardise_block(dense, centre)
     return Matrix(rows, dense, columns), Units(origin, scale)
+
+
+def shorten_block(matrix: Matrix, units: Units) -> tuple[Matrix, Units]:
+    """For AdaGrad, whose steps grow with the values: a long vector must not drown the words."""
+    factor = math.sqrt(len(matrix.dense_columns) / _BLOCK_AS_WORDS)
+    if factor <= 1:
+        return matrix, units
+    scale = units.scale.copy()
+    scale[matrix.dense_columns] *= factor
+    return matrix._replace(dense=matrix.dense / factor), Units(units.origin, scale)
 
 
 def _standardise_block(dense: Array, centre: bool) -> tuple[Array, Array, Array]:
