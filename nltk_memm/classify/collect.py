@@ -110,7 +110,7 @@ class Collector:
             features = list(compress(features, keep.tolist()))
         features[: len(self._known)] = self._known
         self._check_vectors(features, rows)
-        if not (len(rows.values) or self._vectors):
+        if not (len(rows.values) or self._vectors or any(self._is_numeric.values())):
             return features, as_matrix(rows)
         return with_magnitudes(features, rows, self._vectors, labels)
 

@@ -94,7 +94,7 @@ def layout_to_state(encoding: SparseEncoding) -> State:
         "lengths": np.diff(encoding.layout.starts),
         "weight_outputs": encoding.layout.outputs,
         "bias": encoding.has_bias,
-        "evidence": evidence and evidence._asdict(),
+        "evidence": evidence and {k: v for k, v in evidence._asdict().items() if v is not None},
     }
 
 
@@ -121,7 +121,14 @@ def _evidence_in(state: State, n_features: int) -> Evidence:
         0 < state["total"] < math.inf and (counts < 1024).all() and (abs(units) <= 1024).all()
     )
     require(is_finite and len(counts) == len(units) == n_features, "its evidence is wrong")
-    return Evidence(float(state["total"]), counts, units)
+    means = prior = None
+    if "dense_means" in state:
+        means = array_in(state, "dense_means", np.float64)
+        require(len(means) == n_features and np.isfinite(means).all(), "its means are wrong")
+    if "prior" in state:
+        sigma, unit = prior = state["prior"]
+        require(sigma > 0 and unit in ("raw", "standard"), "its prior is wrong")
+    return Evidence(float(state["total"]), counts, units, means, prior)
 
 
 def _parts_in(state: State, labels: list[Any]) -> Outputs:

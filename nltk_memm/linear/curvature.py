@@ -23,8 +23,8 @@ Preconditioner = Callable[[Array], Array]
 LEAST_PRECISION = 1e-3  # for each unit of importance. With no prior, steps must still be finite
 
 
-def preconditioner(objective: Objective, weights: Array) -> Preconditioner:
-    """Multiplication by the inverse of the estimate at `weights`."""
+def preconditioner(objective: Objective, weights: Array, is_slow: bool) -> Preconditioner:
+    """Multiplication by the inverse of the estimate at `weights`. A slow descent gets more care."""
     design, parts, precision = objective.design, objective.design.parts, objective.prior.precision
     mass, sums, squares, by_example = _moments(objective, weights)
     owners = np.arange(parts.n_labels if design.has_bias else 0, dtype=np.uint32)
@@ -40,7 +40,7 @@ def preconditioner(objective: Objective, weights: Array) -> Preconditioner:
     inverse = 1 / (variance + precision + LEAST_PRECISION * objective.importance.mean())
     inverse[design.dense_places] = 0
     lever, inverses = mean * inverse, []
-    if whitening.is_exact(design):
+    if whitening.is_exact(design, is_slow):
         inverses = [whitening.exact_inverse(objective, weights, by_example)]
         if not len(design.rows.columns):  # then the bias has no sparse features to centre
             inverse[design.bias] = lever[design.bias] = 0

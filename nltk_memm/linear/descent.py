@@ -24,7 +24,7 @@ class Problem(NamedTuple):
     """A convex function to minimise."""
 
     evaluate: Callable[[Array], tuple[float, Array]]  # its value, and the smooth part's gradient
-    preconditioner: Callable[[Array], Preconditioner]  # the inverse Hessian near a point, roughly
+    preconditioner: Callable[[Array, bool], Preconditioner]  # near a point; see `curvature`
     least_curvature: Array  # [parameter]: the Hessian is at least this diagonal
     l1: Array | None  # [parameter]
     is_cheap: bool  # whether the preconditioner is the exact inverse, and costs only a few steps
@@ -116,7 +116,7 @@ def descend(
 ) -> Iterator[tuple[Point, Preconditioner]]:
     """Yield the start, then ever better points, until no step improves on them."""
     directions, is_fresh = method(), True
-    precondition = problem.preconditioner(point.weights)
+    precondition = problem.preconditioner(point.weights, False)
     steps, refreshed_at, refreshed_value = 0, 0, point.value
     yield point, precondition
     while True:
@@ -134,7 +134,7 @@ def descend(
         # Curvature changes most at first, and wherever the value still falls fast.
         patience = _EAGER if problem.is_cheap else min(2 * refreshed_at + 12, _PATIENT)
         if is_fresh or steps >= refreshed_at + patience or point.value < refreshed_value / 4:
-            precondition = problem.preconditioner(point.weights)
+            precondition = problem.preconditioner(point.weights, steps > _PATIENT)
             refreshed_at, refreshed_value = steps, point.value
             if problem.is_cheap:  # then past steps can only mislead
                 directions, is_fresh = method(), True

@@ -16,7 +16,7 @@ from .model import LinearModel
 from .objective import Objective
 from .parts import Parts
 from .prior import Features, Penalty, Priors, Sigmas, choose_sigmas
-from .scaling import shorten_block, standardise
+from .scaling import dense_means, shorten_block, standardise
 from .softmax import LN2
 from .solve import Progress, Solution, Solver, solve
 from .sparse import Layout
@@ -89,21 +89,24 @@ def fit(
         if layout:
             is_dense &= np.diff(layout.starts) == parts.n_outputs
         matrix = matrix.with_dense(is_dense)
-    matrix, units = standardise(matrix, n_features, bias, ties, penalty.raw)
-    standard = units.scale
-    evidence = Evidence.of(float(importance.sum()), counts * importance.mean(), standard)
+    if initial:
+        initial = initial.renumbered(np.arange(initial.layout.n_features), n_features)
+    old = initial.evidence if initial else None
+    matrix, units = standardise(matrix, n_features, bias, ties, penalty.raw, old)
+    standard, total = units.scale, float(importance.sum())
+    evidence = Evidence.of(total, counts * importance.mean(), standard, dense_means(matrix, units))
     layout = layout or choose_layout(matrix, counts, targets, parts, fill)
     if solver.algorithm == "adagrad":
         matrix, units = shorten_block(matrix, units)
 
     # Start from zero, or from the old model with the examples measured from its examples' mean.
-    start, old, origin = (np.zeros(len(layout.outputs)), np.zeros(parts.n_labels)), None, None
+    start, origin = (np.zeros(len(layout.outputs)), np.zeros(parts.n_labels)), None
     if initial:
-        initial = initial.renumbered(np.arange(initial.layout.n_features), n_features)
-        old = initial.evidence or evidence.presumed_for(np.diff(initial.layout.starts) > 0)
+        commonest = np.bincount(targets, importance).max() / total
+        old = old or evidence.presumed_for(np.diff(initial.layout.starts) > 0, commonest)
         evidence = old.followed_by(evidence)
         if bias and not penalty.raw:
-            means = old.means()
+            means = old.means
             means[matrix.dense_columns] = 0  # which is centred already
             units, origin = units._replace(origin=units.origin + means), means / units.scale
         layout, start = _with_initial(layout, parts, initial)
@@ -118,6 +121,8 @@ def fit(
     sigmas, solution = _choose_and_solve(priors, importance, solver, progress)
 
     weights, biases = units.to_raw(layout, parts, *design.unpack(solution.weights))
+    if magnitudes.any():
+        evidence = evidence._replace(prior=(sigmas.magnitudes, sigmas.units))
     model = LinearModel(layout, weights / LN2, biases / LN2, parts, evidence)
     record = solution.steps, float(solution.objective), solution.stop, sigmas.units
     training = Training(solver.algorithm, sigmas.magnitudes, penalty.l1, *record, sigmas.categories)

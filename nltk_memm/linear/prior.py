@@ -9,7 +9,7 @@ Its bias is the score of the old examples' mean, so holding it keeps the old bal
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
@@ -31,10 +31,10 @@ _FOLDS = 5
 _FEWEST_TO_SEARCH = 10  # examples: two for each fold
 _ENOUGH_HELD_OUT = 700  # examples: more folds seldom change the choice
 _RATIO = 2.5  # between the sigmas tried. Half-way between two, the loss differs by about 2%
-_STEP = 0.3  # nats that a rung must gain: of two like sigmas, the narrower extrapolates more safely
+_STEP = 0.5  # nats that a rung must gain: of two like sigmas, the narrower extrapolates more safely
 _RUNGS = 16  # they span a factor of a million
-_FINE = 2.0  # nats for an error. By the log loss alone, a prior would be too wide for accuracy
-_WORST_LOSS = 7.0  # nats, for a held-out example: one outlier must not decide
+_FINE = 1.5  # nats for an error. By the log loss alone, a prior would be too wide for accuracy
+_WORST_LOSS = 12.0  # nats, for a held-out example: one outlier must not decide
 
 
 @dataclass(frozen=True)
@@ -170,13 +170,17 @@ def choose_sigmas(
 ) -> tuple[Sigmas, Array | None]:
     """The best sigmas and, if there was a search, their weights on most of the examples."""
     sigmas, weights = priors.without_search(), None
-    if priors.penalty.raw or np.count_nonzero(importance) < _FEWEST_TO_SEARCH:
+    if priors.penalty.raw:
         return sigmas, weights
+    can_search = np.count_nonzero(importance) >= _FEWEST_TO_SEARCH
     has_magnitudes = priors.features.magnitudes.any()
-    if for_magnitudes and has_magnitudes:
+    old = priors.evidence
+    if has_magnitudes and old and old.prior and old.total >= importance.sum():
+        sigmas = Sigmas(sigmas.categories, *old.prior)  # which more examples chose
+    elif can_search and for_magnitudes and has_magnitudes:
         search = _Search(priors, importance, solve)
         sigmas, weights = search.best_of(priors.ladders(sigmas.categories))
-    if priors.penalty.sigma == "auto" and not priors.features.magnitudes.all():
+    if can_search and priors.penalty.sigma == "auto" and not priors.features.magnitudes.all():
         ladder = [
             Sigmas(width, sigmas.magnitudes if has_magnitudes else width, sigmas.units)
             for width in (2.0**power for power in range(-3, 7))
@@ -191,14 +195,16 @@ class _Search:
     def __init__(self, priors: Priors, importance: Array, solve: Solve) -> None:
         self._design, self._importance, self._solve = priors.design, importance, solve
         self._objective = Objective(priors.design, importance, priors.at(priors.without_search()))
-        self._nat = importance.mean()  # one example's loss of 1
+        self._folds, self._n_distinct = _folds(priors.design, importance)
+        self._nat = importance.sum() / self._n_distinct  # one example's loss of 1
         self._losses: dict[Sigmas, float] = {}  # held out, summed over the folds so far
         self._weights: dict[Sigmas, Array] = {}
 
     def best_of(self, ladders: list[list[Sigmas]]) -> tuple[Sigmas, Array]:
         handicaps = (zip(ladder, count(0, _STEP * self._nat)) for ladder in ladders)
         self._losses = dict(chain.from_iterable(handicaps))
-        for fold, held_out in enumerate(_folds(self._design, self._importance)):
+        for fold in range(min(math.ceil(_ENOUGH_HELD_OUT * _FOLDS / self._n_distinct), _FOLDS)):
+            held_out = self._folds == fold
             climbed = [self._climb(ladder, held_out, may_skip=fold == 0) for ladder in ladders]
             best = min(self._losses[sigmas] for ladder in climbed for sigmas in ladder)
             ladders = [[s for s in ladder if not self._is_hopeless(s, best)] for ladder in climbed]
@@ -253,14 +259,16 @@ class _Search:
         return self._losses[sigmas] > 1.03 * best + 4 * self._nat
 
 
-def _folds(design: Design, importance: Array) -> Iterator[Array]:
-    """Masks of the examples to hold out, with a like share of each label.
+def _folds(design: Design, importance: Array) -> tuple[Array, int]:
+    """Each example's fold, with a like share of each label; and how many examples are distinct.
 
     Copies of an example stay together, or learning it by heart would seem to pay. But where most
     examples are copies, new ones will be too.
     """
     examples = np.flatnonzero(importance)
-    _, firsts, groups = np.unique(design.fingerprints()[examples], True, True)
+    _, firsts, groups = np.unique(
+        design.fingerprints()[examples], return_index=True, return_inverse=True
+    )
     if len(firsts) < max(len(examples) / 4, _FEWEST_TO_SEARCH):
         firsts = np.random.default_rng(0).permutation(len(examples))
         groups = np.argsort(firsts)
@@ -268,5 +276,4 @@ def _folds(design: Design, importance: Array) -> Iterator[Array]:
     order = order[np.argsort(design.targets[examples[firsts[order]]], kind="stable")]
     folds = np.full(len(importance), -1)
     folds[examples] = np.argsort(order)[groups] % _FOLDS
-    for fold in range(min(math.ceil(_ENOUGH_HELD_OUT * _FOLDS / len(firsts)), _FOLDS)):
-        yield folds == fold
+    return folds, len(firsts)

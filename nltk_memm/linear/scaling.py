@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import Array, kernel
+from .evidence import Evidence
 from .matrix import Matrix, as_rows
 from .parts import Parts
 from .sparse import Layout, Rows
@@ -47,14 +48,20 @@ class Units(NamedTuple):
 
 
 def standardise(
-    matrix: Matrix, n_features: int, centre: bool, ties: Array | None, alike: bool
+    matrix: Matrix,
+    n_features: int,
+    centre: bool,
+    ties: Array | None,
+    alike: bool,
+    old: Evidence | None,
 ) -> tuple[Matrix, Units]:
     """Divide each feature by the root mean square of its nonzero values, outliers apart.
 
     Features of 0 and 1 stay as they are. With `centre`, which takes a bias to make up for it, the
     dense block is first measured from its medians. Features with tied weights share a unit.
     With `alike`, so do sparse features of about the same size: AdaGrad's steps, which are alike
-    in standard units, then suit a prior in raw ones.
+    in standard units, then suit a prior in raw ones. The block keeps the means and units of any
+    `old` examples, since a few new ones say little of those.
     """
     rows, dense, columns = matrix
     origin, scale = np.zeros(n_features), np.ones(n_features)
@@ -69,8 +76,24 @@ def standardise(
             scale[(usual / 10 < scale) & (scale < usual * 10)] = 1.5 * usual
         rows = rows._replace(values=rows.values / scale[rows.columns])
     if dense.size:
-        dense, origin[columns], scale[columns] = _standardise_block(dense, centre)
+        origin[columns], scale[columns], varies = _measure_block(dense, centre)
+        if old and centre:
+            is_old = old.counts[columns] > 0
+            known = columns[is_old]
+            origin[known], scale[known], varies[is_old] = old.means[known], old.units[known], True
+        origin[columns] = origin[columns].astype(dense.dtype)
+        dense = dense - origin[columns].astype(dense.dtype)
+        dense *= (varies / scale[columns]).astype(dense.dtype)
     return Matrix(rows, dense, columns), Units(origin, scale)
+
+
+def dense_means(standard: Matrix, units: Units) -> Array | None:
+    """[feature]: the raw mean, outliers apart, of each in the dense block, and 0 for the others."""
+    if not standard.dense.size:
+        return None
+    means = np.zeros(len(units.scale))
+    means[standard.dense_columns] = _sample(standard.dense).clip(-_OUTLIER, _OUTLIER).mean(axis=0)
+    return units.origin + means * units.scale
 
 
 def shorten_block(matrix: Matrix, units: Units) -> tuple[Matrix, Units]:
@@ -83,10 +106,9 @@ def shorten_block(matrix: Matrix, units: Units) -> tuple[Matrix, Units]:
     return matrix._replace(dense=matrix.dense / factor), Units(units.origin, scale)
 
 
-def _standardise_block(dense: Array, centre: bool) -> tuple[Array, Array, Array]:
-    sample = dense
-    if len(dense) > _SAMPLE:
-        sample = dense[np.random.default_rng(0).choice(len(dense), _SAMPLE, replace=False)]
+def _measure_block(dense: Array, centre: bool) -> tuple[Array, Array, Array]:
+    """Each column's origin, its unit, and whether it varies at all."""
+    sample = _sample(dense)
     origin = np.zeros(dense.shape[1], dense.dtype)
     if centre:
         ranked = np.sort(sample, axis=0)  # several times as fast as `np.median`
@@ -95,10 +117,13 @@ def _standardise_block(dense: Array, centre: bool) -> tuple[Array, Array, Array]
     # Single precision has few digits to spare, so only its very last ones count as noise.
     noise = max(_ROUNDING * np.finfo(float).eps, 2 * np.finfo(dense.dtype).eps)
     varies = largest > noise * np.abs(origin)
-    scale = _units(as_rows(sample - origin), largest * varies)
-    standard = dense - origin
-    standard *= (varies / scale).astype(dense.dtype)
-    return standard, origin, scale
+    return origin, _units(as_rows(sample - origin), largest * varies), varies
+
+
+def _sample(dense: Array) -> Array:
+    if len(dense) <= _SAMPLE:
+        return dense
+    return dense[np.random.default_rng(0).choice(len(dense), _SAMPLE, replace=False)]
 
 
 def _units(rows: Rows, largest: Array) -> Array:

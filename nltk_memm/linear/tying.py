@@ -18,8 +18,8 @@ def tied(problem: Problem, ties: Array) -> Problem:
         value, gradient = problem.evaluate(shared[ties])
         return value, np.bincount(ties, gradient)
 
-    def preconditioner(shared: Array) -> Preconditioner:
-        apply = problem.preconditioner(shared[ties])
+    def preconditioner(shared: Array, is_slow: bool) -> Preconditioner:
+        apply = problem.preconditioner(shared[ties], is_slow)
         return lambda vector: shared_means(apply((vector / sizes)[ties]), ties)
 
     l1 = None if problem.l1 is None else np.bincount(ties, problem.l1)

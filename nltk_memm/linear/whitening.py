@@ -10,6 +10,7 @@ from .design import Design
 from .objective import Objective
 
 MOST_EXACT = 250  # parameters: the exact Hessian of more would cost more steps than it saves
+_MOST_IF_SLOW = 1200  # but where steps have proved many, it pays up to here
 _WIDEST = 1024  # features: inverting a covariance takes cubic time, so wider ones are split
 _ROWS_PER_COLUMN = 16  # a covariance from so many examples is right to a factor of about 1.6
 _FEWEST_ROWS = 1000
@@ -25,10 +26,10 @@ class Inverse(NamedTuple):
         result[self.places] += self.factor.T @ (self.factor @ vector[self.places])
 
 
-def is_exact(design: Design) -> bool:
+def is_exact(design: Design, is_slow: bool) -> bool:
     """Whether `exact_inverse` is affordable, and is better than one covariance."""
     is_plain = not (design.is_contrast or design.parts.are_shared)
-    return is_plain and 0 < design.dense_places.size <= MOST_EXACT
+    return is_plain and 0 < design.dense_places.size <= (_MOST_IF_SLOW if is_slow else MOST_EXACT)
 
 
 def exact_inverse(objective: Objective, weights: Array, curvatures: Array) -> Inverse:
@@ -38,7 +39,7 @@ def exact_inverse(objective: Objective, weights: Array, curvatures: Array) -> In
     estimate that takes the labels one by one can follow.
     """
     design = objective.design
-    drawn, factors = _draw(design, curvatures)
+    drawn, factors = _draw(design, curvatures, design.dense_places.size)
     block, places = design.dense[drawn].astype(float), design.dense_places
     if design.has_bias:
         block = np.column_stack([block, np.ones(len(block))])
@@ -64,7 +65,7 @@ def inverse_covariances(objective: Objective, curvatures: Array) -> Iterator[Inv
     """
     design, precision = objective.design, objective.prior.precision
     curvatures = curvatures[:, design.dense_outputs]
-    drawn, factors = _draw(design, curvatures)
+    drawn, factors = _draw(design, curvatures, design.dense.shape[1])
     curvatures = curvatures[drawn] * factors[:, np.newaxis]
     mass = curvatures.sum(axis=0) + 1e-9
     ranks = np.round(np.log(mass.max() / mass) / np.log(4)).clip(max=8)
@@ -84,10 +85,10 @@ def inverse_covariances(objective: Objective, curvatures: Array) -> Iterator[Inv
             yield Inverse(places[:, alike], factor / np.sqrt(share))
 
 
-def _draw(design: Design, curvatures: Array) -> tuple[Array, Array]:
+def _draw(design: Design, curvatures: Array, n_columns: int) -> tuple[Array, Array]:
     """A sample of the examples, drawn by their share of the Hessian, and what each stands for."""
     n_examples, width = design.dense.shape
-    size = max(_ROWS_PER_COLUMN * width, _FEWEST_ROWS)
+    size = max(_ROWS_PER_COLUMN * n_columns, _FEWEST_ROWS)
     if n_examples <= size:
         return np.arange(n_examples), np.ones(n_examples)
     totals = curvatures.sum(axis=1) + 1e-300

@@ -165,3 +165,16 @@ def test_keywords_without_effect(keyword, examples):
 def test_bad_arguments_are_named(arguments, error, message, examples):
     with pytest.raises(error, match=message):
         train(examples, **arguments)
+
+
+@pytest.mark.parametrize("algorithm", ["IIS", "megam"])
+def test_nltks_names_do_not_overfit_where_nltk_would_stop_early(algorithm):
+    draw = random.Random(0)
+    examples = [
+        ({w: draw.random() < 0.3 + 0.15 * (w < 20) * label for w in range(100)}, label)
+        for label in draw.choices([0, 1], k=2300)
+    ]
+    models = train(examples[:300], algorithm, max_iter=10), train(examples[:300])
+    named, default = (nltk.classify.accuracy(model, examples[300:]) for model in models)
+    assert named > default - 0.01
+    assert models[0].training.sigma < 3

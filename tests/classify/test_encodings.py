@@ -166,3 +166,18 @@ def test_naive_bayes_ranks_telling_features_above_rare_ones():
 def test_other_models_cannot_be_converted(examples):
     with pytest.raises(TypeError, match="got DecisionTreeClassifier"):
         MaxentClassifier.from_nltk(nltk.DecisionTreeClassifier.train(examples))
+
+
+def test_nltks_model_answers_alike_before_and_after_it_is_converted(
+    examples, featuresets, probabilities
+):
+    encoding = nltk.BinaryMaxentFeatureEncoding.train(examples, alwayson_features=True)
+    weights = np.random.default_rng(0).normal(size=encoding.length())
+    expected = probabilities(nltk.MaxentClassifier(encoding, weights), featuresets)
+    ours = MaxentClassifier(encoding, weights)
+    assert probabilities(ours, featuresets) == pytest.approx(expected)
+    assert ours.classify(featuresets[0]) == "xyz"[expected[0].argmax()]
+    assert "dict_model" not in vars(ours)  # ne_chunk makes a classifier for each sentence
+    ours.classify_many(featuresets * 1000)
+    assert "dict_model" in vars(ours)
+    assert probabilities(ours, featuresets) == pytest.approx(expected)

@@ -1,7 +1,10 @@
 """Real-valued features."""
 
+from decimal import Decimal
+
 import numpy as np
 import pytest
+from nltk.classify import maxent
 
 from nltk_memm import MaxentClassifier
 
@@ -100,3 +103,38 @@ def test_a_float_where_training_had_categories_is_a_category():
 def test_count_cutoff_counts_a_magnitude_by_its_name():
     examples = [*weather([1, 2.0, 30, 31.0]), ({"rare": 0.5}, "hot")]
     assert magnitudes(train(examples, count_cutoff=4)) == {"t"}
+
+
+def test_a_misspelt_name_in_numeric_is_an_error():
+    with pytest.raises(ValueError, match="'Count', which no example has; did you mean 'count'"):
+        train([({"count": 1}, "x"), ({"count": 9}, "y")], numeric=["Count"])
+
+
+@pytest.mark.parametrize("numeric", [True, ["t"]])
+def test_decimals_can_be_magnitudes(numeric):
+    classifier = train(weather(map(Decimal, ["1.5", "2", "30", "31.5"])), numeric=numeric)
+    assert classifier.prob_classify({"t": Decimal("29.9")}).prob("hot") > 0.9
+
+
+@pytest.mark.parametrize(("n_topics", "least"), [(1, 0.9), (10, 0.5)])
+def test_a_few_small_values_are_no_evidence_of_a_unit(n_topics, least):
+    examples = [({"word": label}, label) for label in "xy" * 500]
+    classifier = train(examples + [({"word": "x", "topic": 0.001}, "x")] * n_topics)
+    assert classifier.prob_classify({"word": "y", "topic": 0.5}).prob("y") > least
+
+
+def test_a_feature_that_varies_only_by_rounding_has_no_effect(examples):
+    shares = np.random.default_rng(0).dirichlet(np.ones(7), len(examples)).sum(axis=1).tolist()
+    assert len(set(shares)) > 1
+    classifier = train([({**f, "sum": total}, y) for (f, y), total in zip(examples, shares)])
+    exact, off = (classifier.prob_classify({"sum": total}).prob("x") for total in (1, 1 + 1e-7))
+    assert off == pytest.approx(exact)
+
+
+def test_nltks_tab_files_say_why_they_cannot_hold_magnitudes(tmp_path):
+    classifier = train(weather([1.0, 2.0, 30.0, 31.0]))
+    encoding = classifier._encoding
+    parts = classifier.weights(), encoding._mapping, encoding._labels, encoding._alwayson
+    with pytest.raises(ValueError, match=r"this model has magnitudes: use classifier\.save"):
+        maxent.save_maxent_params(*parts, str(tmp_path))
+    assert len(dict(encoding._mapping.items())) == 2

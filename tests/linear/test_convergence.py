@@ -4,6 +4,8 @@ To run it at length: PROBLEMS=500 pytest tests/linear/test_convergence.py
 """
 
 import os
+from functools import partial
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +15,8 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_matrix
 from scipy.special import log_softmax
 
-from nltk_memm.linear import Parts, Penalty, Solver, fit
+from nltk_memm.linear import Parts, Penalty, Solver, adagrad, fit
+from nltk_memm.linear.objective import Objective
 
 HELD_OUT = 4000
 
@@ -92,3 +95,61 @@ def test_converged_is_as_good_as_the_optimum(problem, penalty):
     assert training.stop == "converged"
     assert accuracy == pytest.approx(best_accuracy, abs=0.3)
     assert loss == pytest.approx(best_loss, rel=0.02)
+
+
+def words(size=3000, n_labels=4, seed=0):
+    """Sparse categories, of which a few are common and each leans to a label."""
+    random = np.random.default_rng(seed)
+    y = random.integers(n_labels, size=size + HELD_OUT)
+    chances = np.exp(random.normal(0, 0.5, (n_labels, 900))) / np.arange(2, 902) ** 0.7
+    return csr_matrix(random.random((len(y), 900)) < chances[y], dtype=float), y
+
+
+def thresholds(size=9000):
+    """Two prices, each told by the thresholds that it exceeds. The label is which is higher."""
+    random = np.random.default_rng(0)
+    opening = random.uniform(0, 40, (size + HELD_OUT, 1))
+    closing = opening + random.normal(0, 2, opening.shape)
+    X = np.hstack([opening > np.arange(40), closing > np.arange(40)])
+    return csr_matrix(X, dtype=float), (closing > opening).ravel().astype(int)
+
+
+@pytest.mark.parametrize("algorithm", ["lbfgs", "cg"])
+@pytest.mark.parametrize("make", [words, thresholds, partial(words, n_labels=120)])
+def test_large_problems_of_categories_stop_near_the_optimum(make, algorithm):
+    X, y = make()
+    solvers = Solver(algorithm), Solver(tolerance=1e-7)
+    (model, training), (tight, best) = (fit(X[HELD_OUT:], y[HELD_OUT:], solver=s) for s in solvers)
+    assert training.stop == "converged"
+    assert training.objective < 1.005 * best.objective
+    found, expected = (held_out(m, X[:HELD_OUT], y[:HELD_OUT])[1] for m in (model, tight))
+    assert found == pytest.approx(expected, rel=0.02)
+
+
+@pytest.mark.parametrize("n_labels", [2, 5])
+@pytest.mark.parametrize("width", [10, 100])
+def test_correlated_magnitudes_take_few_steps(width, n_labels):
+    X, y = Problem(0, 3000, width, n_labels, 1e4, 3, 1, 1, 0, 3, "plain").make()
+    steps = []
+    fit(X, y, penalty=Penalty(1e4, raw=True), progress=steps.append)
+    assert len(steps) < 25
+
+
+def test_a_warm_start_that_diverges_is_discarded(monkeypatch):
+    X, y = words(100)
+    wild = np.random.default_rng(0).normal(0, 100, 901 * 4)
+    monkeypatch.setattr(adagrad, "epochs", lambda *_: repeat((wild, 0.0)))
+    for algorithm in ("lbfgs", "adagrad"):
+        model, training = fit(X, y, solver=Solver(algorithm, max_iter=0))
+        assert training.objective == pytest.approx(len(y) * np.log(4))
+        assert not model.weights.any()
+
+
+def test_a_failed_line_search_is_not_convergence(monkeypatch):
+    def uphill(objective, weights):
+        value, gradient = evaluate(objective, weights)
+        return value, -gradient
+
+    evaluate = Objective.evaluate
+    monkeypatch.setattr(Objective, "evaluate", uphill)
+    assert fit(*words(100))[1].stop == "stalled"
