@@ -137,11 +137,11 @@ def _without_faint_weights(model: LinearModel, first_feature: int) -> LinearMode
     """Zero the smallest weights from a feature on, until they make up `_FAINT_SHARE`."""
     weights = model.weights.copy()
     part = weights[model.layout.starts[first_feature] :]
-    squares = np.sort(np.square(part[part != 0]))
+    squares = np.sort(np.square(part[part != 0], dtype=np.float32))
     if len(squares):
-        totals = squares.cumsum()
+        totals = squares.cumsum(dtype=float)
         least = squares[np.searchsorted(totals, _FAINT_SHARE * totals[-1])]
-        part[np.square(part) < least] = 0
+        part[np.square(part, dtype=np.float32) < least] = 0
     return replace(model, weights=weights)
 
 

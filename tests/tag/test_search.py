@@ -1,6 +1,7 @@
 """The decoder against enumeration of every tagging, scored by the tagger's classifier."""
 
 import math
+import tracemalloc
 from collections import defaultdict
 from functools import cache
 from itertools import pairwise, product
@@ -220,3 +221,29 @@ def test_an_impossible_tag_has_no_probability():
 def test_bad_constraints_are_explained(limits, error, message):
     with pytest.raises(error, match=message):
         random_tagger("built-in 1").tag(["x", "x"], limits)
+
+
+@pytest.mark.parametrize("order", [1, 2])
+@given(tokens=st.lists(st.sampled_from(WORDS), min_size=4, max_size=12), beam=st.integers(2, 4))
+def test_a_beam_keeps_its_best_within_a_factor_of_its_square(order, tokens, beam):
+    tagger, live = random_tagger(f"built-in {order}", beam=beam), [(1.0, ())]
+    for _ in tokens:
+        steps = ((p, path, local(tagger, tokens, path)) for p, path in live)
+        longer = [(p * step.prob(tag), (*path, tag)) for p, path, step in steps for tag in TAGS]
+        by_state = {}
+        for p, path in sorted(longer, reverse=True):
+            if p >= max(longer)[0] / beam**2:
+                by_state.setdefault(path[-order:], (p, path))
+        live = list(by_state.values())[:beam]
+    assert tags_of(tagger.nbest(tokens, 1)[0][0]) == live[0][1]
+
+
+def test_many_paths_through_a_long_sentence_take_little_memory(tagged_sents):
+    tagger, tokens = MEMMTagger.train(tagged_sents * 3), ["The", "old", "bark", "."] * 250
+    tagger.nbest(tokens[:4], 2)  # so that nothing is left to compile
+    tracemalloc.start()
+    ranked = tagger.nbest(tokens, 300)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len({tags_of(tagged) for tagged, _ in ranked}) == 300
+    assert peak < 60e6
