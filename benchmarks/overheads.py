@@ -66,7 +66,7 @@ def growth():
         tagger = cache(
             lambda detector=detector: [train_tagger(treebank, feature_detector=detector)]
         )
-        job = "one sentence" + ", detector" * bool(detector)
+        job = "one sentence, detector" if detector else "one sentence"
         compare(job, lambda t: t.tag(words[:10_000]), lambda t: t.tag(words[:100_000]), tagger)
 
 

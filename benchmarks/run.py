@@ -23,6 +23,8 @@ from nltk_memm import MEMMChunker
 
 JOBS = {
     "accuracy": accuracy.accuracy,
+    "other-cases": accuracy.other_cases,
+    "adapting": accuracy.adapting,
     **{name: partial(treebanks.treebank, name) for name in treebanks.TREEBANKS},
     "ewt-small": lexicons.ewt_small,
     "ner-es-clusters": lexicons.ner_clusters,

@@ -9,7 +9,7 @@ from pathlib import Path
 import nltk
 import numpy as np
 import workloads
-from harness import measure, report
+from harness import Side, compare, measure, report
 from peers import CRFSUITE_TRAINERS, Crfsuite
 from rustling.perceptron_pos_tagger import AveragedPerceptron
 
@@ -43,38 +43,38 @@ class Rustling:
 def training(name):
     train, test = workloads.tagging(name)
     judge = partial(_accuracy, test)
-    ours = measure(partial(train_ours, train), judge)
-    for trainer in CRFSUITE_TRAINERS if name not in _MANY_TAGS else ():
-        report(
-            "train", ours, f"CRFsuite {trainer}", measure(partial(Crfsuite, train, trainer), judge)
-        )
-    rustling = measure(partial(Rustling, train), judge)
-    report("train", ours, "rustling", rustling)
+    trainers = () if name in _MANY_TAGS else CRFSUITE_TRAINERS
+    peers = {f"CRFsuite {t}": Side(partial(Crfsuite, train, t), judge) for t in trainers}
+    peers["rustling"] = Side(partial(Rustling, train), judge)
+    compare("train", Side(partial(train_ours, train), judge), peers)
 
 
 def tagging(name):
-    """Every run starts from a model just loaded, so that the text is new to it."""
-    train, test = workloads.tagging(name)
-    text = _untagged(test)
-    row = partial(report, per=sum(map(len, text)))
     with tempfile.TemporaryDirectory() as folder:
+        train, test = workloads.tagging(name)
         train_ours(train).save(path := Path(folder, "model"))
         report(f"load {path.stat().st_size / 1e6:.1f} MB", measure(lambda: MEMMTagger.load(path)))
+        _tagging(name, train, test, lambda: [MEMMTagger.load(path)])
 
-        def loaded():
-            return [MEMMTagger.load(path)]
 
-        batch = measure(lambda tagger: tagger.tag_sents(text), None, loaded)
-        single = measure(lambda tagger: list(map(tagger.tag, text)), None, loaded)
-        marginals = measure(lambda tagger: list(map(tagger.prob_tag, text)), None, loaded)
-        row("nbest, 5", measure(lambda tagger: [tagger.nbest(s, 5) for s in text], None, loaded))
-        row("logprob", measure(lambda tagger: list(map(tagger.logprob, test)), None, loaded))
-
+def _tagging(name, train, test, loaded):
+    """Every run starts from a model just loaded, so that the text is new to it."""
+    text, usual = _untagged(test), dict(chain.from_iterable(train))
+    row = partial(compare, per=sum(map(len, text)))
     rustling = cache(lambda: [Rustling(train).model])
-    row("tag_sents", batch, "rustling", measure(lambda model: model.predict(text), None, rustling))
-    usual = dict(chain.from_iterable(train))
-    floor = measure(lambda: [list(zip(tokens, map(usual.get, tokens))) for tokens in text])
-    row("tag_sents", batch, "floor: one lookup and one pair for each token", floor)
+
+    def each(method, prepare, items=text):
+        return Side(lambda tagger: list(map(getattr(tagger, method), items)), None, prepare)
+
+    def batch(sentences):
+        floor = Side(lambda: [list(zip(tokens, map(usual.get, tokens))) for tokens in sentences])
+        peers = {
+            "rustling": Side(lambda model: model.predict(sentences), None, rustling),
+            "floor: one lookup and one pair for each token": floor,
+        }
+        return Side(lambda tagger: tagger.tag_sents(sentences), None, loaded), peers
+
+    row("tag_sents", *batch(text))
     if name in _MANY_TAGS:
         return
 
@@ -84,19 +84,9 @@ def tagging(name):
         tagger.train(train)
         return [tagger]
 
-    row(
-        "tag",
-        single,
-        "PerceptronTagger",
-        measure(lambda t: list(map(t.tag, text)), None, perceptron),
-    )
     crfsuite = cache(lambda: [Crfsuite(train, "passive-aggressive")])
-    row(
-        "prob_tag",
-        marginals,
-        "CRFsuite",
-        measure(lambda t: list(map(t.prob_tag, text)), None, crfsuite),
-    )
+    row("tag", each("tag", loaded), {"PerceptronTagger": each("tag", perceptron)})
+    row("prob_tag", each("prob_tag", loaded), {"CRFsuite": each("prob_tag", crfsuite)})
 
     def tag_sents(tagger):
         return tagger.tag_sents(text)
@@ -105,8 +95,14 @@ def tagging(name):
     theirs = cache(
         lambda: [nltk.ClassifierBasedPOSTagger(train=train, classifier_builder=_unfitted)]
     )
-    peer = measure(tag_sents, None, theirs)
-    row("tag_sents, own detector", measure(tag_sents, None, ours), "ClassifierBasedTagger", peer)
+    peer = {"ClassifierBasedTagger": Side(tag_sents, None, theirs)}
+    row("tag_sents, own detector", Side(tag_sents, None, ours), peer)
+    alone = partial(report, per=sum(map(len, text)))
+    alone("nbest, 5", measure(lambda tagger: [tagger.nbest(s, 5) for s in text], None, loaded))
+    alone("logprob", measure(*each("logprob", loaded, test)))
+    if name == "treebank":
+        brown = list(nltk.corpus.brown.sents()[:15_000])
+        compare("tag_sents, on brown", *batch(brown), per=sum(map(len, brown)))
 
 
 def _unfitted(examples):
@@ -125,14 +121,15 @@ def chunking(name):
     def judge(chunker):
         return f1([[((word, pos), tag) for word, pos, tag in s] for s in chunker.iob_sents(text)])
 
-    ours = measure(lambda: MEMMChunker.train(trees, trace=0), judge)
-    for trainer in CRFSUITE_TRAINERS:
-        peer = measure(partial(Crfsuite, train, trainer), lambda model: f1(model.tag_sents(text)))
-        report("train", ours, f"CRFsuite {trainer}", peer)
+    def judge_peer(model):
+        return f1(model.tag_sents(text))
+
+    peers = {
+        f"CRFsuite {t}": Side(partial(Crfsuite, train, t), judge_peer) for t in CRFSUITE_TRAINERS
+    }
+    compare("train", Side(lambda: MEMMChunker.train(trees, trace=0), judge), peers)
     pickled = cache(lambda: pickle.dumps(MEMMChunker.train(trees, trace=0)))
-    parse = measure(
-        lambda chunker: chunker.parse_sents(text), None, lambda: [pickle.loads(pickled())]
-    )
+    ours = Side(lambda chunker: chunker.parse_sents(text), None, lambda: [pickle.loads(pickled())])
     crfsuite = cache(lambda: [Crfsuite(train, "passive-aggressive")])
-    peer = measure(lambda model: model.tag_sents(text), None, crfsuite)
-    report("parse_sents", parse, "CRFsuite", peer, per=sum(map(len, text)))
+    peer = Side(lambda model: model.tag_sents(text), None, crfsuite)
+    compare("parse_sents", ours, {"CRFsuite": peer}, per=sum(map(len, text)))

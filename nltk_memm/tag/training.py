@@ -1,6 +1,6 @@
 """Training a tagger's classifier, with the true tags as history."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, compress, count, repeat
 
@@ -195,18 +195,23 @@ def _describe(
         )
         ids = [repeat(NO_ID), *schema.word_ids(column, grow=True)]
         rows = np.stack([np.fromiter(each, np.int32, len(chosen)) for each in ids], axis=1)
-        if "inside" in schema.of_words:
-            # Or a word's own weights would explain it, and its spelling be left little to learn.
-            rows[np.ix_(_are_new(column), schema.columns_of("word", "lower"))] = NO_ID
         text[positions[in_fold]] = rows[places]
+    if "inside" in schema.of_words:
+        # Or a new word's own weights would explain it, and leave its spelling little to learn.
+        is_new = _are_new(words.tolist(), numbers, examples.folds, old.words if old else ())
+        text[np.ix_(positions[is_new], schema.columns_of("word", "lower"))] = NO_ID
     schema.add_context(text, sentence_words(examples.sentences, kind), grow=True)
     return text, counts.dictionary()
 
 
-def _are_new(words: Words) -> list[bool]:
-    """Which are unknown in any case."""
-    known = {word.lower() for word, entry in words.dictionary.items() if entry.tags}
-    return [word not in known for word in words.lower]
+def _are_new(words: list[str], numbers: Array, folds: Array, known: Iterable[str]) -> Array:
+    """Which tokens, `words[numbers]`, are in no other fold and are not `known`, in any case."""
+    lower = dict(zip(dict.fromkeys(map(str.lower, known)), count()))
+    n_known = len(lower)
+    ids = np.array([lower.setdefault(word.lower(), len(lower)) for word in words])[numbers]
+    occurs = np.zeros((len(lower), N_FOLDS), bool)
+    occurs[ids, folds] = True
+    return (ids >= n_known) & (occurs.sum(axis=1) == 1)[ids]
 
 
 def _read_user_features(

@@ -3,6 +3,7 @@
 import pickle
 import random
 from itertools import chain, product
+from statistics import mean
 
 import nltk
 import pytest
@@ -96,7 +97,9 @@ def test_a_rare_tag_is_learnt_through_its_parts(join):
     has_rare = [rare in dict(sentence).values() for sentence in text]
     train = [s for s, has in zip(text, has_rare) if not has] + [text[has_rare.index(True)]]
     tagger = MEMMTagger.train(train)
-    assert tagger.recall(inflected(100, 1, join))[rare] > 0.6
+    test = inflected(100, 1, join)
+    pairs = zip(chain(*test), chain(*tagger.tag_sents(map(nltk.untag, test))))
+    assert mean(ours == gold for gold, ours in pairs if gold[1] == rare) > 0.6
     assert tagger.classifier().top_features(1, rare)[0].label in {"Number=Plur", "Case=Gen"}
 
 
