@@ -110,7 +110,9 @@ def fit(
             means[matrix.dense_columns] = 0  # which is centred already
             units, origin = units._replace(origin=units.origin + means), means / units.scale
         layout, start = _with_initial(layout, parts, initial)
-        start = units.to_standard(layout, parts, *start)
+        _, biases = start = units.to_standard(layout, parts, *start)
+        if bias:  # the old ones may share any shift, and a new label must start among them
+            biases[len(initial.bias) :] = np.median(biases[: len(initial.bias)])
 
     is_contrast = not initial and ties is None and contrast.applies_to(layout, parts)
     design = Design.of(matrix, counts, targets, parts, layout, bias, is_contrast, origin)

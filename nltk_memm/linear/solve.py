@@ -22,6 +22,7 @@ Progress = Callable[[float], object]  # hears the objective after each step
 
 _LOOSEST = 3e-3  # tolerance: it leaves the held-out log loss within about 1% of the optimum's
 _TIGHTEST = 1e-11
+_FEW_FEATURES = 64  # then many examples are alike, and one near tie may decide them all
 _SLACK = 6  # the bound on what is left to gain is rarely within this factor of the truth
 _MAX_STEPS = 1000
 _WARM_EPOCHS = 4  # of AdaGrad. Each saves more than it costs, as it skips the examples learnt
@@ -180,6 +181,8 @@ def _is_near_optimum(
 def _default_tolerance(design: Design) -> float:
     if _has_exact_hessian(design):  # each step then doubles the number of right digits
         return _TIGHTEST
+    if design.layout.n_features <= _FEW_FEATURES:
+        return min(_tolerance_for_size(design), 1e-8)
     # Magnitudes extrapolate, so that a small error in a weight can be a large one in a score.
     is_dense = design.dense.size > len(design.rows.columns) / 10
     return min(_tolerance_for_size(design), _LOOSEST / 50 if is_dense else _LOOSEST)

@@ -209,3 +209,9 @@ def test_trace_shows_progress_on_a_terminal(trace, is_terminal, examples, monkey
     assert ("Training:" in screen.getvalue()) == (is_terminal and trace >= 3)
     assert bool(screen.getvalue()) == (is_terminal and trace >= 1)
     assert not capsys.readouterr().out
+
+
+def test_a_new_label_is_learnt_whatever_shift_the_old_biases_share():
+    initial = train([({"w": label}, label) for label in "xy" * 50])
+    initial.set_weights(initial.weights() + 20 * (np.arange(6) >= 4))
+    assert train([({"w": "new"}, "a")] * 10, initial=initial).classify({"w": "new"}) == "a"
