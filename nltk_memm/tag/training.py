@@ -193,7 +193,7 @@ def _describe(
         column = Words(
             words[chosen].tolist(), pos[chosen].tolist(), counts.without(in_fold[counted])
         )
-        ids = [repeat(NO_ID), *schema.word_ids(column, grow=True)]
+        ids = [repeat(NO_ID), *schema.word_ids(column)]
         rows = np.stack([np.fromiter(each, np.int32, len(chosen)) for each in ids], axis=1)
         text[positions[in_fold]] = rows[places]
     if "inside" in schema.of_words:

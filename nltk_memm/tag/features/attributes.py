@@ -7,9 +7,9 @@ that it uses by name, so one can be added freely, but one that changes needs a n
 import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import repeat
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import NamedTuple
 
 from ...classify.parts import head
@@ -40,9 +40,18 @@ class Words:
         self.shapes: list[_Shapes] = list(map(_shapes, _kinds(written)))
 
 
+class Run(NamedTuple):
+    """The letters `word[start:][:size]`, of a word in lower case that has at least `shortest`."""
+
+    start: int
+    size: int
+    shortest: int
+
+
 class Attribute(NamedTuple):
     values: Callable[[Words], Column]
     width: int = 1  # if above 1, a value is a tuple of up to so many, and each gives a feature
+    runs: Sequence[Run] = ()  # if its values are no more than these, a kernel can find them
 
 
 class ContextAttribute(NamedTuple):
@@ -51,17 +60,34 @@ class ContextAttribute(NamedTuple):
     values: Callable[[Sequence[str]], Mapping[int, Hashable]]
 
 
-def _suffix(size: int, shortest: int) -> Attribute:
-    """The last letters of words that have at least `shortest`."""
-    return Attribute(
-        lambda words: [w[-size:] if len(w) >= shortest else ABSENT for w in words.lower]
-    )
+def _affix(run: Run) -> Attribute:
+    start, size, shortest = run
+
+    def values(words: Words) -> Column:
+        return [w[start:][:size] if len(w) >= shortest else ABSENT for w in words.lower]
+
+    return Attribute(values, runs=[run])
 
 
-def _prefix(size: int, shortest: int) -> Attribute:
-    return Attribute(
-        lambda words: [w[:size] if len(w) >= shortest else ABSENT for w in words.lower]
-    )
+def _inside() -> Attribute:
+    """The distinct runs of two to four letters that touch neither end."""
+    runs = [
+        Run(-back, size, back + 1)
+        for size in (2, 3, 4)
+        for back in range(size + 1, _LONGEST_INSIDE)
+    ]
+    slices = [
+        [slice(start, start + size) for start, size, shortest in runs if length >= shortest]
+        for length in range(_LONGEST_INSIDE + 1)
+    ]
+
+    def values(words: Words) -> Column:
+        return [
+            tuple(dict.fromkeys(map(word.__getitem__, slices[min(len(word), _LONGEST_INSIDE)])))
+            for word in words.lower
+        ]
+
+    return Attribute(values, len(runs), runs)
 
 
 def _stem(size: int) -> Attribute:
@@ -116,21 +142,6 @@ def _tail(words: Words) -> Column:
     return [find(w.rpartition("-")[2], UNKNOWN).tags if "-" in w else ABSENT for w in words.lower]
 
 
-def _inside(words: Words) -> Column:
-    """The distinct runs of two to four letters that touch neither end."""
-    return [
-        tuple(dict.fromkeys(_inner_runs(min(len(word), _LONGEST_INSIDE))(word)))
-        for word in words.lower
-    ]
-
-
-@cache
-def _inner_runs(length: int) -> Callable[[str], Sequence[str]]:
-    """What cuts them from a word of this length."""
-    runs = [slice(-end - size, -end) for size in (2, 3, 4) for end in range(1, length - size)]
-    return itemgetter(*runs) if len(runs) > 1 else lambda word: [word[run] for run in runs]
-
-
 def _casing(words: Sequence[str]) -> Mapping[int, Hashable]:
     """Marks a sentence that is all in one case, so that its case says little about its words."""
     for word in words:
@@ -151,10 +162,10 @@ ATTRIBUTES: dict[str, Attribute | ContextAttribute] = {
     "shape": Attribute(lambda words: map(_merged, words.shapes)),
     "outline": Attribute(lambda words: map(_start, words.shapes)),
     "case": Attribute(lambda words: map(_ends, words.shapes)),
-    **{f"suffix{size}": _suffix(size, 0) for size in (1, 2, 3)},
-    **{f"suffix{size}": _suffix(size, size + 1) for size in (4, 5, 6, 7)},
-    "prefix1": _prefix(1, 0),
-    **{f"prefix{size}": _prefix(size, size + 1) for size in (2, 3, 4, 5)},
+    **{f"suffix{size}": _affix(Run(-size, size, 0)) for size in (1, 2, 3)},
+    **{f"suffix{size}": _affix(Run(-size, size, size + 1)) for size in (4, 5, 6, 7)},
+    "prefix1": _affix(Run(0, 1, 0)),
+    **{f"prefix{size}": _affix(Run(0, size, size + 1)) for size in (2, 3, 4, 5)},
     "known": Attribute(lambda words: map(bool, map(_tags, words.entries))),
     "class": Attribute(lambda words: map(_tags, words.entries)),
     "usual": Attribute(lambda words: map(_usual, words.entries)),
@@ -164,7 +175,7 @@ ATTRIBUTES: dict[str, Attribute | ContextAttribute] = {
     "tail": Attribute(_tail),
     "stem1": _stem(1),
     "stem2": _stem(2),
-    "inside": Attribute(_inside, len(_inner_runs(_LONGEST_INSIDE)("x" * _LONGEST_INSIDE))),
+    "inside": _inside(),
     "casing": ContextAttribute(_casing),
 }
 

@@ -69,7 +69,6 @@ class Schema:
         for name in *self.of_words, *self.of_context:
             self._columns[name] = self.n_columns
             self.n_columns += self.width(name)
-        self._lookups = [(self.vocabularies[name], *a) for name, a in self.of_words.items()]
 
     def width(self, name: str) -> int:
         return self.of_words[name].width if name in self.of_words else 1
@@ -82,16 +81,12 @@ class Schema:
         cells = [[self._cell(*cell) for cell in cells_of(name)] for name in self.templates]
         return Templates(cells, self.n_columns)
 
-    def word_ids(self, words: Words, grow: bool = False) -> list[Iterable[int]]:
-        """Each column after the first. Those that need context are left to `add_context`."""
+    def word_ids(self, words: Words) -> list[Iterable[int]]:
+        """Each column after the first, giving new values ids. `add_context` fills the last."""
         columns: list[Iterable[int]] = []
-        for vocabulary, function, width in self._lookups:
-            if width == 1 and not grow:  # `ids` without the call, which one new word would feel
-                columns.append(map(vocabulary.get, function(words), _NO_IDS))
-            elif width == 1:
-                columns.append(vocabulary.ids(function(words), grow))
-            else:
-                columns += [vocabulary.ids(each, grow) for each in _spread(function(words), width)]
+        for name, (function, width, _) in self.of_words.items():
+            values = [function(words)] if width == 1 else _spread(function(words), width)
+            columns += [self.vocabularies[name].ids(each, grow=True) for each in values]
         return columns + [_NO_IDS] * len(self.of_context)
 
     def add_context(

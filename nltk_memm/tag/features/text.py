@@ -8,17 +8,20 @@ from typing import Any
 import numpy as np
 
 from ...compiled import Array
+from ...sequence.scoring import WORD_ROW
 from ...sequence.templates import BOUNDARY_ID, FIRST_ID, GAP, NO_ID
 from ..sentences import Tokens, kind_of
 from .attributes import ABSENT, Words, composed
 from .dictionary import Entries
 from .schema import Schema
+from .spelling import Spelling
 from .symbols import Respeller, with_paired_quotes
 
 _CACHED = 100_000  # new tokens whose rows are remembered, which takes some 30 MB
 _LONG = 100  # characters: a token counts as one more for each so many
 
 _EDGE, _DICT = object(), object()  # stand for a boundary, and for any dict token
+_NO_IDS = repeat(NO_ID)
 _GAP = [_EDGE] * GAP
 _join = bytearray().join  # arrays over a bytearray are writable, as the kernels expect
 
@@ -34,17 +37,23 @@ class TextEncoder:
         self.respeller = Respeller(dictionary) if respells else None
         # Nothing in a straight quotation mark says whether it opens or closes.
         self.pairs_quotes = respells and '"' not in dictionary and {"``", "''"} <= dictionary.keys()
-        self._pack = Struct(f"={schema.n_columns}i").pack
+        self._spelling = Spelling(schema)
+        others = {name: each for name, each in schema.of_words.items() if not each.runs}
+        self._lookups = [(schema.vocabularies[n].get, each.values) for n, each in others.items()]
+        packed = {WORD_ROW, *schema.columns_of(*others)}  # the rest start as zeros, which are NO_ID
+        self._pack = Struct(
+            "".join("i" if n in packed else "4x" for n in range(schema.n_columns))
+        ).pack
+        self._row = np.dtype((np.void, 4 * schema.n_columns))
         self._known: dict[Any, bytes] = {
-            _EDGE: self._pack(*[BOUNDARY_ID] * schema.n_columns),
-            _DICT: self._pack(*[NO_ID] * schema.n_columns),
+            _EDGE: np.full(schema.n_columns, BOUNDARY_ID, np.int32).tobytes(),
+            _DICT: np.full(schema.n_columns, NO_ID, np.int32).tobytes(),
         }
         words = list(dictionary) if kind == "words" else []
         self._summed = words[:n_summed]
-        rows = chain(islice(count(FIRST_ID), n_summed), repeat(NO_ID))
-        self._known.update(
-            self._describe(words, Words(*split_tokens(words, "words"), dictionary), rows)
-        )
+        rows = chain(islice(count(FIRST_ID), n_summed), _NO_IDS)
+        column = Words(*split_tokens(words, "words"), dictionary)
+        self._known.update(self._describe(words, column, rows))
         self._rows, self._room = self._known.copy(), _CACHED
 
     def encode(self, sentences: Sequence[Tokens]) -> Array:
@@ -59,7 +68,7 @@ class TextEncoder:
             if self.pairs_quotes and '"' in new:
                 return self.encode([with_paired_quotes(list(tokens)) for tokens in sentences])
             words = self.words(new)
-            cache.update(self._describe(new, words, repeat(NO_ID)))
+            cache.update(self._describe(new, words, _NO_IDS))
             for place in places:
                 rows[place] = cache[tokens[place]]
             self._room -= len(new) + sum(map(len, words.written)) // _LONG
@@ -83,9 +92,13 @@ class TextEncoder:
     def _describe(
         self, tokens: list[Any], words: Words, word_rows: Iterable[int]
     ) -> Iterable[tuple[Any, bytes]]:
+        """Each token with its row of ids."""
         if not tokens:
             return ()
-        return list(zip(tokens, map(self._pack, word_rows, *self.schema.word_ids(words))))
+        ids = [map(id_of, values(words), _NO_IDS) for id_of, values in self._lookups]
+        rows = self._matrix(map(self._pack, word_rows, *ids))
+        self._spelling.fill(words.lower, rows)
+        return zip(tokens, rows.view(self._row).ravel().tolist())
 
     def _matrix(self, rows: Iterable[bytes]) -> Array:
         return np.frombuffer(_join(rows), np.int32).reshape(-1, self.schema.n_columns)

@@ -1,13 +1,14 @@
 """Listing the lemmas that a word could have, each with its features. Strings are hashed."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ...compiled import Array, inline, kernel
 from ...linear.sparse import Rows, offsets
 from ...sequence.hashing import hash_table, lookup
+from ..strings import Strings, hash_letters, key_of
 
 LONGEST_WORD = 64  # longer tokens are addresses and the like, which do not inflect
 N_FEATURES = 14
@@ -15,28 +16,11 @@ _MOST_CANDIDATES = 96  # for a word, which usually has about ten
 _LEMMA, _LEMMA_AND_POS, _EDIT, _FIRST_ADDITION, _LAST_ADDITION = range(1, 6)  # kinds of fact
 
 
-class _Strings(NamedTuple):
-    """String i has the code points `letters[starts[i]:starts[i + 1]]`."""
-
-    letters: Array
-    starts: Array
-
-    @classmethod
-    def of(cls, strings: Sequence[str]) -> "_Strings":
-        letters = np.frombuffer("".join(strings).encode("utf-32-le", "surrogatepass"), np.int32)
-        return cls(letters, offsets(np.fromiter(map(len, strings), np.uint64)).view(np.int64))
-
-    def hashes(self) -> Array:
-        hashes = np.empty(len(self.starts) - 1, np.int64)
-        _hash_all(self, hashes)
-        return hashes
-
-
 class Known(NamedTuple):
     """What the training words show."""
 
     facts: Array  # a hash table: how often each lemma and edit came, and each letter's additions
-    additions: _Strings  # the first is empty
+    additions: Strings  # the first is empty
 
     @classmethod
     def of(
@@ -47,18 +31,20 @@ class Known(NamedTuple):
         additions: Sequence[tuple[str, str]],
     ) -> "Known":
         """`edits` are (ending, addition), and `additions` (ending's first letter, addition)."""
-        lemma = _Strings.of(lemmas).hashes()
-        ending = _Strings.of([ending for ending, _ in edits]).hashes()
-        added = _Strings.of([added for _, added in edits]).hashes()
-        seen = _key(_LEMMA, lemma), _key(_LEMMA_AND_POS, lemma, np.array(pos, np.int64))
-        keys, counts = np.unique([*seen, _key(_EDIT, ending, added)], return_counts=True)
-        letters = _Strings.of([letter for letter, _ in additions]).hashes()  # each in one run
+        lemma = Strings.of(lemmas).hashes()
+        ending = Strings.of([ending for ending, _ in edits]).hashes()
+        added = Strings.of([added for _, added in edits]).hashes()
+        seen = key_of(_LEMMA, lemma), key_of(_LEMMA_AND_POS, lemma, np.array(pos, np.int64))
+        keys, counts = np.unique([*seen, key_of(_EDIT, ending, added)], return_counts=True)
+        letters = Strings.of([letter for letter, _ in additions]).hashes()  # each in one run
         letters, firsts, sizes = np.unique(letters, return_index=True, return_counts=True)
         facts = hash_table(
-            np.concatenate([keys, _key(_FIRST_ADDITION, letters), _key(_LAST_ADDITION, letters)]),
+            np.concatenate(
+                [keys, key_of(_FIRST_ADDITION, letters), key_of(_LAST_ADDITION, letters)]
+            ),
             np.concatenate([counts, firsts + 1, firsts + sizes]),
         )
-        return cls(facts, _Strings.of(["", *(added for _, added in additions)]))
+        return cls(facts, Strings.of(["", *(added for _, added in additions)]))
 
 
 class Candidates(NamedTuple):
@@ -80,11 +66,11 @@ class Candidates(NamedTuple):
         lemmas: Sequence[str] = (),
     ) -> "Candidates":
         """In training, each word's own lemma and edit are left out of what is known."""
-        answers = _Strings.of(lemmas).hashes() if lemmas else np.full(len(words), -1, np.int64)
+        answers = Strings.of(lemmas).hashes() if lemmas else np.full(len(words), -1, np.int64)
         room = len(words) * _MOST_CANDIDATES
         numbers = (np.empty(room, np.int64) for _ in range(3))
         found = cls._make([*numbers, np.empty(room, bool), np.empty((room, N_FEATURES), np.int64)])
-        used = _list(known, _Strings.of(words), pos, prefix_edits, answers, found)
+        used = _list(known, Strings.of(words), pos, prefix_edits, answers, found)
         return cls._make(array[:used] for array in found)
 
     def best(self, weights: Array, owners: Array, n_owners: int) -> Array:
@@ -102,36 +88,9 @@ def feature_rows(features: Array, keys: Array) -> Rows:
 
 
 @inline
-def _mix(hash_: Any, value: Any) -> Any:
-    """A step of the Fowler-Noll-Vo hash, in 43 bits so that the product fits an int64."""
-    return (hash_ ^ value) * 1_000_003 & (1 << 43) - 1
-
-
-@inline
-def _key(kind: int, a: Any, b: Any = 0, c: Any = 0) -> Any:
-    """The nonzero key of a fact or a feature about these numbers, or arrays of them."""
-    return _mix(_mix(_mix(_mix(kind, 0), a), b), c) + 1
-
-
-@inline
-def _hash(letters: Array, start: int, stop: int, hash_: int = 1) -> int:
-    """The hash of some letters, or of an earlier string with these letters after it."""
-    for place in range(start, stop):
-        hash_ = _mix(hash_, np.int64(letters[np.uint64(place)]))
-    return hash_
-
-
-@inline
 def _scale(count: int) -> int:
     """0, 1, 2 to 3, 4 to 7, or more."""
     return int(count > 0) + int(count > 1) + int(count > 3) + int(count > 7)
-
-
-@kernel
-def _hash_all(strings: _Strings, hashes: Array) -> None:
-    """hashes[i] = hash(strings[i])"""
-    for number in range(len(hashes)):
-        hashes[number] = _hash(strings.letters, strings.starts[number], strings.starts[number + 1])
 
 
 @kernel
@@ -144,7 +103,7 @@ def _look_up_all(slots: Array, keys: Array, values: Array) -> None:
 @kernel
 def _list(
     known: Known,
-    words: _Strings,
+    words: Strings,
     pos: Array,
     prefix_edits: Array,
     answers: Array,
@@ -161,41 +120,43 @@ def _list(
             continue
         prefix_edit, limit = prefix_edits[word], used + _MOST_CANDIDATES
         for cut in range(end, start - 1, -1):
-            stem, ending = _hash(letters, start, cut), _hash(letters, cut, end)
-            letter = _hash(letters, cut, min(cut + 1, end))
-            first = lookup(facts, _key(_FIRST_ADDITION, letter))
-            last = lookup(facts, _key(_LAST_ADDITION, letter))
+            stem, ending = hash_letters(letters, start, cut), hash_letters(letters, cut, end)
+            letter = hash_letters(letters, cut, min(cut + 1, end))
+            first = lookup(facts, key_of(_FIRST_ADDITION, letter))
+            last = lookup(facts, key_of(_LAST_ADDITION, letter))
             for number in range(max(first - 1, 0), last + 1):
                 addition = number if number >= first else 0  # first of all, add nothing
                 begin, stop = additions.starts[addition], additions.starts[addition + 1]
-                lemma = _hash(additions.letters, begin, stop, stem)
-                added = _hash(additions.letters, begin, stop)
+                lemma = hash_letters(additions.letters, begin, stop, stem)
+                added = hash_letters(additions.letters, begin, stop)
                 own = int(lemma == answers[word])
-                as_lemma = _scale(lookup(facts, _key(_LEMMA, lemma)) - own)
-                as_edit = _scale(lookup(facts, _key(_EDIT, ending, added)) - own)
+                as_lemma = _scale(lookup(facts, key_of(_LEMMA, lemma)) - own)
+                as_edit = _scale(lookup(facts, key_of(_EDIT, ending, added)) - own)
                 is_plain_cut = addition == 0 and cut > start
                 if used == limit or not (is_plain_cut or as_lemma or as_edit):
                     continue
-                with_pos = _scale(lookup(facts, _key(_LEMMA_AND_POS, lemma, tag)) - own)
+                with_pos = _scale(lookup(facts, key_of(_LEMMA_AND_POS, lemma, tag)) - own)
                 length, n_cut = cut - start + stop - begin, min(end - cut, 8)
-                stem2 = _hash(letters, max(cut - 2, start), cut)
-                stem3 = _hash(letters, max(cut - 3, start), cut)
-                ending2 = _hash(letters, cut, min(cut + 2, end))
+                stem2 = hash_letters(letters, max(cut - 2, start), cut)
+                stem3 = hash_letters(letters, max(cut - 3, start), cut)
+                ending2 = hash_letters(letters, cut, min(cut + 2, end))
                 row = found.features[used]
-                row[0] = _key(0, ending, added, tag)
-                row[1] = _key(1, ending, added, stem3)
-                row[2] = _key(2, ending2, added, stem2)
-                row[3] = _key(3, ending2, added, tag)
-                row[4] = _key(4, stem2, added, tag)
-                row[5] = _key(5, stem3, added, tag)
-                row[6] = _key(6, lemma)
-                row[7] = _key(7, min(length, 9), tag)
-                row[8] = _key(8, as_lemma, with_pos, tag)
-                row[9] = _key(9, as_lemma, min(length, 6), min(addition, 1))
-                row[10] = _key(10, as_lemma, as_edit, prefix_edit)
-                row[11] = _key(11, as_edit, n_cut)
-                row[12] = _key(12, prefix_edit, _hash(letters, start, min(start + 3, end)))
-                row[13] = _key(13, prefix_edit, _hash(letters, max(end - 2, start), end), tag)
+                row[0] = key_of(0, ending, added, tag)
+                row[1] = key_of(1, ending, added, stem3)
+                row[2] = key_of(2, ending2, added, stem2)
+                row[3] = key_of(3, ending2, added, tag)
+                row[4] = key_of(4, stem2, added, tag)
+                row[5] = key_of(5, stem3, added, tag)
+                row[6] = key_of(6, lemma)
+                row[7] = key_of(7, min(length, 9), tag)
+                row[8] = key_of(8, as_lemma, with_pos, tag)
+                row[9] = key_of(9, as_lemma, min(length, 6), min(addition, 1))
+                row[10] = key_of(10, as_lemma, as_edit, prefix_edit)
+                row[11] = key_of(11, as_edit, n_cut)
+                row[12] = key_of(12, prefix_edit, hash_letters(letters, start, min(start + 3, end)))
+                row[13] = key_of(
+                    13, prefix_edit, hash_letters(letters, max(end - 2, start), end), tag
+                )
                 found.words[used], found.cuts[used] = word, cut - start
                 found.additions[used], found.is_right[used] = addition, own
                 used += 1
