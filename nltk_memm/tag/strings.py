@@ -8,6 +8,9 @@ import numpy as np
 
 from ..compiled import Array, inline, kernel
 
+_MULTIPLIER = 0x2545F4914F6CDD1D  # that of Vigna's xorshift64*
+_KEY_MASK = (1 << 48) - 1  # shorter keys make smaller files, and these still all but never collide
+
 
 class Strings(NamedTuple):
     """String i has the code points `letters[starts[i]:starts[i + 1]]`."""
@@ -28,7 +31,7 @@ class Strings(NamedTuple):
 
 
 @inline
-def hash_letters(letters: Array, start: int, stop: int, earlier: int = 1) -> int:
+def hash_letters(letters: Array, start: int, stop: int, earlier: int = _MULTIPLIER) -> int:
     """The hash of some letters, or of a string with the hash `earlier` and these after it."""
     for place in range(start, stop):
         earlier = _mix(earlier, np.int64(letters[np.uint64(place)]))
@@ -38,13 +41,14 @@ def hash_letters(letters: Array, start: int, stop: int, earlier: int = 1) -> int
 @inline
 def key_of(kind: int, a: Any, b: Any = 0, c: Any = 0) -> Any:
     """A nonzero key for some hashes or other numbers, or for arrays of them."""
-    return _mix(_mix(_mix(_mix(kind, 0), a), b), c) + 1
+    return (_mix(_mix(_mix(_mix(a, _MULTIPLIER), kind), b), c) & _KEY_MASK) + 1
 
 
 @inline
 def _mix(hash_: Any, value: Any) -> Any:
-    """A step of the Fowler-Noll-Vo hash, in 43 bits so that the product fits an int64."""
-    return (hash_ ^ value) * 1_000_003 & (1 << 43) - 1
+    """Multiplying carries each bit's effect upwards, and the shift brings it back down."""
+    product = np.int64(hash_ ^ value) * _MULTIPLIER
+    return product ^ product >> 32
 
 
 @kernel

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 from nltk_memm.tag.features.attributes import ATTRIBUTES, Words
 from nltk_memm.tag.features.schema import Schema
 from nltk_memm.tag.features.spelling import Spelling
+from nltk_memm.tag.strings import Strings, key_of
 
 NAMES = [name for name, attribute in ATTRIBUTES.items() if getattr(attribute, "runs", ())]
 WORDS = st.lists(st.text("abİ🙂\0\n\ud800", max_size=16), min_size=1, max_size=6)
@@ -26,3 +29,10 @@ def test_the_kernel_finds_the_ids_of_the_attributes_values(seen, new):
             assert sorted(filter(None, row[first : first + width])) == sorted(
                 filter(None, expected)
             )
+
+
+def test_short_strings_of_different_kinds_have_different_keys():
+    letters = [chr(code) for code in range(200)]
+    hashes = Strings.of(["", *letters, *map("".join, product(letters, letters))]).hashes()
+    keys = np.concatenate([key_of(kind, hashes) for kind in range(30)])
+    assert len(np.unique(keys)) == len(keys)

@@ -91,8 +91,8 @@ class TextEncoder:
 
     def _describe(
         self, tokens: list[Any], words: Words, word_rows: Iterable[int]
-    ) -> Iterable[tuple[Any, bytes]]:
-        """Each token with its row of ids."""
+    ) -> Iterable[tuple[Any, Any]]:
+        """Each token with its row of ids, as bytes."""
         if not tokens:
             return ()
         ids = [map(id_of, values(words), _NO_IDS) for id_of, values in self._lookups]
