@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiled import Array, inline, kernel, prefetch
+from .mixing import mix
 from .objective import Objective, Prior
 from .parts import add_up, hand_down
 from .simd import sum_rows
@@ -18,7 +19,6 @@ _REACH = 0.7  # the length of an example's first step, shared among its features
 _FIRST_SQUARE = 0.01  # damps a weight's first updates
 _NEGLIGIBLE = 0.01  # residuals below this cause no update
 _REVIEW = 0.25  # the share of the examples that caused none that the next pass looks at
-_MIXER = 0x5851F42D4C957F2D  # Knuth's multiplier for MMIX
 _BLOCK = 1 << 14  # examples between returns to Python, for Ctrl-C
 
 
@@ -189,8 +189,7 @@ def _list_kept(job: _Pass, state: _State, example: int, seed: int) -> tuple[int,
     rows, starts, threshold = job.rows, job.layout.starts, int(job.dropout * 65536)
     n_full = n_others = 0
     for entry in range(rows.starts[example], rows.starts[example + 1]):
-        noise: Any = (seed + np.int64(entry)) * _MIXER  # a hash of the pass and the entry
-        is_kept = ((noise ^ noise >> 32) * _MIXER >> 48) & 65535 >= threshold
+        is_kept = mix(mix(seed, np.int64(entry)), 0) & 65535 >= threshold
         start, end = starts[rows.columns[entry]], starts[rows.columns[entry] + np.uint32(1)]
         prefetch(state.weights, start)
         is_full = (end - start == len(state.zeros)) & (value_at(rows, entry) == 1)

@@ -49,7 +49,10 @@ class Design:
         is_contrast: bool,
         origin: Array | None = None,
     ) -> "Design":
-        """`counts` [feature] says how many examples have it. Any `origin` is taken from each."""
+        """Features whose `counts` show that most examples have them go to the base.
+
+        Any `origin` [feature] is taken from each example.
+        """
         counts = counts.copy()
         counts[matrix.dense_columns] = 0
         rows, base = _fold_common_features(matrix.sparse, counts)

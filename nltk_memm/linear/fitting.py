@@ -115,7 +115,9 @@ def fit(
             biases[len(initial.bias) :] = np.median(biases[: len(initial.bias)])
 
     is_contrast = not initial and ties is None and contrast.applies_to(layout, parts)
-    design = Design.of(matrix, counts, targets, parts, layout, bias, is_contrast, origin)
+    # AdaGrad lets the bias stand in for folded features, which it cannot while it is held.
+    foldable = np.zeros_like(counts) if initial and solver.algorithm == "adagrad" else counts
+    design = Design.of(matrix, foldable, targets, parts, layout, bias, is_contrast, origin)
     if solver.algorithm == "adagrad":  # it takes one example at a time
         design = design.without_block()
     features = Features(counts, magnitudes, booleans, standard, units.scale)

@@ -40,7 +40,7 @@ def _block_sum(width: int) -> Any:
 
     def in_python(first: Array, weights: Array, starts: Array, total: Array, offset: int) -> None:
         block = np.arange(offset, offset + width)
-        total[block] = first[block] + weights[np.add.outer(starts, block)].sum(axis=0)
+        total[block] = first[block] + weights.ravel()[np.add.outer(starts, block)].sum(axis=0)
 
     def in_llvm(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         first, weights, starts, total = (

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiled import Array, inline, kernel
+from ..linear.mixing import mix
 
-_MULTIPLIER = 0x2545F4914F6CDD1D  # that of Vigna's xorshift64*
+_EMPTY = 0x5851F42D4C957F2D  # the hash of no letters: any large number does
 _KEY_MASK = (1 << 48) - 1  # shorter keys make smaller files, and these still all but never collide
 
 
@@ -31,24 +32,17 @@ class Strings(NamedTuple):
 
 
 @inline
-def hash_letters(letters: Array, start: int, stop: int, earlier: int = _MULTIPLIER) -> int:
+def hash_letters(letters: Array, start: int, stop: int, earlier: int = _EMPTY) -> int:
     """The hash of some letters, or of a string with the hash `earlier` and these after it."""
     for place in range(start, stop):
-        earlier = _mix(earlier, np.int64(letters[np.uint64(place)]))
+        earlier = mix(earlier, np.int64(letters[np.uint64(place)]))
     return earlier
 
 
 @inline
 def key_of(kind: int, a: Any, b: Any = 0, c: Any = 0) -> Any:
     """A nonzero key for some hashes or other numbers, or for arrays of them."""
-    return (_mix(_mix(_mix(_mix(a, _MULTIPLIER), kind), b), c) & _KEY_MASK) + 1
-
-
-@inline
-def _mix(hash_: Any, value: Any) -> Any:
-    """Multiplying carries each bit's effect upwards, and the shift brings it back down."""
-    product = np.int64(hash_ ^ value) * _MULTIPLIER
-    return product ^ product >> 32
+    return (mix(mix(mix(mix(a, _EMPTY), kind), b), c) & _KEY_MASK) + 1
 
 
 @kernel

@@ -199,7 +199,7 @@ def _describe(
     if "inside" in schema.of_words:
         # Or a new word's own weights would explain it, and leave its spelling little to learn.
         is_new = _are_new(words.tolist(), numbers, examples.folds, old.words if old else ())
-        text[np.ix_(positions[is_new], schema.columns_of("word", "lower"))] = NO_ID
+        text[positions[is_new, np.newaxis], schema.columns_of("word", "lower")] = NO_ID
     schema.add_context(text, sentence_words(examples.sentences, kind), grow=True)
     return text, counts.dictionary()
 

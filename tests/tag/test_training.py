@@ -16,7 +16,8 @@ NUMBERS, CASES = {"": "Sing", "ler": "Plur"}, {"": "Nom", "de": "Loc", "den": "A
 
 
 def detector(tokens, index, history):
-    return {"word": tokens[index], "end": tokens[index][-2:], "last": tuple(history[-1:])}
+    word = tokens[index]
+    return {"word": word, "start": word[0], "end": word[-2:], "last": tuple(history[-1:])}
 
 
 def inflected(size, seed, join="|".join):

@@ -151,7 +151,10 @@ def _casing(words: Sequence[str]) -> Mapping[int, Hashable]:
             casing = "lower"
             break
     else:
-        casing = "upper" if "".join(words).isupper() else "title"
+        letters = "".join(words)
+        if letters == letters.lower():  # no word has case, or none has a capital
+            return {}
+        casing = "upper" if letters.isupper() else "title"
     return dict.fromkeys(range(len(words)), casing)
 
 

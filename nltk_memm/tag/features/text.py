@@ -96,7 +96,7 @@ class TextEncoder:
         if not tokens:
             return ()
         ids = [map(id_of, values(words), _NO_IDS) for id_of, values in self._lookups]
-        rows = self._matrix(map(self._pack, word_rows, *ids))
+        rows = self._matrix(map(self._pack, islice(word_rows, len(tokens)), *ids))
         self._spelling.fill(words.lower, rows)
         return zip(tokens, rows.view(self._row).ravel().tolist())
 
