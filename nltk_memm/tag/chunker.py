@@ -20,6 +20,7 @@ from ..storage import FilePath, State, checking, modelfile, require
 from .constraints import Constraints, Masks, check_constraints, listed_tags
 from .features.builtin import ExtraFeatures
 from .features.detector import Detector
+from .recipe import uses_adagrad
 from .sentences import Tagged, Tokens, as_list, split_tagged
 from .spans import LETTERS, Scheme, Span, scheme_of, spans_of, spans_to_tree, strays, tree_to_spans
 from .tagger import MEMMTagger
@@ -28,6 +29,7 @@ Self = TypeVar("Self", bound="MEMMChunker")
 
 _STATES = Scheme("IOBES")
 _IOB2 = Scheme("IOB2")
+_DROPOUT = 0.3  # twice a tagger's: most names are new, so their context must be learnt too
 
 
 class Chunk(NamedTuple):
@@ -257,6 +259,8 @@ class MEMMChunker(ChunkParserI):
             labels = list(dict.fromkeys([*initial.labels(), *labels]))
             scheme, options["initial"] = initial.scheme, initial.tagger
         states = ["O", *(_STATES.tag(letter, label) for label in labels for letter in "BIES")]
+        if uses_adagrad(options):
+            options.setdefault("dropout", _DROPOUT)
         tagger = MEMMTagger.train(sentences, feature_detector, labels=states, **options)
         return cls(tagger, scheme or _IOB2)
 

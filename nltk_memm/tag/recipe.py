@@ -18,9 +18,13 @@ _SIGMA = 2.0  # with dropout, a narrower prior leaves the tagger less sure than 
 _KEYWORDS = "feature_detector", "extra_features", "lexicons", "columns", "initial", "order", "beam"
 
 
+def uses_adagrad(arguments: dict[str, Any]) -> bool:
+    return str(arguments.get("algorithm") or "adagrad").lower() == "adagrad"
+
+
 def tagger_options(arguments: dict[str, Any]) -> Options:
     """The classifier's options, with the defaults that suit a tagger."""
-    if str(arguments.get("algorithm") or "adagrad").lower() != "adagrad":
+    if not uses_adagrad(arguments):
         return parse_options(arguments, _KEYWORDS)
     options = parse_options({"dropout": _DROPOUT, **arguments, "algorithm": "adagrad"}, _KEYWORDS)
     if arguments.get("gaussian_prior_sigma") is None:

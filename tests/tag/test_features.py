@@ -64,7 +64,10 @@ def test_the_values_of_attributes():
 
 @pytest.mark.parametrize(
     ("sentence", "casing"),
-    [("a b .", "lower"), ("AB C .", "upper"), ("Ab 'S C", "title"), ("A b", None), ("a USA", None)],
+    [
+        *(("a b .", "lower"), ("AB C .", "upper"), ("Ab 'S C", "title")),
+        *(("A b", None), ("a USA", None), ("東京 1 .", None)),
+    ],
 )
 def test_a_sentence_in_one_case_is_marked(tagged_sents, sentence, casing):
     features = MEMMTagger.train(tagged_sents).feature_detector(sentence.split(), 0, [])
@@ -139,3 +142,21 @@ def test_a_decisive_word_is_settled_only_by_a_pruning_search(treebank):
     assert 10 < sum(a != b for a, b in zip(hasty, searched)) < 90
     with pytest.raises(ValueError, match="decisive_lead must be"):
         tagger.decisive_lead = -1
+
+
+@pytest.mark.parametrize(("n_new", "has_spelling"), [(5, False), (20, True)])
+def test_spelling_features_are_for_text_with_many_new_words(n_new, has_spelling):
+    text = [[("the", "A")] * 100, [(f"word{number}", "B") for number in range(n_new)]]
+    features = MEMMTagger.train(text).feature_detector(["wordy"], 0, [])
+    assert ("prefix4[0]" in features) == has_spelling
+
+
+def test_words_that_are_new_to_their_fold_teach_only_their_spelling():
+    text = [[(f"word{number}", "B"), ("the", "A")] for number in range(20)]
+    weights = MEMMTagger.train(text).classifier().top_features(None)
+    assert {weight.value for weight in weights if weight.name == "word[0]"} == {"the"}
+
+
+def test_copies_in_other_cases_add_no_words():
+    tagger = MEMMTagger.train([[(f"Word{number}", "A"), ("b", "B")] for number in range(100)])
+    assert tagger.settings()["known words"] == 101

@@ -85,6 +85,8 @@ def check_against(paths, tagger, tokens, constraints=None):
         assert token is tokens[index]
         assert list(map(marginal.prob, TAGS)) == pytest.approx([mass[index, t] for t in TAGS])
         assert marginal.prob(marginal.max()) == max(map(marginal.prob, TAGS))
+    runs = [(index, [tag]) for index, tag in mass]
+    assert tagger.prob_runs(tokens, runs, constraints) == pytest.approx(list(mass.values()))
 
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
@@ -224,8 +226,10 @@ def test_bad_constraints_are_explained(limits, error, message):
 
 
 @pytest.mark.parametrize("order", [1, 2])
-@given(tokens=st.lists(st.sampled_from(WORDS), min_size=4, max_size=12), beam=st.integers(2, 4))
-def test_a_beam_keeps_its_best_within_a_factor_of_its_square(order, tokens, beam):
+@pytest.mark.parametrize("beam", [2, 3])
+def test_a_beam_keeps_its_best_within_a_factor_of_its_square(order, beam):
+    """A tag that trails by less than the margin seldom wins, so this takes a long text."""
+    tokens = np.random.default_rng(0).choice(WORDS, 400).tolist()
     tagger, live = random_tagger(f"built-in {order}", beam=beam), [(1.0, ())]
     for _ in tokens:
         steps = ((p, path, local(tagger, tokens, path)) for p, path in live)
@@ -247,3 +251,29 @@ def test_many_paths_through_a_long_sentence_take_little_memory(tagged_sents):
     tracemalloc.stop()
     assert len({tags_of(tagged) for tagged, _ in ranked}) == 300
     assert peak < 60e6
+
+
+def test_marginals_count_paths_that_a_narrow_beam_drops():
+    narrow, wide = (random_tagger("built-in 2", beam=beam) for beam in (1, 8))
+    for (_, ours), (_, expected) in zip(narrow.prob_tag(WORDS), wide.prob_tag(WORDS)):
+        assert list(map(ours.prob, TAGS)) == list(map(expected.prob, TAGS))
+
+
+def test_the_n_best_reach_far_below_the_best():
+    tagger = MEMMTagger.train([[("a", "A"), ("b", "B"), ("c", "C")]] * 50)
+    paths = sorted(enumerate_paths(tagger, ["a", "b", "c"]).values(), reverse=True)
+    assert paths[0] - paths[-1] > 16
+    assert [score for _, score in tagger.nbest(["a", "b", "c"], 27)] == pytest.approx(paths)
+
+
+def test_a_decisive_word_yields_to_constraints_and_to_the_users_features():
+    def marked(tokens, index):
+        return {"marked": len(tokens) > 5}
+
+    text = [[("a", "A")]] * 50 + [[("b", "B")]] * 5 + [[("a", "B")] * 6]
+    for tagger, tokens, limits in [
+        (MEMMTagger.train(text), ["a"], Constraints(words={"a": ["B"]})),
+        (MEMMTagger.train(text, extra_features=marked), ["a"] * 6, None),
+    ]:
+        tagger.decisive_lead = 0
+        assert set(tags_of(tagger.tag(tokens, limits))) == {"B"}

@@ -214,3 +214,30 @@ def test_adapting_with_new_parts_and_a_new_lexicon():
 def test_what_cannot_continue_is_explained(tagged_sents, options, error, message):
     with pytest.raises(error, match=message):
         MEMMTagger.train(tagged_sents, **{"initial": MEMMTagger.train(tagged_sents), **options})
+
+
+def test_an_unlabelled_token_gives_no_history():
+    text = [[("to", None), ("x", "VB")], [("the", "DT"), ("x", "NN")]] * 5
+    weights = MEMMTagger.train(text, algorithm="lbfgs").classifier().top_features(None, "VB")
+    assert max(weight.weight for weight in weights if weight.name == "tag[-1]") < 0
+
+
+def test_only_adagrad_drops_faint_weights(tagged_sents):
+    taggers = (MEMMTagger.train(tagged_sents, algorithm=name) for name in ("adagrad", "lbfgs"))
+    pruned, whole = (tagger.settings()["weights"] for tagger in taggers)
+    assert 0.1 < pruned / whole < 0.6
+
+
+def test_adapting_keeps_the_users_features():
+    def long(tokens, index):
+        return {"long": len(tokens) > 5}
+
+    text = [[("x", "L")] * 6, [("x", "S")] * 5, [("x", "S")] * 5] * 10
+    old = MEMMTagger.train(text, extra_features=long)
+    adapted = MEMMTagger.train([[("y", "S")]], initial=old)
+    assert adapted.accuracy(text) == 1
+
+
+def test_a_stray_bar_among_plain_tags_makes_no_parts():
+    tagger = MEMMTagger.train([[("a", "NN"), ("b", "JJ"), ("c", "NN|JJ")]])
+    assert tagger.classifier().top_features(1, "NN|JJ")[0].label == "NN|JJ"
