@@ -7,7 +7,8 @@ from nltk.corpus import treebank
 
 from nltk_memm import MEMMTagger
 
-sentences = list(treebank.tagged_sents())
+# Traces are empty words that the treebank's makers added. Real text has none.
+sentences = [[pair for pair in s if pair[1] != "-NONE-"] for s in treebank.tagged_sents()]
 train, test = sentences[:3523], sentences[3523:]
 
 tagger = MEMMTagger.train(train)

@@ -29,7 +29,7 @@ from .training import train_encoding, train_model
 from .unconverted import Unconverted
 
 Self = TypeVar("Self", bound="MaxentClassifier")
-_BATCH = 1024
+_BATCH = 1024  # featuresets: enough to hide the overhead of a call to the kernels
 _OWN_ATTRIBUTES = {
     "dict_model", "training", "_encoding", "_given", "_bits", "_logarithmic", "_labels",
     "_tie_order", "_unconverted",

@@ -16,7 +16,7 @@ import numpy as np
 from ..compiled import Array, inline, kernel, prefetch
 from ..linear import Rows
 from ..linear.sparse import offsets
-from ..sequence.hashing import KEY, VALUE, find_slot, first_slot, hash_table
+from ..sequence.hashing import KEY, VALUE, find_slot, first_slot, hash_letters, hash_table
 from ..threads import run_all
 
 Result = TypeVar("Result")
@@ -25,7 +25,7 @@ UNKNOWN = 0  # the column of every term that training did not see
 
 _PREFIX, _SUFFIX = 4, 3  # letters: a rough stem, and an ending, in most languages
 _BATCH = 1 << 16  # characters: the buffers of so many stay in the processor's cache
-_BATCHES_AT_ONCE = 8
+_BATCHES_AT_ONCE = 8  # enough for the threads to share
 _SPACE, _NEWLINE = ord(" "), ord("\n")
 
 # What a character does. One that stands alone is a token by itself.
@@ -198,11 +198,7 @@ def _respell(codes: Array, lengths: Array, roles: Array, characters: Array, ends
 
 @inline
 def _hash(characters: Array, start: int, end: int) -> Any:
-    """Multiply and fold, with the constant of SplitMix64. The result is never 0."""
-    key = np.uint64(0)
-    for place in range(np.uint64(start), np.uint64(end)):
-        key = (key ^ key >> np.uint64(32) ^ characters[place]) * np.uint64(0xBF58476D1CE4E5B9)
-    return np.int64(key >> np.uint64(1)) | 1
+    return hash_letters(characters, start, end) | 1  # a key is never 0
 
 
 @kernel

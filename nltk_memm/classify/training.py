@@ -113,7 +113,7 @@ def learn(
             model, training = fit(
                 X,
                 targets,
-                example_weights=_importance(targets, labels, options),
+                example_weights=_example_weights(targets, labels, options),
                 penalty=options.penalty,
                 solver=options.solver,
                 fill=options.fill,
@@ -155,27 +155,27 @@ def kinds_of(features: Sequence[Feature], n_features: int) -> dict[str, Any]:
     return {"magnitudes": magnitudes, "booleans": booleans}
 
 
-def _importance(targets: Array, labels: Sequence[Hashable], options: Options) -> Array:
+def _example_weights(targets: Array, labels: Sequence[Hashable], options: Options) -> Array:
     """Each example's weight times its label's."""
-    importance = np.ones(len(targets))
+    example_weights = np.ones(len(targets))
     if options.example_weights is not None:
-        importance = _amounts(options.example_weights, "example_weights")
-        if len(importance) != len(targets):
-            raise ValueError(f"{len(importance)} example_weights for {len(targets)} examples")
+        example_weights = _amounts(options.example_weights, "example_weights")
+        if len(example_weights) != len(targets):
+            raise ValueError(f"{len(example_weights)} example_weights for {len(targets)} examples")
     if isinstance(by_label := options.class_weights, Mapping):
         if strays := by_label.keys() - labels:
             raise ValueError(f"class_weights names {strays.pop()!r}, which is not a label")
         factors = _amounts([by_label.get(label, 1) for label in labels], "class_weights")
-        importance *= factors[targets]
+        example_weights *= factors[targets]
     elif isinstance(by_label, str) and by_label == "balanced":
-        totals = np.bincount(targets, importance)
+        totals = np.bincount(targets, example_weights)
         share = totals.sum() / max(np.count_nonzero(totals), 1)
-        importance *= share / np.where(totals, totals, 1)[targets]
+        example_weights *= share / np.where(totals, totals, 1)[targets]
     elif by_label is not None:
         raise TypeError(f"class_weights must be a dict or 'balanced', got {brief(by_label)}")
-    if not importance.any():
+    if not example_weights.any():
         raise ValueError("every example has a weight of zero")
-    return importance
+    return example_weights
 
 
 def _amounts(given: Iterable[float], keyword: str) -> Array:

@@ -7,9 +7,9 @@ from unicodedata import category
 
 from ..corpus.tokenizing import token_spans, tokenize
 from ..storage import FilePath, Source
+from ..tag.sentences import Tagged
 
-Tagged = list[tuple[str, str | None]]  # None is for pieces of a word, which have no Penn tag
-
+# Pieces of a word have no Penn tag, so they are left unlabelled.
 _RENAMED = {"-LRB-": "(", "-RRB-": ")", "ADD": "NN", "AFX": "JJ", "GW": None, "XX": None}
 _PUNCTUATION_TAGS = {",", ".", ":", "HYPH", "NFP", "SYM"}  # which the old guidelines give by form
 _BY_FORM = {

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any
 
 from nltk.tag import map_tag
 from nltk.tag import pos_tag as nltk_pos_tag
 from nltk.tag import pos_tag_sents as nltk_pos_tag_sents
 
+from ..tag.sentences import Tagged
 from ..tag.tagger import shared_english
-
-Tagged = list[tuple[Any, Any]]
 
 # The universal tag set of Petrov, Das and McDonald. NLTK's copy of it is a download.
 _PENN_TAGS = {

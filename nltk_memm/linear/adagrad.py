@@ -25,7 +25,7 @@ _BLOCK = 1 << 14  # examples between returns to Python, for Ctrl-C
 class _Pass(NamedTuple):
     rows: Rows
     targets: Array
-    importance: Array
+    example_weights: Array
     layout: Layout
     additions: Array  # see `Parts`
     step: float
@@ -47,7 +47,7 @@ class _State(NamedTuple):
 
 def applies_to(objective: Objective) -> bool:
     """Features that were folded into the base can only move if a bias makes up for them."""
-    return objective.design.has_bias or not len(objective.design.base.columns)
+    return objective.data.has_bias or not len(objective.data.base.columns)
 
 
 def epochs(objective: Objective, start: Array, dropout: float) -> Iterator[tuple[Array, float]]:
@@ -55,19 +55,19 @@ def epochs(objective: Objective, start: Array, dropout: float) -> Iterator[tuple
 
     Each feature of an example is hidden with probability `dropout`.
     """
-    design, unit = objective.design, objective.importance.mean()
-    rows, n_labels = design.rows, design.n_labels
+    data, unit = objective.data, objective.example_weights.mean()
+    rows, n_labels = data.rows, data.n_labels
     step = _REACH / math.sqrt(max(len(rows.columns) / rows.size, 4))
     # A label's score moves with each of its parts. This root did best on development text.
-    step /= np.mean(np.array(list(map(len, design.parts.members())))[design.targets]) ** 0.25
-    importance, parts = objective.importance / unit, design.parts
-    job = _Pass(rows, design.targets, importance, design.layout, parts.additions, step, dropout)
+    step /= np.mean(np.array(list(map(len, data.parts.members())))[data.targets]) ** 0.25
+    example_weights, parts = objective.example_weights / unit, data.parts
+    job = _Pass(rows, data.targets, example_weights, data.layout, parts.additions, step, dropout)
     longest = int(np.diff(rows.starts).max())
     state = _State(
         start.astype(np.float32),
         np.full(len(start), _FIRST_SQUARE, np.float32),
         objective.base_scores(start).astype(np.float32),
-        np.full(n_labels, _FIRST_SQUARE if design.has_bias else np.inf, np.float32),
+        np.full(n_labels, _FIRST_SQUARE if data.has_bias else np.inf, np.float32),
         np.full(rows.size, np.inf),
         np.empty(longest + 1, np.intp),
         np.empty(longest + 1, np.uint64),
@@ -87,13 +87,13 @@ def epochs(objective: Objective, start: Array, dropout: float) -> Iterator[tuple
             current *= 2 / (epoch + 1)  # later passes count for more
             current += average
         average = current
-        yield average, float((state.losses * objective.importance).sum())
+        yield average, float((state.losses * objective.example_weights).sum())
 
 
 def _apply_prior(objective: Objective, state: _State, step: float) -> Array:
     """Take one proximal step for the whole pass, and return a copy of the weights."""
     weights, (precision, centre, l1) = state.weights, objective.prior
-    bias = objective.design.bias
+    bias = objective.data.bias
 
     def shrink(part: slice, squares: Array) -> None:
         prior = Prior(precision[part], centre[part], centre[:0] if l1 is None else l1[part])
@@ -101,7 +101,7 @@ def _apply_prior(objective: Objective, state: _State, step: float) -> Array:
 
     shrink(slice(bias.start), state.squares)
     current = weights.astype(float)
-    if objective.design.has_bias:
+    if objective.data.has_bias:
         weights[bias] += state.base - objective.base_scores(current)
         shrink(bias, state.base_squares)
         current[bias] = weights[bias]
@@ -111,6 +111,10 @@ def _apply_prior(objective: Objective, state: _State, step: float) -> Array:
 
 @kernel
 def _shrink(weights: Array, squares: Array, prior: Prior, step: float) -> None:
+    """weight = centre + (soft_threshold(weight, rate * l1) - centre) / (1 + rate * precision)
+
+    All are [parameter], and rate = step / sqrt(squares).
+    """
     precision, centre, l1 = prior
     for place in range(len(weights)):
         weight, rate = weights[place], step / math.sqrt(squares[place])
@@ -153,17 +157,17 @@ def _learn(job: _Pass, state: _State, examples: Array, seed: int) -> None:
         state.losses[example] = softmax(by_label, job.targets[example])
         by_label[job.targets[example]] -= 1
 
-        importance = job.importance[example]
+        weight = job.example_weights[example]
         for label in state.active[: _list_active(by_label, state.active)]:
-            _update(base, state.base_squares, label, importance * by_label[label], job.step)
+            _update(base, state.base_squares, label, weight * by_label[label], job.step)
         hand_down(job.additions, nodes, len(base))
         active = state.active[: _list_active(by_output, state.active)]
         for output in active:
-            gradient = importance * boost * by_output[output]
+            gradient = weight * boost * by_output[output]
             for start in full:
                 _update(weights, squares, np.uint64(start + output), gradient, job.step)
         for entry in others if len(active) else others[:0]:
-            column, amount = rows.columns[entry], importance * boost * value_at(rows, entry)
+            column, amount = rows.columns[entry], weight * boost * value_at(rows, entry)
             for place in range(layout.starts[column], layout.starts[column + np.uint32(1)]):
                 residual = by_output[layout.outputs[place]]
                 if abs(residual) > _NEGLIGIBLE:

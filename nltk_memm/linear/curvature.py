@@ -20,31 +20,31 @@ from .sparse import scatter
 
 Preconditioner = Callable[[Array], Array]
 
-LEAST_PRECISION = 1e-3  # for each unit of importance. With no prior, steps must still be finite
+LEAST_PRECISION = 1e-3  # for an example of weight 1. With no prior, steps must still be finite
 
 
 def preconditioner(objective: Objective, weights: Array, is_slow: bool) -> Preconditioner:
     """Multiplication by the inverse of the estimate at `weights`. A slow descent gets more care."""
-    design, parts, precision = objective.design, objective.design.parts, objective.prior.precision
+    data, parts, precision = objective.data, objective.data.parts, objective.prior.precision
     mass, sums, squares, by_example = _moments(objective, weights)
-    owners = np.arange(parts.n_labels if design.has_bias else 0, dtype=np.uint32)
+    owners = np.arange(parts.n_labels if data.has_bias else 0, dtype=np.uint32)
     if parts.are_shared:  # then a bias belongs to no output, and stands alone
         mass = np.append(parts.to_outputs(mass[np.newaxis]), mass)
         owners += parts.n_outputs
-    owners = np.append(design.layout.outputs, owners)
+    owners = np.append(data.layout.outputs, owners)
     mass += 1e-9
     mean = sums / mass[owners]
     variance = np.maximum(squares - sums * mean, 0)
-    scatter(design.base, 0, design.layout, np.ones((1, parts.n_outputs)), mean)
-    mean[design.bias] = 1
-    inverse = 1 / (variance + precision + LEAST_PRECISION * objective.importance.mean())
-    inverse[design.dense_places] = 0
+    scatter(data.base, 0, data.layout, np.ones((1, parts.n_outputs)), mean)
+    mean[data.bias] = 1
+    inverse = 1 / (variance + precision + LEAST_PRECISION * objective.example_weights.mean())
+    inverse[data.dense_places] = 0
     lever, inverses = mean * inverse, []
-    if whitening.is_exact(design, is_slow):
+    if whitening.is_exact(data, is_slow):
         inverses = [whitening.exact_inverse(objective, weights, by_example)]
-        if not len(design.rows.columns):  # then the bias has no sparse features to centre
-            inverse[design.bias] = lever[design.bias] = 0
-    elif design.dense.size:
+        if not len(data.rows.columns):  # then the bias has no sparse features to centre
+            inverse[data.bias] = lever[data.bias] = 0
+    elif data.dense.size:
         inverses = list(whitening.inverse_covariances(objective, by_example))
         for block in inverses:
             block.add_product(mean, lever)
@@ -67,10 +67,10 @@ def least_curvature(objective: Objective) -> Array:
     That is the prior's precision. The dense block's correlations are known to the preconditioner,
     so here it need only be told from a feature whose curvature is all one outlier's.
     """
-    design, importance = objective.design, objective.importance
-    least = objective.prior.precision + LEAST_PRECISION * importance.mean()
-    least[design.dense_places] += 1e-4 * importance.sum()
-    least[design.bias] += 1e-4 * importance.sum()
+    data, example_weights = objective.data, objective.example_weights
+    least = objective.prior.precision + LEAST_PRECISION * example_weights.mean()
+    least[data.dense_places] += 1e-4 * example_weights.sum()
+    least[data.bias] += 1e-4 * example_weights.sum()
     return least
 
 
@@ -79,19 +79,19 @@ def _moments(objective: Objective, weights: Array) -> tuple[Array, Array, Array,
 
     The last is [example, output], and is only kept if there is a dense block.
     """
-    design, rows = objective.design, objective.design.rows
+    data, rows = objective.data, objective.data.rows
     squared = rows._replace(values=rows.values**2)
-    by_example = np.empty((rows.size if design.dense.size else 0, design.parts.n_outputs))
+    by_example = np.empty((rows.size if data.dense.size else 0, data.parts.n_outputs))
 
     def add_up(batches: Iterator[Batch]) -> Array:
         moments: Array = np.zeros((2, len(weights)), objective.dtype)
         sums, squares = moments
         for examples, _, curvatures in batches:
-            design.scatter(rows, examples, curvatures, sums)
+            data.scatter(rows, examples, curvatures, sums)
             if len(rows.values):
-                design.scatter(squared, examples, curvatures, squares)
-            if design.dense.size:
-                sums[design.dense_places] += design.dense_product(examples, curvatures)
+                data.scatter(squared, examples, curvatures, squares)
+            if data.dense.size:
+                sums[data.dense_places] += data.dense_product(examples, curvatures)
                 by_example[examples] = curvatures
         return moments
 

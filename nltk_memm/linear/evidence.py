@@ -13,7 +13,7 @@ _LOPSIDED, _CAUTION = 0.75, 20  # with this share of one label, so many times mo
 class Evidence(NamedTuple):
     """Logarithms are in base 2, rounded to quarters so that they take few bits in a file."""
 
-    total: float  # the importance of all the examples
+    total: float  # the summed weights of all the examples
     log_counts: Array  # [feature], float16: that of the examples that had the feature
     log_units: Array  # [feature], float16: the size of its standard unit
     dense_means: Array | None = None  # [feature]: its mean if it was in a dense block, or else 0

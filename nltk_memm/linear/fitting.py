@@ -8,7 +8,6 @@ import numpy as np
 
 from ..compiled import Array
 from . import contrast
-from .design import Design
 from .evidence import Evidence
 from .layouts import choose_layout
 from .matrix import as_matrix
@@ -20,6 +19,7 @@ from .scaling import dense_means, shorten_block, standardise
 from .softmax import LN2
 from .solve import Progress, Solution, Solver, solve
 from .sparse import Layout
+from .training_set import TrainingSet
 from .whitening import MOST_EXACT
 
 _ROUGH_TOLERANCE, _ROUGH_STEPS = 1e-2, 50  # enough to tell one sigma's held-out loss from the next
@@ -76,7 +76,8 @@ def fit(
     """
     matrix, targets = as_matrix(X), np.asarray(y, np.uint32)
     parts = parts or Parts.plain(int(targets.max()) + 1)
-    importance = np.ones(len(targets)) if example_weights is None else example_weights
+    if example_weights is None:
+        example_weights = np.ones(len(targets))
     if n_features is None:
         n_features = layout.n_features if layout else np.shape(X)[1]
     if magnitudes is None:
@@ -93,8 +94,10 @@ def fit(
         initial = initial.renumbered(np.arange(initial.layout.n_features), n_features)
     old = initial.evidence if initial else None
     matrix, units = standardise(matrix, n_features, bias, ties, penalty.raw, old)
-    standard, total = units.scale, float(importance.sum())
-    evidence = Evidence.of(total, counts * importance.mean(), standard, dense_means(matrix, units))
+    standard, total = units.scale, float(example_weights.sum())
+    evidence = Evidence.of(
+        total, counts * example_weights.mean(), standard, dense_means(matrix, units)
+    )
     layout = layout or choose_layout(matrix, counts, targets, parts, fill)
     if solver.algorithm == "adagrad":
         matrix, units = shorten_block(matrix, units)
@@ -102,7 +105,7 @@ def fit(
     # Start from zero, or from the old model with the examples measured from its examples' mean.
     start, origin = (np.zeros(len(layout.outputs)), np.zeros(parts.n_labels)), None
     if initial:
-        commonest = np.bincount(targets, importance).max() / total
+        commonest = np.bincount(targets, example_weights).max() / total
         old = old or evidence.presumed_for(np.diff(initial.layout.starts) > 0, commonest)
         evidence = old.followed_by(evidence)
         if bias and not penalty.raw:
@@ -117,14 +120,14 @@ def fit(
     is_contrast = not initial and ties is None and contrast.applies_to(layout, parts)
     # AdaGrad lets the bias stand in for folded features, which it cannot while it is held.
     foldable = np.zeros_like(counts) if initial and solver.algorithm == "adagrad" else counts
-    design = Design.of(matrix, foldable, targets, parts, layout, bias, is_contrast, origin)
+    data = TrainingSet.of(matrix, foldable, targets, parts, layout, bias, is_contrast, origin)
     if solver.algorithm == "adagrad":  # it takes one example at a time
-        design = design.without_block()
+        data = data.without_block()
     features = Features(counts, magnitudes, booleans, standard, units.scale)
-    priors = Priors(design, penalty, features, design.pack(*start), ties, old)
-    sigmas, solution = _choose_and_solve(priors, importance, solver, progress)
+    priors = Priors(data, penalty, features, data.pack(*start), ties, old)
+    sigmas, solution = _choose_and_solve(priors, example_weights, solver, progress)
 
-    weights, biases = units.to_raw(layout, parts, *design.unpack(solution.weights))
+    weights, biases = units.to_raw(layout, parts, *data.unpack(solution.weights))
     if magnitudes.any():
         evidence = evidence._replace(prior=(sigmas.magnitudes, sigmas.units))
     model = LinearModel(layout, weights / LN2, biases / LN2, parts, evidence)
@@ -136,7 +139,7 @@ def fit(
 
 
 def _choose_and_solve(
-    priors: Priors, importance: Array, solver: Solver, progress: Progress
+    priors: Priors, example_weights: Array, solver: Solver, progress: Progress
 ) -> tuple[Sigmas, Solution]:
     """Ctrl-C during the search gives the last model that it tried."""
     # AdaGrad's few passes regularise more than the prior does, so for magnitudes, which are
@@ -147,9 +150,9 @@ def _choose_and_solve(
         rough = replace(rough, max_iter=_ROUGH_STEPS)
     latest: tuple[Sigmas, Solution] | None = None
 
-    def run(solver: Solver, sigmas: Sigmas, importance: Array, nearby: Array | None) -> Array:
+    def run(solver: Solver, sigmas: Sigmas, example_weights: Array, nearby: Array | None) -> Array:
         nonlocal latest
-        objective = Objective(priors.design, importance, priors.at(sigmas))
+        objective = Objective(priors.data, example_weights, priors.at(sigmas))
         start = priors.centre if nearby is None else nearby
         solution = solve(objective, start, solver, progress, priors.ties, nearby is None)
         latest = sigmas, solution
@@ -158,8 +161,8 @@ def _choose_and_solve(
         return solution.weights
 
     try:
-        sigmas, nearby = choose_sigmas(priors, importance, partial(run, rough), not is_adagrad)
-        run(solver, sigmas, importance, nearby)
+        sigmas, nearby = choose_sigmas(priors, example_weights, partial(run, rough), not is_adagrad)
+        run(solver, sigmas, example_weights, nearby)
     except KeyboardInterrupt:
         if latest is None:
             raise

@@ -1,6 +1,6 @@
 """The regularised conditional log-likelihood and its derivatives.
 
-With examples x_i, targets y_i, importances c_i and P(k | x) = softmax(x @ W + b)[k], minimise
+With examples x_i, targets y_i, example weights c_i and P(k | x) = softmax(x @ W + b)[k], minimise
 
     -sum_i c_i log P(y_i | x_i)  +  sum_j precision_j (w_j - centre_j)^2 / 2  +  sum_j l1_j |w_j|
 
@@ -16,9 +16,9 @@ import numpy as np
 
 from ..compiled import Array, kernel
 from ..threads import run_all
-from .design import Design
 from .softmax import softmax_rows
 from .sparse import gather, scatter
+from .training_set import TrainingSet
 
 Result = TypeVar("Result")
 
@@ -43,34 +43,36 @@ class Batch(NamedTuple):
 
 @dataclass(frozen=True)
 class Objective:
-    design: Design
-    importance: Array  # [example]
+    data: TrainingSet
+    example_weights: Array  # [example]
     prior: Prior
     dtype: type = float  # of the sparse products
 
     def value(self, weights: Array) -> float:
         if not weights.any():
-            return math.log(self.design.n_labels) * self.importance.sum() + self.penalty(weights)
+            return math.log(self.data.n_labels) * self.example_weights.sum() + self.penalty(weights)
 
         def add_up(batches: Iterator[Batch]) -> float:
-            return sum(dot(losses, self.importance[examples]) for examples, losses, _ in batches)
+            return sum(
+                dot(losses, self.example_weights[examples]) for examples, losses, _ in batches
+            )
 
         return sum(self.sweep(weights, add_up)[1]) + self.penalty(weights)
 
     def evaluate(self, weights: Array) -> tuple[float, Array]:
         """The value, and the gradient of all but the L1 term: X' (P - Y), plus the prior's."""
-        design = self.design
+        data = self.data
 
         def add_up(batches: Iterator[Batch]) -> tuple[float, Array]:
             loss = 0.0
             gradient: Array = np.zeros(len(weights), self.dtype)
-            dense_gradient = np.zeros(design.dense_places.shape)
+            dense_gradient = np.zeros(data.dense_places.shape)
             for examples, losses, residuals in batches:
-                loss += dot(losses, self.importance[examples])
-                design.scatter(design.rows, examples, residuals, gradient)
-                if design.dense.size:
-                    dense_gradient += design.dense_product(examples, residuals)
-            gradient[design.dense_places] = dense_gradient
+                loss += dot(losses, self.example_weights[examples])
+                data.scatter(data.rows, examples, residuals, gradient)
+                if data.dense.size:
+                    dense_gradient += data.dense_product(examples, residuals)
+            gradient[data.dense_places] = dense_gradient
             return loss, gradient
 
         label_totals, ((loss, gradient), *others) = self.sweep(weights, add_up)
@@ -78,21 +80,21 @@ class Objective:
             loss += other_loss
             gradient += other_gradient
         gradient = gradient.astype(float, copy=False)
-        if len(design.base.columns):
-            by_output = design.parts.to_outputs(label_totals[np.newaxis])
-            scatter(design.base, 0, design.layout, by_output, gradient)
-        if design.has_bias:
-            gradient[design.bias] = label_totals
+        if len(data.base.columns):
+            by_output = data.parts.to_outputs(label_totals[np.newaxis])
+            scatter(data.base, 0, data.layout, by_output, gradient)
+        if data.has_bias:
+            gradient[data.bias] = label_totals
         return loss + self.penalty(weights, gradient), gradient
 
     def base_scores(self, weights: Array) -> Array:
         """[label]: the part of the scores that all examples share."""
-        design = self.design
-        scores = np.zeros((1, design.parts.n_outputs))
-        if len(design.base.columns):
-            gather(design.base, 0, design.layout, weights, scores)
-        (scores,) = design.parts.to_labels(scores)
-        return scores + weights[design.bias] if design.has_bias else scores
+        data = self.data
+        scores = np.zeros((1, data.parts.n_outputs))
+        if len(data.base.columns):
+            gather(data.base, 0, data.layout, weights, scores)
+        (scores,) = data.parts.to_labels(scores)
+        return scores + weights[data.bias] if data.has_bias else scores
 
     def sweep(
         self, weights: Array, visit: Callable[[Iterator[Batch]], Result], curvature: bool = False
@@ -102,27 +104,27 @@ class Objective:
         The derivatives are the residuals c (P - Y), or with `curvature` c P (1 - P). Returns their
         sum for each label, and the result of each visit.
         """
-        design, base = self.design, self.base_scores(weights)
-        dense_weights = weights[design.dense_places].astype(design.dense.dtype)
+        data, base = self.data, self.base_scores(weights)
+        dense_weights = weights[data.dense_places].astype(data.dense.dtype)
         weights = weights.astype(self.dtype, copy=False)
-        totals = [np.zeros(design.n_labels) for _ in design.shards]
+        totals = [np.zeros(data.n_labels) for _ in data.shards]
 
         def batches(shard: int) -> Iterator[Batch]:
-            for examples in design.shards[shard]:
-                scores = design.scores(examples, weights, dense_weights)
-                targets, importance = design.targets[examples], self.importance[examples]
+            for examples in data.shards[shard]:
+                scores = data.scores(examples, weights, dense_weights)
+                targets, example_weights = data.targets[examples], self.example_weights[examples]
                 losses = np.empty(len(scores))
                 softmax_rows(
                     scores,
                     scores.ravel(),
                     base,
                     targets,
-                    importance,
+                    example_weights,
                     curvature,
                     losses,
                     totals[shard],
                 )
-                yield Batch(examples, losses, design.parts.to_outputs(scores))
+                yield Batch(examples, losses, data.parts.to_outputs(scores))
 
         results = run_all(lambda shard: visit(batches(shard)), range(len(totals)))
         return sum(totals[1:], totals[0]), results

@@ -18,9 +18,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..compiled import Array
-from .design import Design
 from .evidence import Evidence
 from .objective import Objective, Prior, dot
+from .training_set import TrainingSet
 
 _BIAS_SIGMA = 30.0  # only to keep the bias of a label without examples finite
 _FAINT_SIGMA = 30.0  # likewise for any weight
@@ -59,7 +59,7 @@ class Sigmas(NamedTuple):
     units: str  # of the magnitudes: "raw" or "standard"
 
 
-Solve = Callable[[Sigmas, Array, Array | None], Array]  # weights, for importances and from a start
+Solve = Callable[[Sigmas, Array, Array | None], Array]  # weights, from example weights and a start
 
 
 class Features(NamedTuple):
@@ -69,14 +69,14 @@ class Features(NamedTuple):
     magnitudes: Array  # a mask
     booleans: Array | None  # a mask: the True and the False of names that have both
     standard: Array  # the raw size of its standard unit
-    scale: Array  # the raw size of 1 in the design, which is nearly always the same
+    scale: Array  # the raw size of 1 in the training set, which is nearly always the same
 
 
 @dataclass(frozen=True)
 class Priors:
-    """The prior of each of a design's parameters, for any sigmas."""
+    """The prior of each of a training set's parameters, for any sigmas."""
 
-    design: Design
+    data: TrainingSet
     penalty: Penalty
     features: Features
     centre: Array  # [parameter]
@@ -84,7 +84,7 @@ class Priors:
     evidence: Evidence | None  # behind the old weights of a model that continues
 
     def at(self, sigmas: Sigmas) -> Prior:
-        design, penalty, bias = self.design, self.penalty, self.design.bias
+        data, penalty, bias = self.data, self.penalty, self.data.bias
         _, magnitudes, booleans, standard, scale = self.features
         sigma = np.where(magnitudes, sigmas.magnitudes, sigmas.categories)
         # The parameter for a weight of 1. The limits keep its precision finite.
@@ -103,7 +103,7 @@ class Priors:
                 by_feature += _FIRMNESS * self.evidence.counts * growth**2
                 for_bias += _FIRMNESS * self.evidence.total
         precision = self._by_parameter(by_feature, for_bias)
-        if design.is_contrast:
+        if data.is_contrast:
             precision[: bias.start] /= 2
         l1 = None
         if penalty.l1:
@@ -116,7 +116,7 @@ class Priors:
         if sigma == "auto":
             sigma = 1.0
         elif sigma == "faint":
-            sigma = _faint_sigma(self.design, self.features.counts)
+            sigma = _faint_sigma(self.data, self.features.counts)
         if self.penalty.raw or not self.features.magnitudes.any():
             return Sigmas(sigma, sigma, "raw")
         # Together, an example's magnitudes may then move its scores by 8: enough for certainty.
@@ -142,61 +142,63 @@ class Priors:
     def _length(self) -> float:
         """Of an example's magnitudes, as a vector in standard units."""
         counts = self.features.counts[self.features.magnitudes]
-        return math.sqrt(max(counts.sum() / len(self.design.targets), 1))
+        return math.sqrt(max(counts.sum() / len(self.data.targets), 1))
 
     def _by_parameter(self, by_feature: Array, for_bias: float) -> Array:
         values = np.full(len(self.centre), for_bias, float)
-        values[: self.design.bias.start] = self.design.layout.spread(by_feature)
+        values[: self.data.bias.start] = self.data.layout.spread(by_feature)
         if self.ties is not None:
             values /= np.bincount(self.ties)[self.ties]
         return values
 
 
-def _faint_sigma(design: Design, counts: Array) -> float:
+def _faint_sigma(data: TrainingSet, counts: Array) -> float:
     """Next to no prior where NLTK would converge. Elsewhere its early stopping acts as one.
 
     It converges on toys of some 50 weights, and where no feature is rare and each weight has
     several examples to itself.
     """
-    n_weights = max(len(design.layout.outputs), 1) * (2 if design.is_contrast else 1)
+    n_weights = max(len(data.layout.outputs), 1) * (2 if data.is_contrast else 1)
     sigma = _FAINT_SIGMA * (50 / n_weights) ** 2
     if len(counts) and np.quantile(counts, 0.1) >= 10:
-        sigma = max(sigma, _EARLY_STOP_SIGMA * (len(design.targets) / n_weights) ** 2)
+        sigma = max(sigma, _EARLY_STOP_SIGMA * (len(data.targets) / n_weights) ** 2)
     return min(max(sigma, _EARLY_STOP_SIGMA), _FAINT_SIGMA)
 
 
 def choose_sigmas(
-    priors: Priors, importance: Array, solve: Solve, for_magnitudes: bool
+    priors: Priors, example_weights: Array, solve: Solve, for_magnitudes: bool
 ) -> tuple[Sigmas, Array | None]:
     """The best sigmas and, if there was a search, their weights on most of the examples."""
     sigmas, weights = priors.without_search(), None
     if priors.penalty.raw:
         return sigmas, weights
-    can_search = np.count_nonzero(importance) >= _FEWEST_TO_SEARCH
+    can_search = np.count_nonzero(example_weights) >= _FEWEST_TO_SEARCH
     has_magnitudes = priors.features.magnitudes.any()
     old = priors.evidence
-    if has_magnitudes and old and old.prior and old.total >= importance.sum():
+    if has_magnitudes and old and old.prior and old.total >= example_weights.sum():
         sigmas = Sigmas(sigmas.categories, *old.prior)  # which more examples chose
     elif can_search and for_magnitudes and has_magnitudes:
-        search = _Search(priors, importance, solve)
+        search = _Search(priors, example_weights, solve)
         sigmas, weights = search.best_of(priors.ladders(sigmas.categories))
     if can_search and priors.penalty.sigma == "auto" and not priors.features.magnitudes.all():
         ladder = [
             Sigmas(width, sigmas.magnitudes if has_magnitudes else width, sigmas.units)
             for width in (2.0**power for power in range(-3, 7))
         ]
-        sigmas, weights = _Search(priors, importance, solve).best_of([ladder])
+        sigmas, weights = _Search(priors, example_weights, solve).best_of([ladder])
     return sigmas, weights
 
 
 class _Search:
     """Cross-validation that drops hopeless sigmas after each fold."""
 
-    def __init__(self, priors: Priors, importance: Array, solve: Solve) -> None:
-        self._design, self._importance, self._solve = priors.design, importance, solve
-        self._objective = Objective(priors.design, importance, priors.at(priors.without_search()))
-        self._folds, self._n_distinct = _folds(priors.design, importance)
-        self._nat = importance.sum() / self._n_distinct  # one example's loss of 1
+    def __init__(self, priors: Priors, example_weights: Array, solve: Solve) -> None:
+        self._data, self._example_weights, self._solve = priors.data, example_weights, solve
+        self._objective = Objective(
+            priors.data, example_weights, priors.at(priors.without_search())
+        )
+        self._folds, self._n_distinct = _folds(priors.data, example_weights)
+        self._nat = example_weights.sum() / self._n_distinct  # one example's loss of 1
         self._losses: dict[Sigmas, float] = {}  # held out, summed over the folds so far
         self._weights: dict[Sigmas, Array] = {}
 
@@ -221,13 +223,13 @@ class _Search:
         A level stretch does not end the climb: a small difference between large features only
         gets a useful weight from a much wider prior.
         """
-        judged = self._importance * held_out
+        judged = self._example_weights * held_out
         tried: list[Sigmas] = []
         losses: list[float] = []
         start, last, rung = None, None, 0
         while rung < len(ladder):
             sigmas = ladder[rung]
-            weights = self._solve(sigmas, self._importance - judged, start)
+            weights = self._solve(sigmas, self._example_weights - judged, start)
             loss = self._held_out_loss(weights, judged)
             self._weights[sigmas] = weights
             self._losses[sigmas] += loss
@@ -243,15 +245,16 @@ class _Search:
             rung += 4 if may_skip and is_level else 1
         return tried
 
-    def _held_out_loss(self, weights: Array, importance: Array) -> float:
+    def _held_out_loss(self, weights: Array, example_weights: Array) -> float:
         """The log loss, with a fine for each error."""
         total, base = 0.0, self._objective.base_scores(weights)
-        for examples, scores in self._design.all_scores(weights):
-            judged = np.flatnonzero(importance[examples])
-            scores, targets = scores[judged] + base, self._design.targets[examples][judged]
+        for examples, scores in self._data.all_scores(weights):
+            judged = np.flatnonzero(example_weights[examples])
+            scores, targets = scores[judged] + base, self._data.targets[examples][judged]
             scores -= scores[np.arange(len(scores)), targets][:, np.newaxis]
             losses = np.log(np.exp(scores.clip(max=_WORST_LOSS)).sum(axis=1))
-            total += dot(losses + _FINE * (scores.max(axis=1) > 0), importance[examples][judged])
+            losses += _FINE * (scores.max(axis=1) > 0)
+            total += dot(losses, example_weights[examples][judged])
         return total
 
     def _is_hopeless(self, sigmas: Sigmas, best: float) -> bool:
@@ -259,21 +262,21 @@ class _Search:
         return self._losses[sigmas] > 1.03 * best + 4 * self._nat
 
 
-def _folds(design: Design, importance: Array) -> tuple[Array, int]:
+def _folds(data: TrainingSet, example_weights: Array) -> tuple[Array, int]:
     """Each example's fold, with a like share of each label; and how many examples are distinct.
 
     Copies of an example stay together, or learning it by heart would seem to pay. But where most
     examples are copies, new ones will be too.
     """
-    examples = np.flatnonzero(importance)
+    examples = np.flatnonzero(example_weights)
     _, firsts, groups = np.unique(
-        design.fingerprints()[examples], return_index=True, return_inverse=True
+        data.fingerprints()[examples], return_index=True, return_inverse=True
     )
     if len(firsts) < max(len(examples) / 4, _FEWEST_TO_SEARCH):
         firsts = np.random.default_rng(0).permutation(len(examples))
         groups = np.argsort(firsts)
     order = np.random.default_rng(0).permutation(np.argsort(firsts))
-    order = order[np.argsort(design.targets[examples[firsts[order]]], kind="stable")]
-    folds = np.full(len(importance), -1)
+    order = order[np.argsort(data.targets[examples[firsts[order]]], kind="stable")]
+    folds = np.full(len(example_weights), -1)
     folds[examples] = np.argsort(order)[groups] % _FOLDS
     return folds, len(firsts)

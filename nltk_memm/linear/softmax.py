@@ -68,15 +68,15 @@ def softmax_rows(
     flat: Array,
     base: Array,
     targets: Array,
-    importance: Array,
+    example_weights: Array,
     curvature: bool,
     losses: Array,
     totals: Array,
 ) -> None:
     """Replace `scores` [example, label] by the derivatives of the weighted loss.
 
-    With P = softmax(scores + base), losses [example] = -log P(target), and the derivatives are
-    importance * (P - [label is the target]), or with `curvature` importance * P * (1 - P).
+    With P = softmax(scores + base), losses [example] = -log P(target), and c the example's
+    weight, the derivatives are c (P - [label is the target]), or with `curvature` c P (1 - P).
     Their sum for each label is added to `totals`. `flat` is `scores.ravel()`.
     """
     for example in range(len(scores)):
@@ -90,7 +90,7 @@ def softmax_rows(
     for place in range(len(flat)):  # one long loop vectorises far better than many short ones
         flat[place] = _exp(flat[place])
     for example in range(len(scores)):
-        row, weight, total = scores[example], importance[example], 0.0
+        row, weight, total = scores[example], example_weights[example], 0.0
         for label in range(len(row)):
             total += row[label]
         losses[example] += math.log(total)

@@ -13,15 +13,15 @@ from ..compiled import Array, kernel
 from . import adagrad, whitening
 from .curvature import Preconditioner, least_curvature, preconditioner
 from .descent import LBFGS, ConjugateGradients, Method, Point, Problem, descend, visit
-from .design import Design
 from .objective import Objective, dot
+from .training_set import TrainingSet
 from .tying import shared_means, tied
 
 METHODS: dict[str, Method] = {"lbfgs": LBFGS, "cg": ConjugateGradients}
 Progress = Callable[[float], object]  # hears the objective after each step
 
 _LOOSEST = 3e-3  # tolerance: it leaves the held-out log loss within about 1% of the optimum's
-_TIGHTEST = 1e-11
+_TIGHTEST = 1e-11  # near the rounding error of a sum of losses
 _FEW_FEATURES = 64  # then many examples are alike, and one near tie may decide them all
 _SLACK = 6  # the bound on what is left to gain is rarely within this factor of the truth
 _MAX_STEPS = 1000
@@ -76,14 +76,14 @@ def _descent(
     objective: Objective, start: Array, solver: Solver, ties: Array | None, warm_start: bool
 ) -> Iterator[Solution]:
     """Yield each step of L-BFGS or CG, with the reason for stopping if it is the last."""
-    design, weights, uncounted = objective.design, start, 0
+    data, weights, uncounted = objective.data, start, 0
     limit = _MAX_STEPS if solver.max_iter is None else solver.max_iter
-    tolerance = _default_tolerance(design) if solver.tolerance is None else solver.tolerance
+    tolerance = _default_tolerance(data) if solver.tolerance is None else solver.tolerance
     # With many labels a step mostly waits for weights, and a loose tolerance needs few digits.
-    if tolerance >= 1e-3 and design.parts.n_outputs >= 10 and len(start) > 100_000:
+    if tolerance >= 1e-3 and data.parts.n_outputs >= 10 and len(start) > 100_000:
         objective = replace(objective, dtype=np.float32)
     problem = _problem(objective)
-    is_sparse = len(design.rows.columns) > design.dense.size  # AdaGrad does not see the block
+    is_sparse = len(data.rows.columns) > data.dense.size  # AdaGrad does not see the block
     if warm_start and is_sparse and ties is None and adagrad.applies_to(objective):
         for weights, loss in islice(adagrad.epochs(objective, start, 0.0), _WARM_EPOCHS):
             yield Solution(weights, loss, 0, "max_iter")
@@ -116,11 +116,11 @@ def _descent(
 
 def _passes(objective: Objective, start: Array, solver: Solver) -> Iterator[Solution]:
     """Yield each pass of AdaGrad, which has no test of convergence, until its loss levels off."""
-    design = objective.design
+    data = objective.data
     # Small data can afford many passes, and needs them, as each holds few updates.
-    limit = min(max(6, 4_000_000 // (design.n_entries + 1)), 300)
+    limit = min(max(6, 4_000_000 // (data.n_entries + 1)), 300)
     limit = limit if solver.max_iter is None else solver.max_iter
-    tolerance = _tolerance_for_size(design) if solver.tolerance is None else solver.tolerance
+    tolerance = _tolerance_for_size(data) if solver.tolerance is None else solver.tolerance
     recent = deque([np.inf], maxlen=3)
     for step, (weights, loss) in enumerate(adagrad.epochs(objective, start, solver.dropout), 1):
         recent.append(loss)
@@ -131,18 +131,18 @@ def _passes(objective: Objective, start: Array, solver: Solver) -> Iterator[Solu
 
 
 def _problem(objective: Objective) -> Problem:
-    design, l1 = objective.design, objective.prior.l1
+    data, l1 = objective.data, objective.prior.l1
     # Adding the same to a feature's weight for every label changes no probability, so under a
     # Gaussian prior the optimum has none of that. The preconditioner does not know it.
-    project = partial(_centre_rows, design.full_rows, design.n_labels) if l1 is None else None
+    project = partial(_centre_rows, data.full_rows, data.n_labels) if l1 is None else None
     precondition = partial(preconditioner, objective)
-    least, is_cheap = least_curvature(objective), _has_exact_hessian(design)
+    least, is_cheap = least_curvature(objective), _has_exact_hessian(data)
     return Problem(objective.evaluate, precondition, least, l1, is_cheap, project)
 
 
-def _has_exact_hessian(design: Design) -> bool:
-    is_small = design.dense_places.size <= whitening.MOST_EXACT and not design.parts.are_shared
-    return is_small and design.dense.size > 0 and not len(design.rows.columns)
+def _has_exact_hessian(data: TrainingSet) -> bool:
+    is_small = data.dense_places.size <= whitening.MOST_EXACT and not data.parts.are_shared
+    return is_small and data.dense.size > 0 and not len(data.rows.columns)
 
 
 @kernel
@@ -172,22 +172,22 @@ def _is_near_optimum(
     D^-1.
     """
     # A loss near 0 can always be halved again, to no purpose.
-    allowed = tolerance * (loss + 1e-3 * objective.importance.mean())
+    allowed = tolerance * (loss + 1e-3 * objective.example_weights.mean())
     slope = point.slope
     bound = dot(slope, slope / problem.least_curvature) / 2
     return bound <= _SLACK * allowed and dot(slope, precondition(slope)) / 2 <= allowed
 
 
-def _default_tolerance(design: Design) -> float:
-    if _has_exact_hessian(design):  # each step then doubles the number of right digits
+def _default_tolerance(data: TrainingSet) -> float:
+    if _has_exact_hessian(data):  # each step then doubles the number of right digits
         return _TIGHTEST
-    if design.layout.n_features <= _FEW_FEATURES:
-        return min(_tolerance_for_size(design), 1e-8)
+    if data.layout.n_features <= _FEW_FEATURES:
+        return min(_tolerance_for_size(data), 1e-8)
     # Magnitudes extrapolate, so that a small error in a weight can be a large one in a score.
-    is_dense = design.dense.size > len(design.rows.columns) / 10
-    return min(_tolerance_for_size(design), _LOOSEST / 50 if is_dense else _LOOSEST)
+    is_dense = data.dense.size > len(data.rows.columns) / 10
+    return min(_tolerance_for_size(data), _LOOSEST / 50 if is_dense else _LOOSEST)
 
 
-def _tolerance_for_size(design: Design) -> float:
+def _tolerance_for_size(data: TrainingSet) -> float:
     """Small problems are solved exactly; large ones until the rest is far below sampling noise."""
-    return min(max(1e-3 * (design.n_entries / 50_000) ** 2, _TIGHTEST), _LOOSEST)
+    return min(max(1e-3 * (data.n_entries / 50_000) ** 2, _TIGHTEST), _LOOSEST)

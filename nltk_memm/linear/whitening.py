@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import Array
-from .design import Design
 from .objective import Objective
+from .training_set import TrainingSet
 
 MOST_EXACT = 250  # parameters: the exact Hessian of more would cost more steps than it saves
 _MOST_IF_SLOW = 1200  # but where steps have proved many, it pays up to here
 _WIDEST = 1024  # features: inverting a covariance takes cubic time, so wider ones are split
 _ROWS_PER_COLUMN = 16  # a covariance from so many examples is right to a factor of about 1.6
-_FEWEST_ROWS = 1000
+_FEWEST_ROWS = 1000  # fewer would save no time
 
 
 class Inverse(NamedTuple):
@@ -26,10 +26,10 @@ class Inverse(NamedTuple):
         result[self.places] += self.factor.T @ (self.factor @ vector[self.places])
 
 
-def is_exact(design: Design, is_slow: bool) -> bool:
+def is_exact(data: TrainingSet, is_slow: bool) -> bool:
     """Whether `exact_inverse` is affordable, and is better than one covariance."""
-    is_plain = not (design.is_contrast or design.parts.are_shared)
-    return is_plain and 0 < design.dense_places.size <= (_MOST_IF_SLOW if is_slow else MOST_EXACT)
+    is_plain = not (data.is_contrast or data.parts.are_shared)
+    return is_plain and 0 < data.dense_places.size <= (_MOST_IF_SLOW if is_slow else MOST_EXACT)
 
 
 def exact_inverse(objective: Objective, weights: Array, curvatures: Array) -> Inverse:
@@ -38,23 +38,23 @@ def exact_inverse(objective: Objective, weights: Array, curvatures: Array) -> In
     An outlier ties the weights of two labels together and leaves the others free, which no
     estimate that takes the labels one by one can follow.
     """
-    design = objective.design
-    drawn, factors = _draw(design, curvatures, design.dense_places.size)
-    block, places = design.dense[drawn].astype(float), design.dense_places
-    if design.has_bias:
+    data = objective.data
+    drawn, factors = _draw(data, curvatures, data.dense_places.size)
+    block, places = data.dense[drawn].astype(float), data.dense_places
+    if data.has_bias:
         block = np.column_stack([block, np.ones(len(block))])
-        places = np.vstack([places, np.arange(design.bias.start, len(weights))])
-    scores = np.concatenate([scores for _, scores in design.all_scores(weights)])[drawn]
+        places = np.vstack([places, np.arange(data.bias.start, len(weights))])
+    scores = np.concatenate([scores for _, scores in data.all_scores(weights)])[drawn]
     scores += objective.base_scores(weights)
     chances = np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
-    block *= np.sqrt(objective.importance[drawn] * factors)[:, np.newaxis]
+    block *= np.sqrt(objective.example_weights[drawn] * factors)[:, np.newaxis]
     joint = (chances[:, :, np.newaxis] * block[:, np.newaxis]).reshape(len(block), places.size)
     hessian, width = -(joint.T @ joint), len(places)
     for label, chance in enumerate(chances.T):  # apart, as p - p^2 would lose an outlier's digits
         own = slice(label * width, (label + 1) * width)
         hessian[own, own] = block.T * (chance * (1 - chance)) @ block
     places = places.T.ravel()
-    diagonal = objective.prior.precision[places] + _ridge(design, hessian, curvatures.sum())
+    diagonal = objective.prior.precision[places] + _ridge(data, hessian, curvatures.sum())
     return Inverse(places, _inverse_factor(hessian, diagonal))
 
 
@@ -63,20 +63,20 @@ def inverse_covariances(objective: Objective, curvatures: Array) -> Iterator[Inv
 
     Outputs share one covariance, and those of a like mass share its inverse.
     """
-    design, precision = objective.design, objective.prior.precision
-    curvatures = curvatures[:, design.dense_outputs]
-    drawn, factors = _draw(design, curvatures, design.dense.shape[1])
+    data, precision = objective.data, objective.prior.precision
+    curvatures = curvatures[:, data.dense_outputs]
+    drawn, factors = _draw(data, curvatures, data.dense.shape[1])
     curvatures = curvatures[drawn] * factors[:, np.newaxis]
     mass = curvatures.sum(axis=0) + 1e-9
     ranks = np.round(np.log(mass.max() / mass) / np.log(4)).clip(max=8)
     width = min(_WIDEST, max(len(drawn), 128))  # few examples cannot pay for more
-    for first in range(0, design.dense.shape[1], width):
-        block = design.dense[drawn, first : first + width].astype(float, copy=False)
-        places = design.dense_places[first : first + width]
+    for first in range(0, data.dense.shape[1], width):
+        block = data.dense[drawn, first : first + width].astype(float, copy=False)
+        places = data.dense_places[first : first + width]
         means = block.T @ curvatures / np.sqrt(mass)
         block *= np.sqrt(curvatures.sum(axis=1, keepdims=True))
         covariance = block.T @ block
-        ridge = _ridge(design, covariance, mass.sum())
+        ridge = _ridge(data, covariance, mass.sum())
         covariance -= means @ means.T
         for rank in np.unique(ranks):
             alike = ranks == rank
@@ -85,23 +85,23 @@ def inverse_covariances(objective: Objective, curvatures: Array) -> Iterator[Inv
             yield Inverse(places[:, alike], factor / np.sqrt(share))
 
 
-def _draw(design: Design, curvatures: Array, n_columns: int) -> tuple[Array, Array]:
+def _draw(data: TrainingSet, curvatures: Array, n_columns: int) -> tuple[Array, Array]:
     """A sample of the examples, drawn by their share of the Hessian, and what each stands for."""
-    n_examples, width = design.dense.shape
+    n_examples, width = data.dense.shape
     size = max(_ROWS_PER_COLUMN * n_columns, _FEWEST_ROWS)
     if n_examples <= size:
         return np.arange(n_examples), np.ones(n_examples)
     totals = curvatures.sum(axis=1) + 1e-300
     shares = totals / totals.sum()
     # Up to a constant, this is an example's leverage: an outlier is always drawn.
-    chances = np.minimum(size * shares * np.maximum(design.dense_norms / width, 1 / 2), 1)
+    chances = np.minimum(size * shares * np.maximum(data.dense_norms / width, 1 / 2), 1)
     drawn = np.flatnonzero(np.random.default_rng(0).random(n_examples) < chances)
     return drawn, 1 / chances[drawn]
 
 
-def _ridge(design: Design, hessian: Array, mass: float) -> Array:
+def _ridge(data: TrainingSet, hessian: Array, mass: float) -> Array:
     """Just above the rounding errors, which would make it singular where a feature is redundant."""
-    noise = 1e3 * np.finfo(float).eps + np.finfo(design.dense.dtype).eps
+    noise = 1e3 * np.finfo(float).eps + np.finfo(data.dense.dtype).eps
     return noise * hessian.diagonal() + 1e-12 * (mass + 1e-9)
 
 

@@ -8,15 +8,25 @@ from typing import Any
 import numpy as np
 
 from ..compiled import Array, inline, kernel
+from ..linear.mixing import mix
 
 KEY, VALUE = range(2)
 _GOLDEN = 0x9E3779B97F4A7C15  # 2 ** 64 over the golden ratio, which spreads out consecutive keys
+_NO_LETTERS = 0x5851F42D4C957F2D  # their hash: any large number does
 
 
 def hash_table(keys: Array, values: Array) -> Array:
     slots = np.zeros((2 << len(keys).bit_length(), 2), np.int64)
     _insert(np.ascontiguousarray(keys, np.int64), np.ascontiguousarray(values, np.int64), slots)
     return slots
+
+
+@inline
+def hash_letters(letters: Array, start: int, stop: int, earlier: int = _NO_LETTERS) -> int:
+    """The hash of some code points, or of a string with the hash `earlier` and these after it."""
+    for place in range(start, stop):
+        earlier = mix(earlier, np.int64(letters[np.uint64(place)]))
+    return earlier
 
 
 @inline

@@ -32,7 +32,7 @@ _BASE, _TEXT, _LAST, _BEFORE, _END = 0, 1, 7, 9, 11
 _SHARD = 10_000  # positions that one thread encodes at a time
 
 
-class Cell(NamedTuple):
+class TextCell(NamedTuple):
     """An id that a template reads."""
 
     source: str  # "word", "context" (which depends on other words too) or "tag"
@@ -45,7 +45,7 @@ class Cell(NamedTuple):
 class Templates:
     """The keys of some templates, in texts that have `n_columns`."""
 
-    def __init__(self, templates: Sequence[Sequence[Cell]], n_columns: int) -> None:
+    def __init__(self, templates: Sequence[Sequence[TextCell]], n_columns: int) -> None:
         self._radixes = [[cell.n_ids for cell in cells] for cells in templates]
         self._bases = list(accumulate(map(prod, self._radixes), initial=1))
         if self._bases[-1] >= 1 << 62:
@@ -105,14 +105,14 @@ class Templates:
         return np.concatenate([np.empty(0, np.int64), *keys])
 
 
-def _group_of(cells: Sequence[Cell]) -> int:
+def _group_of(cells: Sequence[TextCell]) -> int:
     sources, offsets = {cell.source for cell in cells}, {cell.offset for cell in cells}
     if "tag" in sources:
         return HISTORY
     return ACROSS if "context" in sources or len(offsets) > 1 else GAP + offsets.pop()
 
 
-def _readers_of(cells: Sequence[Cell], base: int, n_columns: int) -> Array:
+def _readers_of(cells: Sequence[TextCell], base: int, n_columns: int) -> Array:
     """One reader, or one for each column of a wide cell. Spare cells have a multiplier of 0."""
     readers = np.zeros((max(cell.width for cell in cells), _END), np.int64)
     readers[:, _BASE] = base

@@ -15,7 +15,7 @@ from .sentences import in_batches
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-BATCH_TOKENS = 50_000
+BATCH_TOKENS = 50_000  # enough to hide the cost of sending a batch
 _BATCHES_PER_WORKER = 2  # in each round
 
 

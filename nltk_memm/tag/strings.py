@@ -8,8 +8,8 @@ import numpy as np
 
 from ..compiled import Array, inline, kernel
 from ..linear.mixing import mix
+from ..sequence.hashing import hash_letters
 
-_EMPTY = 0x5851F42D4C957F2D  # the hash of no letters: any large number does
 _KEY_MASK = (1 << 48) - 1  # shorter keys make smaller files, and these still all but never collide
 
 
@@ -32,17 +32,9 @@ class Strings(NamedTuple):
 
 
 @inline
-def hash_letters(letters: Array, start: int, stop: int, earlier: int = _EMPTY) -> int:
-    """The hash of some letters, or of a string with the hash `earlier` and these after it."""
-    for place in range(start, stop):
-        earlier = mix(earlier, np.int64(letters[np.uint64(place)]))
-    return earlier
-
-
-@inline
 def key_of(kind: int, a: Any, b: Any = 0, c: Any = 0) -> Any:
     """A nonzero key for some hashes or other numbers, or for arrays of them."""
-    return (mix(mix(mix(mix(a, _EMPTY), kind), b), c) & _KEY_MASK) + 1
+    return (mix(mix(mix(mix(a, 0), kind + 1), b), c) & _KEY_MASK) + 1
 
 
 @kernel

@@ -13,7 +13,7 @@ from nltk.classify import apply_features
 
 from nltk_memm import MaxentClassifier
 from nltk_memm.classify import training
-from nltk_memm.linear.design import Design
+from nltk_memm.linear.training_set import TrainingSet
 
 train = MaxentClassifier.train
 
@@ -185,14 +185,14 @@ def test_ctrl_c_returns_the_best_model_so_far(examples, monkeypatch):
 
 
 def test_ctrl_c_while_auto_judges_a_prior(examples, monkeypatch):
-    def interrupted(design, weights):
+    def interrupted(data, weights):
         if len(calls) == 2:
             raise KeyboardInterrupt
         calls.append(weights)
-        return all_scores(design, weights)
+        return all_scores(data, weights)
 
-    calls, all_scores = [], Design.all_scores
-    monkeypatch.setattr(Design, "all_scores", interrupted)
+    calls, all_scores = [], TrainingSet.all_scores
+    monkeypatch.setattr(TrainingSet, "all_scores", interrupted)
     assert train(examples, gaussian_prior_sigma="auto").training.stop == "interrupted"
 
 

@@ -61,13 +61,13 @@ def test_features_move_between_the_rows_and_the_block_unchanged(first, second):
 @pytest.mark.parametrize("n_labels", [2, 3, 60])  # a difference, the exact Hessian, a covariance
 def test_the_gradient_is_zero_at_the_model(n_labels, bias):
     X, y = examples(n_labels=n_labels, size=1500)
-    importance = np.random.default_rng(0).random(len(y))
+    example_weights = np.random.default_rng(0).random(len(y))
     penalty, solver = Penalty(0.5, raw=True), Solver(tolerance=1e-12)
-    model, _ = fit(X, y, example_weights=importance, penalty=penalty, solver=solver, bias=bias)
+    model, _ = fit(X, y, example_weights=example_weights, penalty=penalty, solver=solver, bias=bias)
     assert model.scores(X) == pytest.approx(X @ model.matrix() + model.bias)
     assert model.bias.any() == bias
     logprobs = log_softmax(model.scores(X) * np.log(2), axis=1)
-    residuals = (np.exp(logprobs) - np.eye(n_labels)[y]) * importance[:, np.newaxis]
+    residuals = (np.exp(logprobs) - np.eye(n_labels)[y]) * example_weights[:, np.newaxis]
     centred = X - bias * np.median(X, axis=0)  # where the bias has its faint prior
     gradient = centred.T @ residuals + model.matrix() * np.log(2) / 0.5**2
     assert np.abs(gradient).max() < 0.05

@@ -92,8 +92,8 @@ def test_the_gradient_matches_finite_differences(kind, algorithm, n_labels, seed
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(fitting, "solve", spy)
-        examples, importance = make_examples(kind, n_labels, 30, seed), random.random(30)
-        train(examples, algorithm, example_weights=importance, max_iter=0)
+        examples, example_weights = make_examples(kind, n_labels, 30, seed), random.random(30)
+        train(examples, algorithm, example_weights=example_weights, max_iter=0)
     size = len(objectives[0].prior.centre)
     evaluate, weights = objectives[0].evaluate, random.normal(size=size)
     steps = 1e-5 * np.eye(size)
@@ -145,12 +145,14 @@ def test_shared_weights_reach_scipys_optimum(algorithm):
 def test_scikit_learn_agrees(kind, algorithm, n_labels):
     examples = make_examples(kind, n_labels)
     featuresets, labels = zip(*examples)
-    importance = np.random.default_rng(0).uniform(0.5, 2, len(examples))
+    example_weights = np.random.default_rng(0).uniform(0.5, 2, len(examples))
     matrix = DictVectorizer(sparse=False).fit_transform(featuresets)
     c = 0.7**2 * (2 if n_labels == 2 else 1)  # for two labels it keeps one vector of weights
-    peer = LogisticRegression(C=c, solver="newton-cg", tol=1e-9).fit(matrix, labels, importance)
+    peer = LogisticRegression(C=c, solver="newton-cg", tol=1e-9).fit(
+        matrix, labels, example_weights
+    )
     ours = train(
-        examples, algorithm, 0, None, None, 0.7, example_weights=importance, tolerance=1e-9
+        examples, algorithm, 0, None, None, 0.7, example_weights=example_weights, tolerance=1e-9
     )
     found = [list(map(each.prob, ours.labels())) for each in ours.prob_classify_many(featuresets)]
     assert np.array(found) == pytest.approx(peer.predict_proba(matrix), abs=1e-3)

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nltk_memm.sequence.hashing import hash_table
-from nltk_memm.sequence.templates import GAP, NO_ID, Cell, Templates
+from nltk_memm.sequence.templates import GAP, NO_ID, Templates, TextCell
 
 CELLS = [
-    [Cell("tag", 0, -2, 4), Cell("word", 1, 0, 4), Cell("tag", 1, -1, 4)],
-    [Cell("word", 1, -2, 4), Cell("context", 2, 1, 4), Cell("word", 1, 2, 4)],
-    [Cell("word", 2, 0, 4, width=2)],
-    [Cell("word", 3, 1, 4)],
+    [TextCell("tag", 0, -2, 4), TextCell("word", 1, 0, 4), TextCell("tag", 1, -1, 4)],
+    [TextCell("word", 1, -2, 4), TextCell("context", 2, 1, 4), TextCell("word", 1, 2, 4)],
+    [TextCell("word", 2, 0, 4, width=2)],
+    [TextCell("word", 3, 1, 4)],
 ]
 
 
@@ -54,7 +54,8 @@ def test_rows_hold_the_features_that_are_frequent_enough(seed, least):
 
 
 @pytest.mark.parametrize(
-    "cells", [[Cell("word", 1, 3, 4)], [Cell("tag", 0, 0, 4)], [Cell("word", 1, 0, 4)] * 4]
+    "cells",
+    [[TextCell("word", 1, 3, 4)], [TextCell("tag", 0, 0, 4)], [TextCell("word", 1, 0, 4)] * 4],
 )
 def test_a_template_that_kernels_cannot_read_is_refused(cells):
     with pytest.raises(ValueError, match="too many cells, or too far"):

@@ -153,7 +153,7 @@ def test_spelling_features_are_for_text_with_many_new_words(n_new, has_spelling)
 
 def test_words_that_are_new_to_their_fold_teach_only_their_spelling():
     text = [[(f"word{number}", "B"), ("the", "A")] for number in range(20)]
-    weights = MEMMTagger.train(text).classifier().top_features(None)
+    weights = MEMMTagger.train(text, algorithm="lbfgs").classifier().top_features(None)
     assert {weight.value for weight in weights if weight.name == "word[0]"} == {"the"}
 
 

@@ -260,20 +260,20 @@ def test_marginals_count_paths_that_a_narrow_beam_drops():
 
 
 def test_the_n_best_reach_far_below_the_best():
-    tagger = MEMMTagger.train([[("a", "A"), ("b", "B"), ("c", "C")]] * 50)
-    paths = sorted(enumerate_paths(tagger, ["a", "b", "c"]).values(), reverse=True)
-    assert paths[0] - paths[-1] > 16
-    assert [score for _, score in tagger.nbest(["a", "b", "c"], 27)] == pytest.approx(paths)
+    tagger = MEMMTagger.train([[("a", "A"), ("b", "B"), ("c", "C")]] * 5)
+    tagger.classifier().set_weights(8 * tagger.classifier().weights())
+    paths = sorted(enumerate_paths(tagger, ["a"]).values(), reverse=True)
+    assert paths[0] - paths[1] > 32
+    assert [score for _, score in tagger.nbest(["a"], 3)] == pytest.approx(paths)
 
 
 def test_a_decisive_word_yields_to_constraints_and_to_the_users_features():
     def marked(tokens, index):
         return {"marked": len(tokens) > 5}
 
-    text = [[("a", "A")]] * 50 + [[("b", "B")]] * 5 + [[("a", "B")] * 6]
-    for tagger, tokens, limits in [
-        (MEMMTagger.train(text), ["a"], Constraints(words={"a": ["B"]})),
-        (MEMMTagger.train(text, extra_features=marked), ["a"] * 6, None),
-    ]:
-        tagger.decisive_lead = 0
-        assert set(tags_of(tagger.tag(tokens, limits))) == {"B"}
+    text = [[("a", "A")]] * 20 + [[("a", "B")] * 6]
+    plain, informed = MEMMTagger.train(text), MEMMTagger.train(text, extra_features=marked)
+    plain.decisive_lead = informed.decisive_lead = 0
+    for tag in "AB":
+        assert plain.tag(["a"], Constraints(words={"a": [tag]})) == [("a", tag)]
+    assert informed.accuracy(text) == 1

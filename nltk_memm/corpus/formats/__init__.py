@@ -5,22 +5,22 @@ from collections.abc import Iterator
 from ...storage import NeedsSetting
 from ..layout import Layout
 from ..tokenizing import Knows
-from .columns import Rows
+from .columns import TableRows
 from .conllu import Conllu
 from .inline import Inline
-from .plain import Line, Text, Tokens
+from .plain import Line, Text, TokenLine
 from .sentence import Sentence, Tagging
 
 __all__ = ["FORMATS", "Sentence", "Tagging", "read"]
 
 FORMATS: dict[str, type[Sentence]] = {
     "tagged": Inline,
-    "conll": Rows,
-    "csv": Rows,
+    "conll": TableRows,
+    "csv": TableRows,
     "conllu": Conllu,
     "text": Text,
     "lines": Line,
-    "tokens": Tokens,
+    "tokens": TokenLine,
 }
 
 

@@ -19,7 +19,7 @@ Block = tuple[int, list[str]]  # a sentence's records, after the line number of 
 _KEY_AND_VALUE = re.compile(r"\s*# [\w .:-]{1,80} =( |$)")
 
 
-class Rows(Sentence):
+class TableRows(Sentence):
     """A sentence of a table. New tags go in new columns, so no cell is changed."""
 
     @classmethod

@@ -13,7 +13,7 @@ _PASSAGE = 1 << 14  # characters to search for sentences at once, if no blank li
 
 
 @dataclass
-class Tokens(Sentence):
+class TokenLine(Sentence):
     """A line of tokens with white space between them."""
 
     offset: int  # how many of the file's characters come before it
@@ -43,7 +43,7 @@ class Tokens(Sentence):
         return words
 
 
-class Line(Tokens):
+class Line(TokenLine):
     """A sentence of plain text, on a line of its own."""
 
     def located(self) -> tuple[int, str, list[Span]]:

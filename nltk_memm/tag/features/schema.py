@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...compiled import Array
-from ...sequence.templates import BOUNDARY_ID, FIRST_ID, GAP, NO_ID, Cell, Templates
+from ...sequence.templates import BOUNDARY_ID, FIRST_ID, GAP, NO_ID, Templates, TextCell
 from .attributes import (
     ABSENT,
     ATTRIBUTES,
@@ -110,10 +110,10 @@ class Schema:
             ids[:-1, column] = list(self.vocabularies[name].ids(map(function, tags), grow))
         return ids
 
-    def _cell(self, name: str, offset: int) -> Cell:
+    def _cell(self, name: str, offset: int) -> TextCell:
         source = "tag" if name in self.of_tags else "word" if name in self.of_words else "context"
         n_ids = len(self.vocabularies[name])
-        return Cell(source, self._columns[name], offset, n_ids, self.width(name))
+        return TextCell(source, self._columns[name], offset, n_ids, self.width(name))
 
 
 def lexicon_prefix(number: int) -> str:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...compiled import Array, kernel
-from ...sequence.hashing import hash_table, lookup
+from ...sequence.hashing import hash_letters, hash_table, lookup
 from ...sequence.templates import FIRST_ID, NO_ID
-from ..strings import Strings, hash_letters, key_of
+from ..strings import Strings, key_of
 from .schema import Schema
 
 

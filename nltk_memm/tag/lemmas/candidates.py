@@ -7,8 +7,8 @@ import numpy as np
 
 from ...compiled import Array, inline, kernel
 from ...linear.sparse import Rows, offsets
-from ...sequence.hashing import hash_table, lookup
-from ..strings import Strings, hash_letters, key_of
+from ...sequence.hashing import hash_letters, hash_table, lookup
+from ..strings import Strings, key_of
 
 LONGEST_WORD = 64  # longer tokens are addresses and the like, which do not inflect
 N_FEATURES = 14

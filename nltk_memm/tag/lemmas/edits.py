@@ -61,7 +61,7 @@ class Editor:
         features, is_right = [np.empty((0, N_FEATURES), np.int64)], [np.empty(0, bool)]
         for first in range(0, len(examples), _BATCH):
             _, _, found = self._candidates(*zip(*examples[first : first + _BATCH]))
-            features.append(found.features.copy())  # frees the room that was not needed
+            features.append(found.features.copy())  # frees the memory that was not needed
             is_right.append(found.is_right)
         targets = np.concatenate(is_right)
         if targets.all() or not targets.any():

@@ -20,7 +20,7 @@ _BLAS_SPEED = 10  # dense multiplications in the time of a sparse one
 
 
 @dataclass(frozen=True)
-class Design:
+class TrainingSet:
     """The design matrix, with its targets and the layout of its weights.
 
     Example i is `rows[i]` and `dense[i]`, plus the features of `base`, which all examples share.
@@ -48,7 +48,7 @@ class Design:
         has_bias: bool,
         is_contrast: bool,
         origin: Array | None = None,
-    ) -> "Design":
+    ) -> "TrainingSet":
         """Features whose `counts` show that most examples have them go to the base.
 
         Any `origin` [feature] is taken from each example.
@@ -64,7 +64,7 @@ class Design:
         dense, columns = matrix.dense, matrix.dense_columns
         return cls(rows, base, dense, columns, targets, parts, layout, has_bias, is_contrast)
 
-    def without_block(self) -> "Design":
+    def without_block(self) -> "TrainingSet":
         """The same, with the dense block's values in the sparse rows."""
         rows, dense, columns = as_matrix(as_rows(Matrix(self.rows, self.dense, self.dense_columns)))
         return replace(self, rows=rows, dense=dense, dense_columns=columns)
