@@ -261,7 +261,7 @@ def test_marginals_count_paths_that_a_narrow_beam_drops():
 
 def test_the_n_best_reach_far_below_the_best():
     tagger = MEMMTagger.train([[("a", "A"), ("b", "B"), ("c", "C")]] * 5)
-    tagger.classifier().set_weights(8 * tagger.classifier().weights())
+    tagger.classifier().set_weights(16 * tagger.classifier().weights())
     paths = sorted(enumerate_paths(tagger, ["a"]).values(), reverse=True)
     assert paths[0] - paths[1] > 32
     assert [score for _, score in tagger.nbest(["a"], 3)] == pytest.approx(paths)
