@@ -8,7 +8,7 @@ from statistics import mean
 import nltk
 import numpy as np
 import workloads
-from harness import measure, report
+from harness import Side, compare, race, report
 from scipy.sparse import csr_matrix
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
@@ -46,11 +46,11 @@ def training(name, splits):
     """Against the fastest of scikit-learn's solvers, with accuracy over several splits."""
     train, test = workloads.classification(name)
     solvers = ["lbfgs", "newton-cg"] + ["liblinear"] * (len({label for _, label in train}) == 2)
-    peers = {
-        s: measure(partial(train_sklearn, train, s), partial(_accuracy, test)) for s in solvers
-    }
+    judge = partial(_accuracy, test)
+    sides = (Side(partial(train_sklearn, train, solver), judge) for solver in solvers)
+    ours, *theirs = race(Side(partial(train_ours, train), judge), *sides)
+    peers = dict(zip(solvers, theirs))
     fastest = min(peers, key=lambda solver: peers[solver].seconds)
-    ours = measure(partial(train_ours, train), partial(_accuracy, test))
     report("train", ours, f"scikit-learn {fastest}", peers[fastest])
     if splits > 1:
         ours_and_theirs = train_ours, partial(train_sklearn, solver=fastest)
@@ -89,9 +89,9 @@ def solving(name):
             .coef_[0]
         )
 
-    peer = measure(theirs, objective)
-    steps = next(steps for steps in range(1000) if objective(ours(steps)) <= peer.score)
-    report("solve", measure(partial(ours, steps), objective), "LIBLINEAR", peer)
+    target = objective(theirs())
+    steps = next(steps for steps in range(1000) if objective(ours(steps)) <= target)
+    compare("solve", Side(partial(ours, steps), objective), {"LIBLINEAR": Side(theirs, objective)})
 
 
 def classifying(name):
@@ -100,13 +100,13 @@ def classifying(name):
     ours = cache(lambda: [train_ours(train)])
     # Speed does not depend on how far a model converged.
     sklearn = cache(lambda: [nltk.SklearnClassifier(_Logistic(max_iter=3)).train(train)])
-    row = partial(report, per=len(featuresets))
+    row = partial(compare, per=len(featuresets))
     for method in ("classify_many", "prob_classify_many"):
 
         def many(classifier, method=method):
             return getattr(classifier, method)(featuresets)
 
-        row(method, measure(many, None, ours), "SklearnClassifier", measure(many, None, sklearn))
+        row(method, Side(many, None, ours), {"SklearnClassifier": Side(many, None, sklearn)})
 
     @cache
     def nltk_model():
@@ -118,9 +118,9 @@ def classifying(name):
         def each(classifier, method=method):
             return list(map(getattr(classifier, method), featuresets))
 
-        row(method, measure(each, None, ours), "NLTK", measure(each, None, nltk_model))
+        row(method, Side(each, None, ours), {"NLTK": Side(each, None, nltk_model)})
 
     known = {feature: True for featureset, _ in train for feature in featureset.items()}
-    floor = measure(lambda: [deque(map(known.get, f.items()), 0) for f in featuresets])
-    many = measure(lambda classifier: classifier.classify_many(featuresets), None, ours)
-    row("classify_many", many, "floor: one lookup for each feature", floor)
+    floor = Side(lambda: [deque(map(known.get, f.items()), 0) for f in featuresets])
+    many = Side(lambda classifier: classifier.classify_many(featuresets), None, ours)
+    row("classify_many", many, {"floor: one lookup for each feature": floor})

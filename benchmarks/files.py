@@ -77,7 +77,7 @@ def conllu(name):
         print(f"  UDPipe, once loaded: {speed:,.0f} a second | {ours / speed:.2f}x")
 
 
-def jobs(millions=5, rounds=1):
+def jobs(millions=5, rounds=3):
     """Plain text in one process and in two, taking turns."""
     text = _plain(_text("en_ewt", "train"))  # a fifth of a million tokens
     with tempfile.TemporaryDirectory() as folder:

@@ -8,7 +8,7 @@ from importlib.resources import files
 
 import nltk
 import workloads
-from harness import measure, report
+from harness import Side, compare, measure, report
 
 from nltk_memm import Lexicon, MEMMChunker, MEMMTagger
 
@@ -46,9 +46,9 @@ def _compare(train, lexicon, text, score):
 
     def tagging(model):
         pickled, accuracy = pickle.dumps(model), 100 * score(model)
-        return measure(
+        return Side(
             lambda fresh: fresh.tag_sents(text), lambda _: accuracy, lambda: [pickle.loads(pickled)]
         )
 
     ours, without = tagging(train([lexicon])), tagging(train([]))
-    report("tag_sents", ours, "without the lexicon", without, per=sum(map(len, text)))
+    compare("tag_sents", ours, {"without the lexicon": without}, per=sum(map(len, text)))

@@ -7,7 +7,7 @@ import nltk
 import numpy as np
 import workloads
 from classifying import train_ours
-from harness import measure, report
+from harness import Side, compare
 from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from sklearn.metrics import log_loss
@@ -20,8 +20,8 @@ def magnitudes():
     """From dicts: our default, with its search for the prior, against one default fit."""
     for name, (train, test) in _tables().items():
         judge = partial(_log_loss, test)
-        peer = measure(partial(_train_sklearn, train), judge)
-        report(name, measure(partial(train_ours, train), judge), "SklearnClassifier", peer)
+        peer = Side(partial(_train_sklearn, train), judge)
+        compare(name, Side(partial(train_ours, train), judge), {"SklearnClassifier": peer})
 
 
 def vectors():
@@ -42,20 +42,19 @@ def vectors():
             model = LogisticRegression(C=SIGMA**2, solver=solver, tol=tolerance, max_iter=1000)
             if objective(model.fit(X, y)) <= 1.001 * target:
                 break
-        return measure(partial(model.fit, X, y), objective)
+        return Side(partial(model.fit, X, y), objective)
 
     job = partial(train_ours, train, gaussian_prior_sigma=SIGMA)
-    ours = measure(job, lambda classifier: classifier.training.objective)
-    peers = {solver: to_objective(solver, ours.score) for solver in ("lbfgs", "newton-cg")}
-    fastest = min(peers, key=lambda solver: peers[solver].seconds)
-    report("given sigma", ours, f"scikit-learn {fastest}", peers[fastest])
+    target = job().training.objective
+    peers = {solver: to_objective(solver, target) for solver in ("lbfgs", "newton-cg")}
+    compare("given sigma", Side(job, lambda classifier: classifier.training.objective), peers)
 
-    ours = measure(partial(train_ours, train), partial(_log_loss, test))
-    peer = measure(
+    ours = Side(partial(train_ours, train), partial(_log_loss, test))
+    peer = Side(
         partial(LogisticRegressionCV(scoring="neg_log_loss").fit, X, y),
         lambda model: 100 * log_loss(y_test, model.predict_proba(X_test)),
     )
-    report("default prior", ours, "LogisticRegressionCV", peer)
+    compare("default prior", ours, {"LogisticRegressionCV": peer})
 
 
 def _train_sklearn(examples):

@@ -8,7 +8,7 @@ from functools import partial
 
 import fasttext
 import numpy as np
-from harness import measure, report
+from harness import Side, compare
 from nltk import corpus
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
@@ -55,19 +55,18 @@ def texts(name):
         return make_pipeline(vectorizer, LinearSVC()).fit(*zip(*train))
 
     fit_ours = partial(TextClassifier.train, train, trace=0)
-    ours = measure(fit_ours, lambda model: accuracy(model.classify_many(strings)))
-    svm = measure(fit_svm, lambda model: accuracy(model.predict(strings)))
-    report("train", ours, "tf-idf and LinearSVC", svm)
-    fast = measure(partial(_fit_fasttext, train), lambda model: accuracy(_guesses(model, strings)))
-    report("train", ours, "fastText", fast)
+    ours = Side(fit_ours, lambda model: accuracy(model.classify_many(strings)))
+    svm = Side(fit_svm, lambda model: accuracy(model.predict(strings)))
+    fast = Side(partial(_fit_fasttext, train), lambda model: accuracy(_guesses(model, strings)))
+    compare("train", ours, {"tf-idf and LinearSVC": svm, "fastText": fast})
 
     model, pipeline, few = fit_ours(), fit_svm(), strings[:200]
-    ours = measure(partial(model.classify_many, strings))
-    svm = measure(partial(pipeline.predict, strings))
-    report("classify_many", ours, "tf-idf and LinearSVC", svm, len(strings))
-    ours = measure(lambda: [model.classify(text) for text in few])
-    svm = measure(lambda: [pipeline.predict([text]) for text in few])
-    report("classify", ours, "tf-idf and LinearSVC", svm, len(few))
+    ours = Side(partial(model.classify_many, strings))
+    svm = Side(partial(pipeline.predict, strings))
+    compare("classify_many", ours, {"tf-idf and LinearSVC": svm}, len(strings))
+    ours = Side(lambda: [model.classify(text) for text in few])
+    svm = Side(lambda: [pipeline.predict([text]) for text in few])
+    compare("classify", ours, {"tf-idf and LinearSVC": svm}, len(few))
 
 
 def tf_idf(name):
@@ -84,20 +83,22 @@ def tf_idf(name):
         loss = log_loss(y, model.predict_proba(X), normalize=False)
         return loss + (model.coef_**2).sum() / (2 * C)
 
-    ours = measure(partial(MaxentEstimator(_SIGMA).fit, X, y), objective)
+    ours = Side(partial(MaxentEstimator(_SIGMA).fit, X, y), objective)
+    target, peers = objective(ours.job()), {}
     for solver in ["lbfgs", "newton-cg", *(["liblinear"] if is_binary else [])]:
         for tolerance in np.logspace(-1 if solver == "liblinear" else -3, -7, 13):
             peer = LogisticRegression(C=C, solver=solver, tol=tolerance, max_iter=1000)
-            if objective(peer.fit(X, y)) <= 1.001 * ours.score:  # the loosest that gets as far
+            if objective(peer.fit(X, y)) <= 1.001 * target:  # the loosest that gets as far
                 break
-        report(f"sigma {_SIGMA:g}", ours, solver, measure(partial(peer.fit, X, y), objective))
+        peers[solver] = Side(partial(peer.fit, X, y), objective)
+    compare(f"sigma {_SIGMA:g}", ours, peers)
 
     def test_loss(model):
         return 100 * log_loss(gold, model.predict_proba(X_test))
 
-    ours = measure(partial(MaxentEstimator().fit, X, y), test_loss)
-    theirs = measure(partial(LogisticRegressionCV(scoring="neg_log_loss").fit, X, y), test_loss)
-    report("default prior", ours, "LogisticRegressionCV", theirs)
+    ours = Side(partial(MaxentEstimator().fit, X, y), test_loss)
+    theirs = Side(partial(LogisticRegressionCV(scoring="neg_log_loss").fit, X, y), test_loss)
+    compare("default prior", ours, {"LogisticRegressionCV": theirs})
 
 
 def _examples(name):

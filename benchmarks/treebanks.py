@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import mean
 
 import nltk
-from harness import measure, report
+from harness import Side, compare, measure, report
 
 from nltk_memm import MEMMTagger
 
@@ -31,13 +31,14 @@ def treebank(name):
         report("train", training)
         load = partial(MEMMTagger.load, Path(folder, "model"))
         _print_scores("ours", test, load().tag_sents(words))
-        ours = measure(lambda tagger: tagger.tag_sents(words), None, lambda: [load()])
-    row = partial(report, "tag_sents", ours, per=sum(map(len, words)))
-    if "UDPIPE_MODELS" not in os.environ:
-        return row()
-    udpipe = Udpipe(name, Path(os.environ["UDPIPE_MODELS"], f"{name}.udpipe"))
-    _print_scores("UDPipe", test, udpipe.tag_sents(words))
-    return row("UDPipe", measure(partial(udpipe.tag_sents, words)))
+        ours = Side(lambda tagger: tagger.tag_sents(words), None, lambda: [load()])
+        n_tokens = sum(map(len, words))
+        if "UDPIPE_MODELS" not in os.environ:
+            report("tag_sents", measure(*ours), per=n_tokens)
+            return
+        udpipe = Udpipe(name, Path(os.environ["UDPIPE_MODELS"], f"{name}.udpipe"))
+        _print_scores("UDPipe", test, udpipe.tag_sents(words))
+        compare("tag_sents", ours, {"UDPipe": Side(partial(udpipe.tag_sents, words))}, n_tokens)
 
 
 class Udpipe:
