@@ -12,6 +12,7 @@ from nltk.tag import HiddenMarkovModelTrainer, untag
 
 from ..corpus import corpora, read_tagged
 from ..storage import FilePath
+from ..tag.evaluation import TRACE
 from ..tag.sentences import split_tagged
 from ..tag.tagger import MEMMTagger
 from .cells import Cell, Setting, finished, run_cells
@@ -23,7 +24,6 @@ from .splits import DEFAULT_SPLITS, Split, Splits
 Sentence = Sequence[tuple[Any, Any]]
 Text = list[Sentence]
 
-_TRACE = "-NONE-"
 _MOST_ARCS = 50**3  # for each token: exact search is affordable up to order 2 on the Penn tags
 _WIDE_BEAM = 32  # hypotheses, which stand in for it beyond that
 
@@ -72,8 +72,8 @@ def _measure(
     is_known = np.array([word in seen for word in words])
     is_labelled = np.array([tag is not None for tag in gold])
     groups = {"all": is_labelled}
-    if any(tag == _TRACE for _, tag in chain(*text)):
-        groups["without traces"] = is_labelled & [tag != _TRACE for tag in gold]
+    if any(tag == TRACE for _, tag in chain(*text)):
+        groups["without traces"] = is_labelled & [tag != TRACE for tag in gold]
     groups |= {"known": is_labelled & is_known, "unknown": is_labelled & ~is_known}
     outcomes = []
     for name, mask in groups.items():

@@ -143,6 +143,14 @@ def test_bad_files(tmp_path, text, message):
         read(tmp_path, text)
 
 
+def test_a_class_in_capitals_may_come_first(tmp_path):
+    names = {f"New {word}": "LOC" for word in WORDS[:5]} | dict.fromkeys(WORDS[5:10], "PER")
+    assert read(tmp_path, "\n".join(f"{kind} {name}" for name, kind in names.items())) == Lexicon(
+        names
+    )
+    assert read(tmp_path, "US Army\nUK Mail\n") == Lexicon(["US Army", "UK Mail"])
+
+
 def test_a_long_file_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(lexicon_files, "ENTRY_LIMIT", 300)
     with pytest.raises(ValueError, match="line 301: the lexicon is over the limit"):

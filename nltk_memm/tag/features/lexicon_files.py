@@ -23,6 +23,7 @@ _HEAD = 200  # lines that show the layout
 _BATCH = 5000  # lines
 _BROWN = re.compile(r"([01]+)(?:\t *([^\t]+?) *(?:\t.*)?| (\S+) \d+)")  # path, word and count
 _NUMBERED = re.compile(r"(\S+) (\d+)")  # as word2vec writes its classes
+_CODED = re.compile(r"([A-Z]{2,}) (.+)")  # as in the lists of names that came with CoNLL-2003
 _TABBED = re.compile(r"([^\t]+?) *\t\s*([^\t]+?) *(?:\t.*)?")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 _WORD2VEC_HEADER = re.compile(r"(\d+) (\d+)")
@@ -51,6 +52,8 @@ def read_entries(source: Source) -> tuple[list[str], list[Hashable] | Array]:
         words, classes = _columns(source, lines, _TABBED, "an entry and a class")
     elif _most(map(_NUMBERED.fullmatch, texts)):
         words, classes = _columns(source, lines, _NUMBERED, "a word and a class's number")
+    elif _most(map(_CODED.fullmatch, texts)) and 4 * len({t.split()[0] for t in texts}) < len(head):
+        classes, words = _columns(source, lines, _CODED, "a class and an entry")
     else:
         words = [text for _, text in lines]
         return words, [True] * len(words)
