@@ -24,7 +24,7 @@ Limits = Constraints | Masks | None
 DECISIVE_LEAD = 7.0  # bits: on development text, this changes about one tag in 5,000
 _MARGINALS_BEAM = 8  # unlikely paths add to a marginal, though they never win
 _NBEST_MARGINS = 8.0, 16.0, 32.0, math.inf  # bits: the first is enough for most sentences
-_BATCH = 1000  # tokens: enough to hide a call's overhead, and few enough to share out a short text
+_BATCH = 2000  # tokens: enough to hide a call's overhead, and few enough to share out a short text
 _MOST_ARCS = 200_000_000  # for one token
 
 

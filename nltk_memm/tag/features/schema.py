@@ -94,7 +94,8 @@ class Schema:
     ) -> None:
         """Fill in the last columns of the text that has these sentences of words."""
         for name, attribute in self.of_context.items():
-            found, start = dict[int, Hashable](), GAP
+            found: dict[int, Hashable] = {}
+            start = GAP
             for words in sentences:
                 if values := attribute.values(words):
                     found.update(zip(map(start.__add__, values), values.values()))
