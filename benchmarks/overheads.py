@@ -1,25 +1,25 @@
-"""Start-up, growth with the size of the input, and the calls that have no peer."""
+"""Start-up, the cost of the patch, and the calls that have no peer."""
 
 import os
-import random
 import subprocess
 import sys
 import tempfile
-from functools import cache, partial
-from itertools import chain
+from functools import partial
 from pathlib import Path
 
 import nltk
+import numpy as np
 import workloads
 from classifying import train_ours as train_classifier
-from harness import measure, report
+from harness import Side, compare, measure, report
 from tagging import train_ours as train_tagger
 
-from nltk_memm import MaxentClassifier
+from nltk_memm import MaxentClassifier, patch_nltk
 
 _TINY_JOBS = {
     "classifier": "MaxentClassifier.train([({'a': 1}, 0), ({'b': 1}, 1)]).classify({'a': 1})",
     "tagger": "MEMMTagger.train([[('a', 'x'), ('b', 'y')]]).tag(['a'])",
+    "pos_tag": "pos_tag(['a'])",
 }
 
 
@@ -28,10 +28,10 @@ def _python(code, **environment):
 
 
 def start_up():
-    bare = measure(partial(_python, "import nltk"))
+    bare = {"import nltk": Side(partial(_python, "import nltk"))}
     for name, job in _TINY_JOBS.items():
         code = f"from nltk_memm import *; {job}"
-        report(f"tiny {name}", measure(partial(_python, code)), "import nltk", bare)
+        compare(f"tiny {name}", Side(partial(_python, code)), bare)
 
         def uncached(code=code):
             with tempfile.TemporaryDirectory() as folder:
@@ -40,34 +40,20 @@ def start_up():
         report(f"tiny {name}, first run", measure(uncached))
 
 
-def growth():
-    """Each job beside the same at ten times the size."""
+def patched():
+    """As `nltk.ne_chunk` and `maxent_pos_tagger` do: wrap stored weights anew, and then tag."""
+    encoding = nltk.BinaryMaxentFeatureEncoding.train(workloads.classification("pos-dicts")[0])
+    weights = np.random.default_rng(0).random(encoding.length())
+    text = list(map(nltk.untag, workloads.tagging("treebank")[1]))
 
-    def compare(job, small, large, prepare=tuple):
-        report(
-            job, measure(small, None, prepare), "ten times as much", measure(large, None, prepare)
-        )
+    def load_and_tag(sentences):
+        classifier = nltk.MaxentClassifier(encoding, weights)
+        return nltk.ClassifierBasedPOSTagger(classifier=classifier).tag_sents(sentences)
 
-    def examples(count, width):
-        draw = random.Random(0)
-        names = ({int(draw.paretovariate(0.2)) for _ in range(width)} for _ in range(count))
-        return [
-            (dict.fromkeys(words, True), sum(w % 7 for w in words if w < 40) % 5) for words in names
-        ]
-
-    base = partial(train_classifier, examples(10_000, 20))
-    compare("examples", base, partial(train_classifier, examples(100_000, 20)))
-    compare("features", base, partial(train_classifier, examples(10_000, 200)))
-    train, _ = workloads.tagging("brown")
-    compare("training tokens", partial(train_tagger, train[::10]), partial(train_tagger, train))
-    words = [word for word, _ in chain.from_iterable(train)]
-    treebank, _ = workloads.tagging("treebank")
-    for detector in (None, workloads.pos_detector):
-        tagger = cache(
-            lambda detector=detector: [train_tagger(treebank, feature_detector=detector)]
-        )
-        job = "one sentence, detector" if detector else "one sentence"
-        compare(job, lambda t: t.tag(words[:10_000]), lambda t: t.tag(words[:100_000]), tagger)
+    for size in 1, 300:
+        job = partial(load_and_tag, text[:size])
+        ours = Side(job, None, lambda: patch_nltk() or ())
+        compare(f"{size} sentences", ours, {"without the patch": Side(job)})
 
 
 def other_calls():

@@ -11,6 +11,7 @@ import accuracy
 import classifying
 import english
 import files
+import growth
 import lexicons
 import overheads
 import real_valued
@@ -39,7 +40,8 @@ JOBS = {
     "magnitudes": real_valued.magnitudes,
     "vectors": real_valued.vectors,
     "start-up": overheads.start_up,
-    "growth": overheads.growth,
+    "growth": growth.growth,
+    "patched": overheads.patched,
     "other-calls": overheads.other_calls,
 }
 ALL = [*workloads.CLASSIFICATION, *workloads.TAGGING, *workloads.CHUNKING, *JOBS]

@@ -18,14 +18,14 @@ from harness import Side, compare, measure, report
 from nltk_memm import MEMMTagger
 
 TREEBANKS = {"turkish-treebank": "tr_imst", "ewt-treebank": "en_ewt"}
-_COLUMNS = "upos", "xpos", "feats", "lemma"
+COLUMNS = "upos", "xpos", "feats", "lemma"
 _SCORED = {"UPOS": [0], "XPOS": [1], "FEATS": [2], "UPOS and FEATS": [0, 2], "lemma": [3]}
 
 
 def treebank(name):
-    train, test = (_sentences(_text(name, part)) for part in ("train", "test"))
+    train, test = (sentences(name, part) for part in ("train", "test"))
     words = list(map(nltk.untag, test))
-    job = partial(MEMMTagger.train, train, columns=_COLUMNS, trace=0)
+    job = partial(MEMMTagger.train, train, columns=COLUMNS, trace=0)
     with tempfile.TemporaryDirectory() as folder:
         training = measure(job, lambda tagger: tagger.save(Path(folder, "model")))
         report("train", training)
@@ -70,10 +70,8 @@ class Udpipe:
         return [(w.form, (w.upostag, w.xpostag or "_", w.feats or "_", w.lemma)) for w in tagged]
 
     def _read(self, text):
-        reader, sentences = (
-            self._udpipe.InputFormat.newConlluInputFormat(),
-            self._udpipe.Sentences(),
-        )
+        reader = self._udpipe.InputFormat.newConlluInputFormat()
+        sentences = self._udpipe.Sentences()
         reader.setText(text)
         while reader.nextSentence(sentence := self._udpipe.Sentence()):
             sentences.push_back(sentence)
@@ -85,9 +83,10 @@ def _text(name, part):
     return gzip.decompress(path.read_bytes()).decode()
 
 
-def _sentences(text):
+def sentences(name, part):
     """Blank cells are kept as "_", and so are scored as UDPipe's are."""
-    blocks = ([line.split("\t") for line in block.split("\n")] for block in text.split("\n\n"))
+    texts = _text(name, part).split("\n\n")
+    blocks = ([line.split("\t") for line in text.split("\n")] for text in texts)
     return [
         [(r[1], (r[3], r[4], r[5], r[2])) for r in rows if r[0].isdigit()]
         for rows in blocks
