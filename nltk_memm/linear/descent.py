@@ -142,6 +142,12 @@ def descend(
             yield point, precondition
 
 
+class _Try(NamedTuple):
+    length: float
+    value: float
+    slope: float
+
+
 def _line_search(problem: Problem, start: Point, direction: Array, flatness: float) -> Point | None:
     """A point along `direction` that is low enough and, if a few tries find one, flat enough."""
     l1 = problem.l1
@@ -150,7 +156,7 @@ def _line_search(problem: Problem, start: Point, direction: Array, flatness: flo
         direction[(start.weights == 0) & (direction * start.slope >= 0)] = 0
     descent = dot(direction, start.slope)
     best, length = None, 1.0
-    low, low_slope, high, high_slope = 0.0, descent, np.inf, np.inf
+    low, high = _Try(0.0, start.value, descent), None
     for attempt in range(1, _TRIES + 1):
         if not length * descent < -1e-15 * start.value:  # any gain would be lost in rounding
             break
@@ -167,15 +173,25 @@ def _line_search(problem: Problem, start: Point, direction: Array, flatness: flo
         if best and (abs(slope) <= -flatness * descent or attempt >= _FUSSY_TRIES):
             break
         if improved and slope < 0:
-            low, low_slope = length, slope
+            low = _Try(length, point.value, slope)
         else:
-            high, high_slope = length, slope
-        if high < np.inf:  # the secant's zero, kept away from the ends
-            share = low_slope / (low_slope - high_slope) if high_slope > 0 else 0.3
-            length = low + (high - low) * min(max(share, 0.05), 0.8)
-        else:  # the same beyond the last try, but at most eight times as far
+            high = _Try(length, point.value, slope)
+        if high:
+            length = _between(low, high)
+        else:  # where the slope would reach zero, but at most eight times as far
             length *= descent / min(descent - slope, descent / 8)
     return best
+
+
+def _between(low: _Try, high: _Try) -> float:
+    """A guess at the length of the lowest point, kept away from the two ends."""
+    width, share = high.length - low.length, 0.3
+    if high.slope > 0:
+        share = low.slope / (low.slope - high.slope)  # right for a parabola
+        if high.value > low.value:  # an outlier's loss has a corner, where the tangents meet
+            corner = ((high.value - low.value) / width - high.slope) / (low.slope - high.slope)
+            share = min(share, corner)
+    return low.length + width * min(max(share, 0.05), 0.8)
 
 
 @kernel

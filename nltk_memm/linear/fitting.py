@@ -153,8 +153,7 @@ def _choose_and_solve(
     def run(solver: Solver, sigmas: Sigmas, example_weights: Array, nearby: Array | None) -> Array:
         nonlocal latest
         objective = Objective(priors.data, example_weights, priors.at(sigmas))
-        start = priors.centre if nearby is None else nearby
-        solution = solve(objective, start, solver, progress, priors.ties, nearby is None)
+        solution = solve(objective, priors.centre, solver, progress, priors.ties, nearby)
         latest = sigmas, solution
         if solution.stop == "interrupted":
             raise KeyboardInterrupt

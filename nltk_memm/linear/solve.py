@@ -22,7 +22,7 @@ Progress = Callable[[float], object]  # hears the objective after each step
 
 _LOOSEST = 3e-3  # tolerance: it leaves the held-out log loss within about 1% of the optimum's
 _TIGHTEST = 1e-11  # near the rounding error of a sum of losses
-_FEW_FEATURES = 64  # then many examples are alike, and one near tie may decide them all
+_FEW_FEATURES = 64  # so few that many examples are alike
 _SLACK = 6  # the bound on what is left to gain is rarely within this factor of the truth
 _MAX_STEPS = 1000
 _WARM_EPOCHS = 4  # of AdaGrad. Each saves more than it costs, as it skips the examples learnt
@@ -50,13 +50,16 @@ def solve(
     solver: Solver,
     progress: Progress,
     ties: Array | None = None,
-    warm_start: bool = True,
+    nearby: Array | None = None,
 ) -> Solution:
-    """Descend from `start`, and never end above it. Ctrl-C gives the best weights so far."""
+    """Descend from `start`, and never end above it. Ctrl-C gives the best weights so far.
+
+    The weights of a `nearby` problem take the place of the warm start.
+    """
     if solver.algorithm != "adagrad":
-        solutions = _descent(objective, start, solver, ties, warm_start)
+        solutions = _descent(objective, start, solver, ties, nearby)
     elif ties is None and adagrad.applies_to(objective):
-        solutions = _passes(objective, start, solver)
+        solutions = _passes(objective, start if nearby is None else nearby, solver)
     else:
         raise ValueError("adagrad cannot train this encoding: use 'lbfgs' or 'cg'")
     best = Solution(start, np.inf, 0, "interrupted")
@@ -73,7 +76,7 @@ def solve(
 
 
 def _descent(
-    objective: Objective, start: Array, solver: Solver, ties: Array | None, warm_start: bool
+    objective: Objective, start: Array, solver: Solver, ties: Array | None, nearby: Array | None
 ) -> Iterator[Solution]:
     """Yield each step of L-BFGS or CG, with the reason for stopping if it is the last."""
     data, weights, uncounted = objective.data, start, 0
@@ -84,13 +87,15 @@ def _descent(
         objective = replace(objective, dtype=np.float32)
     problem = _problem(objective)
     is_sparse = len(data.rows.columns) > data.dense.size  # AdaGrad does not see the block
-    if warm_start and is_sparse and ties is None and adagrad.applies_to(objective):
+    if nearby is not None:
+        weights = nearby
+    elif is_sparse and ties is None and adagrad.applies_to(objective):
         for weights, loss in islice(adagrad.epochs(objective, start, 0.0), _WARM_EPOCHS):
             yield Solution(weights, loss, 0, "max_iter")
         if problem.project:
             problem.project(step_taken := weights - start)
             weights = start + step_taken
-    elif warm_start:
+    else:
         uncounted = _WARM_STEPS
     if ties is not None:
         problem = tied(problem, ties)
@@ -181,7 +186,9 @@ def _is_near_optimum(
 def _default_tolerance(data: TrainingSet) -> float:
     if _has_exact_hessian(data):  # each step then doubles the number of right digits
         return _TIGHTEST
-    if data.layout.n_features <= _FEW_FEATURES:
+    # Where many examples are alike, one near tie may decide them all.
+    are_empty = np.diff(data.rows.starts) == 0
+    if data.layout.n_features <= _FEW_FEATURES or (not data.dense.size and are_empty.mean() > 0.1):
         return min(_tolerance_for_size(data), 1e-8)
     # Magnitudes extrapolate, so that a small error in a weight can be a large one in a score.
     is_dense = data.dense.size > len(data.rows.columns) / 10
