@@ -45,7 +45,7 @@ def preconditioner(objective: Objective, weights: Array, is_slow: bool) -> Preco
         if not len(data.rows.columns):  # then the bias has no sparse features to centre
             inverse[data.bias] = lever[data.bias] = 0
     elif data.dense.size:
-        inverses = list(whitening.inverse_covariances(objective, by_example))
+        inverses = list(whitening.inverse_covariances(objective, weights, by_example))
         for block in inverses:
             block.add_product(mean, lever)
     damping = 1 / (1 / mass + np.bincount(owners, mean * lever, len(mass)))

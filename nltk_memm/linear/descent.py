@@ -28,7 +28,7 @@ class Problem(NamedTuple):
     least_curvature: Array  # [parameter]: the Hessian is at least this diagonal
     l1: Array | None  # [parameter]
     is_cheap: bool  # whether the preconditioner is the exact inverse, and costs only a few steps
-    project: Callable[[Array], None] | None = None  # removes a direction's useless components
+    project: Callable[[Array], None]  # removes a direction's useless components
 
 
 class Point(NamedTuple):
@@ -121,8 +121,7 @@ def descend(
     yield point, precondition
     while True:
         direction = directions.direction(point, precondition)
-        if problem.project:
-            problem.project(direction)
+        problem.project(direction)
         better = _line_search(problem, point, direction, directions.flatness)
         if better:
             directions.learn(point, better)

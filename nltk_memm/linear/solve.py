@@ -92,9 +92,8 @@ def _descent(
     elif is_sparse and ties is None and adagrad.applies_to(objective):
         for weights, loss in islice(adagrad.epochs(objective, start, 0.0), _WARM_EPOCHS):
             yield Solution(weights, loss, 0, "max_iter")
-        if problem.project:
-            problem.project(step_taken := weights - start)
-            weights = start + step_taken
+        problem.project(step_taken := weights - start)
+        weights = start + step_taken
     else:
         uncounted = _WARM_STEPS
     if ties is not None:
@@ -138,8 +137,10 @@ def _passes(objective: Objective, start: Array, solver: Solver) -> Iterator[Solu
 def _problem(objective: Objective) -> Problem:
     data, l1 = objective.data, objective.prior.l1
     # Adding the same to a feature's weight for every label changes no probability, so under a
-    # Gaussian prior the optimum has none of that. The preconditioner does not know it.
-    project = partial(_centre_rows, data.full_rows, data.n_labels) if l1 is None else None
+    # Gaussian prior the optimum has none of that. The preconditioner does not know it. With an
+    # L1 penalty, this holds for the bias alone.
+    rows = data.full_rows if l1 is None else data.full_rows[data.full_rows == data.bias.start]
+    project = partial(_centre_rows, rows, data.n_labels)
     precondition = partial(preconditioner, objective)
     least, is_cheap = least_curvature(objective), _has_exact_hessian(data)
     return Problem(objective.evaluate, precondition, least, l1, is_cheap, project)

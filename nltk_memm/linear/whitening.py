@@ -1,7 +1,7 @@
 """The Hessian of the dense block, inverted, so that correlated magnitudes cost few steps."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ MOST_EXACT = 250  # parameters: the exact Hessian of more would cost more steps 
 _MOST_IF_SLOW = 1200  # but where steps have proved many, it pays up to here
 _WIDEST = 1024  # features: inverting a covariance takes cubic time, so wider ones are split
 _ROWS_PER_COLUMN = 16  # a covariance from so many examples is right to a factor of about 1.6
+_NEAR_ZERO = 1e-3  # in standard units. Without a margin, steps would only creep towards zero
 _FEWEST_ROWS = 1000  # fewer would save no time
 
 
@@ -55,10 +56,13 @@ def exact_inverse(objective: Objective, weights: Array, curvatures: Array) -> In
         hessian[own, own] = block.T * (chance * (1 - chance)) @ block
     places = places.T.ravel()
     diagonal = objective.prior.precision[places] + _ridge(data, hessian, curvatures.sum())
+    _uncouple(hessian, _at_corner(objective, weights)[places])
     return Inverse(places, _inverse_factor(hessian, diagonal))
 
 
-def inverse_covariances(objective: Objective, curvatures: Array) -> Iterator[Inverse]:
+def inverse_covariances(
+    objective: Objective, weights: Array, curvatures: Array
+) -> Iterator[Inverse]:
     """For the block's weights, with each output's mean taken out.
 
     Outputs share one covariance, and those of a like mass share its inverse.
@@ -78,11 +82,25 @@ def inverse_covariances(objective: Objective, curvatures: Array) -> Iterator[Inv
         covariance = block.T @ block
         ridge = _ridge(data, covariance, mass.sum())
         covariance -= means @ means.T
+        _uncouple(covariance, _at_corner(objective, weights)[places].any(axis=1))
         for rank in np.unique(ranks):
             alike = ranks == rank
             share = mass[alike].mean() / mass.sum()
             factor = _inverse_factor(covariance, ridge + precision[places].mean(axis=1) / share)
             yield Inverse(places[:, alike], factor / np.sqrt(share))
+
+
+def _at_corner(objective: Objective, weights: Array) -> Array:
+    """[parameter]: whether an L1 penalty may be holding it at zero, or is about to."""
+    l1 = objective.prior.l1
+    return np.zeros(len(weights), bool) if l1 is None else (abs(weights) < _NEAR_ZERO) & (l1 > 0)
+
+
+def _uncouple(hessian: Array, held: Any) -> None:
+    """The others' steps must not count on one from a weight that is `held` (Bertsekas, 1982)."""
+    diagonal = hessian.diagonal().copy()
+    hessian[held] = hessian[:, held] = 0
+    np.fill_diagonal(hessian, diagonal)
 
 
 def _draw(data: TrainingSet, curvatures: Array, n_columns: int) -> tuple[Array, Array]:

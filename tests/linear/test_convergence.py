@@ -138,6 +138,14 @@ def test_correlated_magnitudes_take_few_steps(width, n_labels):
     assert len(steps) < 25
 
 
+@pytest.mark.parametrize("n_labels", [2, 3])
+def test_magnitudes_converge_with_an_l1_penalty(n_labels):
+    X, y = Problem(322, 600, 8, n_labels, 30, 3, 1, 1, 0, 30, "plain").make()
+    _, training = fit(X[:600], y[:600], penalty=Penalty(l1=0.3))
+    assert training.stop == "converged"
+    assert training.steps < 100
+
+
 def test_a_warm_start_that_diverges_is_discarded(monkeypatch):
     X, y = words(100)
     wild = np.random.default_rng(0).normal(0, 100, 901 * 4)
