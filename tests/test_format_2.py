@@ -1,0 +1,67 @@
+"""Models that were saved once in format 2, with their answers then. Never write them again."""
+
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from nltk_memm import MaxentClassifier, MEMMChunker, MEMMTagger, TextClassifier
+
+FIXTURES = Path(__file__).with_name("fixtures")
+ANSWERS = json.loads((FIXTURES / "answers-2.json").read_text("utf-8"))
+TOKENS = ["The", "wolves", "hunted", "ponies", "near", "New", "York", "。"]
+
+
+def probabilities(distribution):
+    return {str(label): distribution.prob(label) for label in distribution.samples()}
+
+
+def of_classifier(model):
+    continued = MaxentClassifier.train([({"word": "c", "year": 2004.0}, "late")], initial=model)
+    assert continued.classify({"year": 1995.0}) == "early"  # it has kept its evidence
+    features = {"word": "a", "year": None, "vector": np.array([0.3, -1.0]), "rare": 0.5}
+    return probabilities(model.prob_classify(features))
+
+
+def of_texts(model):
+    return probabilities(model.prob_classify("Wonderfully DULL, and not long"))
+
+
+def of_tagger(model):
+    return {" ".join("/".join(tag) for _, tag in tags): p for tags, p in model.nbest(TOKENS, 3)}
+
+
+def of_chunker(model):
+    lower = [token.lower() for token in TOKENS]
+    return {" ".join(tag for _, tag in tags): p for tags, p in model.nbest(lower, 3)}
+
+
+MODELS = {
+    "classifier": (MaxentClassifier, of_classifier),
+    "texts": (TextClassifier, of_texts),
+    "tagger": (MEMMTagger, of_tagger),
+    "chunker": (MEMMChunker, of_chunker),
+}
+
+
+def unpickled(name):
+    return pickle.loads((FIXTURES / f"{name}-2.pickle").read_bytes())
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_files_and_pickles_give_their_answers(name):
+    kind, answers_of = MODELS[name]
+    for model in kind.load(FIXTURES / f"{name}-2.memm"), unpickled(name):
+        assert answers_of(model) == pytest.approx(ANSWERS[name])
+
+
+def test_a_pickled_lexicon():
+    assert unpickled("lexicon").get("new york") == ("city",)
+
+
+@pytest.mark.filterwarnings("ignore:Trying to unpickle estimator")  # of another scikit-learn
+def test_a_pickled_estimator():
+    (row,) = unpickled("estimator").predict_proba([[2003.0, np.nan]])
+    assert row.tolist() == pytest.approx(ANSWERS["estimator"])
