@@ -29,8 +29,7 @@ from .features.templates import choose_templates, up_to_order
 from .features.text import sentence_words, split_tokens
 from .sentences import Tokens, check_kind, count_positions, kind_of, word_of
 
-# Of the sum of the squared weights. About half the weights then go, at no cost on development text.
-_FAINT_SHARE = 0.03
+_FAINT_SHARE = 0.005  # about half the weights then go, at no cost on development text
 
 
 def train_with_detector(
@@ -134,14 +133,19 @@ def train_builtin(
 
 
 def _without_faint_weights(model: LinearModel, first_feature: int) -> LinearModel:
-    """Zero the smallest weights from a feature on, until they make up `_FAINT_SHARE`."""
-    weights = model.weights.copy()
-    part = weights[model.layout.starts[first_feature] :]
-    squares = np.sort(np.square(part[part != 0], dtype=np.float32))
-    if len(squares):
-        totals = squares.cumsum(dtype=float)
-        least = squares[np.searchsorted(totals, _FAINT_SHARE * totals[-1])]
-        part[np.square(part, dtype=np.float32) < least] = 0
+    """Zero the weights that matter least, from a feature on, until they make up `_FAINT_SHARE`.
+
+    A small weight still matters if its feature is common. The root of the count did best.
+    """
+    assert model.evidence
+    first, weights = model.layout.starts[first_feature], model.weights.copy()
+    by_feature = np.sqrt(model.evidence.counts, dtype=np.float32)
+    effects = (np.square(weights, dtype=np.float32) * model.layout.spread(by_feature))[first:]
+    ranked = np.sort(effects[effects != 0])
+    if len(ranked):
+        totals = ranked.cumsum(dtype=float)
+        least = ranked[np.searchsorted(totals, _FAINT_SHARE * totals[-1])]
+        weights[first:][effects < least] = 0
     return replace(model, weights=weights)
 
 

@@ -241,3 +241,11 @@ def test_adapting_keeps_the_users_features():
 def test_a_stray_bar_among_plain_tags_makes_no_parts():
     tagger = MEMMTagger.train([[("a", "NN"), ("b", "JJ"), ("c", "NN|JJ")]])
     assert tagger.classifier().top_features(1, "NN|JJ")[0].label == "NN|JJ"
+
+
+@pytest.mark.corpus("treebank")
+def test_dropping_faint_weights_costs_nothing_where_tokens_are_letters(treebank, monkeypatch):
+    text = [[(x, i == 0) for word, _ in s for i, x in enumerate(word)] for s in treebank]
+    pruned = MEMMTagger.train(text[:900]).accuracy(text[900:])
+    monkeypatch.setattr("nltk_memm.tag.training._FAINT_SHARE", 0)
+    assert pruned > MEMMTagger.train(text[:900]).accuracy(text[900:]) - 0.002
