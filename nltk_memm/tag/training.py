@@ -185,6 +185,9 @@ def _describe(
     words, pos = (np.fromiter(column, object) for column in split_tokens(list(distinct), kind))
 
     counted = examples.is_labelled & ~examples.is_copy
+    if old:
+        tags = list(compress(examples.tags, counted[examples.is_labelled]))
+        counted[counted.copy()] = old.dictionary.admits(words[numbers[counted]].tolist(), tags)
     counts = TagCounts(
         words[numbers[counted]].tolist(),
         targets[counted[examples.is_labelled]],

@@ -249,3 +249,10 @@ def test_dropping_faint_weights_costs_nothing_where_tokens_are_letters(treebank,
     pruned = MEMMTagger.train(text[:900]).accuracy(text[900:])
     monkeypatch.setattr("nltk_memm.tag.training._FAINT_SHARE", 0)
     assert pruned > MEMMTagger.train(text[:900]).accuracy(text[900:]) - 0.002
+
+
+@pytest.mark.corpus("treebank")
+def test_a_few_sentences_with_one_tag_do_not_spoil_common_words(treebank):
+    old, test = MEMMTagger.train(treebank[:800]), treebank[800:]
+    adapted = MEMMTagger.train([[(word, "NN") for word, _ in s] for s in treebank[:2]], initial=old)
+    assert adapted.accuracy(test) > old.accuracy(test) - 0.01

@@ -1,8 +1,9 @@
 """The tag dictionary: which tags each word has in the training text."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, repeat
+from itertools import chain, count, islice, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +19,28 @@ class Entry(NamedTuple):
 Entries = dict[str, Entry]
 UNKNOWN = Entry((), ())
 
+_LEAST_SHARE = 0.05  # of a word's old count, that a new tag needs
+
 
 @dataclass(frozen=True)
 class TagDictionary:
     entries: Entries  # the commonest words first
     counts: Array  # how often each word had each of its tags, in that order
+
+    def admits(self, words: list[str], tags: list[Hashable]) -> list[bool]:
+        """Which new tokens may count. A few must not change the class of a well-known word.
+
+        All that a model has learnt of that class would no longer apply to the word.
+        """
+        counts = iter(self.counts.tolist())
+        totals = {
+            word: sum(islice(counts, len(entry.tags))) for word, entry in self.entries.items()
+        }
+        times = Counter(zip(words, tags))
+        return [
+            times[word, tag] >= _LEAST_SHARE * totals.get(word, 0) or tag in self.entries[word].tags
+            for word, tag in zip(words, tags)
+        ]
 
 
 class TagCounts:
