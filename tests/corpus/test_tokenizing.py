@@ -8,7 +8,7 @@ from nltk_memm.corpus.tokenizing import sentence_ends, token_spans, tokenize
 ORDINARY = [
     '"I can\'t," said Mr. O\'Neil (aged 40), "but you\'re gonna."',
     "The dogs' owner paid $1,000.50 -- 5% of it -- at 3:30 p.m. in the U.S.",
-    "'Why?' she asked; nobody's sure... I cannot say!",
+    "Why? she asked; nobody's sure... I cannot say!",
     "A well-known and/or [little-known] fact: AT&T isn't #1 — it's *second*.",
     "``Old quotes,'' WE'LL CALL THEM, DON'T {die}.",
 ]
@@ -25,6 +25,7 @@ def test_ordinary_text_has_nltks_tokens(sentence):
         ("See https://a.org/b?c=1&d=%20#e.", "See https://a.org/b?c=1&d=%20#e ."),
         ("(www.a.org/b_(c)), a.io/b?c!", "( www.a.org/b_(c) ) , a.io/b?c !"),
         ("Ask <pat.o'neil+x@a-b.co.uk>, @lee.", "Ask < pat.o'neil+x@a-b.co.uk > , @ lee ."),
+        ("'Why?' she asked", "' Why ? ' she asked"),  # NLTK 3.9 leaves the first mark on the word
         ("€40 or 5£", "€ 40 or 5 £"),
         ("well…maybe", "well … maybe"),
         ("it🙂👍🏽❤️🇳🇴👩\u200d💻so", "it 🙂 👍🏽 ❤️ 🇳🇴 👩\u200d💻 so"),
