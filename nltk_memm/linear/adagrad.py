@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiled import Array, inline, kernel, prefetch
+from ..threads import run_all
 from .mixing import mix
 from .objective import Objective, Prior
 from .parts import add_up, hand_down
@@ -19,6 +20,7 @@ _REACH = 0.7  # the length of an example's first step, shared among its features
 _FIRST_SQUARE = 0.01  # damps a weight's first updates
 _NEGLIGIBLE = 0.01  # residuals below this cause no update
 _REVIEW = 0.25  # the share of the examples that caused none that the next pass looks at
+_NOISY_DROPOUT = 0.25  # from here, a second run gains a third of a point on named entities
 _BLOCK = 1 << 14  # examples between returns to Python, for Ctrl-C
 
 
@@ -51,10 +53,21 @@ def applies_to(objective: Objective) -> bool:
 
 
 def epochs(objective: Objective, start: Array, dropout: float) -> Iterator[tuple[Array, float]]:
-    """After each pass over the data, yield the averaged weights and the pass's summed loss.
+    """After each pass over the data, the averaged weights and the pass's summed loss.
 
-    Each feature of an example is hidden with probability `dropout`.
+    Each feature of an example is hidden with probability `dropout`. Where that makes a run noisy,
+    two go side by side and are averaged, unless that would undo the zeros of an L1 penalty.
     """
+    first, second = (_run(objective, start, dropout, seed) for seed in range(2))
+    if dropout < _NOISY_DROPOUT or objective.prior.l1 is not None:
+        return first
+    pairs = (run_all(next, [first, second]) for _ in count())
+    return (((weights + others) / 2, loss) for (weights, loss), (others, _) in pairs)
+
+
+def _run(
+    objective: Objective, start: Array, dropout: float, seed: int
+) -> Iterator[tuple[Array, float]]:
     data, unit = objective.data, objective.example_weights.mean()
     rows, n_labels = data.rows, data.n_labels
     step = _REACH / math.sqrt(max(len(rows.columns) / rows.size, 4))
@@ -75,7 +88,7 @@ def epochs(objective: Objective, start: Array, dropout: float) -> Iterator[tuple
         np.empty(parts.n_nodes, np.float32),
         np.empty(parts.n_nodes, np.uint32),
     )
-    random, average = np.random.default_rng(0), start
+    random, average = np.random.default_rng(seed), start
     for epoch in count(1):
         due = (state.losses > _NEGLIGIBLE) | (random.random(rows.size) < _REVIEW)
         order = random.permutation(np.flatnonzero(due))

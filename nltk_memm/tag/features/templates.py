@@ -26,7 +26,8 @@ TEMPLATES = {
         tag[-1]  tag[-2]+tag[-1]  tag[-1]+lower[0]  tag[-1]+usual[1]
     """,
     "pairs": """
-        word[0]  lower[0]  shape[0]  outline[0]  prefix3[0]  suffix2[0]  suffix3[0]  suffix4[0]
+        word[0]  lower[0]  shape[0]  outline[0]  prefix2[0]  prefix3[0]  prefix4[0]
+        suffix1[0]  suffix2[0]  suffix3[0]  suffix4[0]  suffix5[0]
         class[0]  usual[0]  recased[0]
 
         lower[-2]  lower[-1]  lower[1]  lower[2]  lower[-1]+lower[0]  lower[0]+lower[1]
