@@ -1,5 +1,6 @@
 """Timing jobs, each in a process of its own, and printing ours beside a peer's."""
 
+import gc
 import multiprocessing
 import resource
 import sys
@@ -62,6 +63,7 @@ def _serve(side, pipe):
     pipe.send(None)
     while pipe.recv() == "run":
         result, arguments = None, side.prepare()
+        gc.collect()  # or the job would pay for collecting what its preparation left
         start = time.perf_counter()
         result = side.job(*arguments)
         times.append(time.perf_counter() - start)

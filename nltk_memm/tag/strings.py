@@ -1,4 +1,4 @@
-"""Strings as kernels read and hash them."""
+"""Strings as kernels read and hash them. Saved lemmatizers hold these keys, so they must stay."""
 
 from collections.abc import Sequence
 from itertools import accumulate
