@@ -115,6 +115,8 @@ def _from_table(table: TextTable) -> Iterator[SensevalInstance]:
     """Rows with no sense are left out."""
     rows = [(number, row) for number, row in table.rows if table.label_of(number, row) is not None]
     texts = [table.text_of(number, row) for number, row in rows]
+    if rows and not any(map(str.strip, texts)):
+        raise table.source.error(rows[0][0], "this row and all the others have no sentence")
     mark, split = _mark_of(texts[:_SAMPLE]), _splitter_of(texts[:_SAMPLE])
     others = {k: name for k, name in table.names.items() if k not in (table.text, table.label)}
     keys = [key for key, name in others.items() if (name or "").lower() in _WORD_COLUMNS]

@@ -67,6 +67,7 @@ def test_tokenised_text_keeps_its_tokens_and_a_column_may_name_the_word(read):
         (XML.replace("<head>bank</head>", ""), "line 3: the instance has no word in <head>"),
         (XML[: XML.rindex("</instance>")], "line 6: the instance has no </instance>"),
         ("sense,sentence\nx,a [b]\ny,c [b]\nx,[b] [b]\n", "line 4: expected one marked target"),
+        ("sense,sentence\nx,\ny,\n", "line 2: this row and all the others have no sentence"),
         ("sense,sentence\n", "has no examples"),
     ],
 )
