@@ -52,7 +52,7 @@ def test_a_lexicon_tags_unseen_words_and_is_kept_in_the_model(kind, tmp_path):
     tagger = MEMMTagger.train(tagged(SEEN), lexicons=[KINDS[kind]()], trace=0)
     tagger.save(tmp_path / "model")
     for model in tagger, MEMMTagger.load(tmp_path / "model"), pickle.loads(pickle.dumps(tagger)):
-        assert model.accuracy(tagged(UNSEEN)) > 0.85
+        assert model.accuracy(tagged(UNSEEN)) > 0.9
     assert MEMMTagger.train(tagged(SEEN), trace=0).accuracy(tagged(UNSEEN)) < 0.65
 
 

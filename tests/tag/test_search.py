@@ -226,7 +226,7 @@ def test_bad_constraints_are_explained(limits, error, message):
 
 
 @pytest.mark.parametrize("order", [1, 2])
-@pytest.mark.parametrize("beam", [2, 3])
+@pytest.mark.parametrize("beam", [2, 3, 4])
 def test_a_beam_keeps_its_best_within_a_factor_of_its_square(order, beam):
     """A tag that trails by less than the margin seldom wins, so this takes a long text."""
     tokens = np.random.default_rng(0).choice(WORDS, 400).tolist()
