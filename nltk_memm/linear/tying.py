@@ -24,7 +24,14 @@ def tied(problem: Problem, ties: Array) -> Problem:
 
     l1 = None if problem.l1 is None else np.bincount(ties, problem.l1)
     least_curvature = np.bincount(ties, problem.least_curvature)
-    return Problem(evaluate, preconditioner, least_curvature, l1, False, lambda direction: None)
+    return Problem(
+        evaluate,
+        preconditioner,
+        least_curvature,
+        l1,
+        is_cheap=False,
+        project=lambda direction: None,
+    )
 
 
 def shared_means(values: Array, ties: Array) -> Array:

@@ -1,7 +1,7 @@
 """The Hessian of the dense block, inverted, so that correlated magnitudes cost few steps."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _MOST_IF_SLOW = 1200  # but where steps have proved many, it pays up to here
 _WIDEST = 1024  # features: inverting a covariance takes cubic time, so wider ones are split
 _ROWS_PER_COLUMN = 16  # a covariance from so many examples is right to a factor of about 1.6
 _NEAR_ZERO = 1e-3  # in standard units. Without a margin, steps would only creep towards zero
-_FEWEST_ROWS = 1000  # fewer would save no time
+_FEWEST_ROWS = 1000  # so that a narrow block is not judged by a handful of examples
 
 
 class Inverse(NamedTuple):
@@ -56,7 +56,7 @@ def exact_inverse(objective: Objective, weights: Array, curvatures: Array) -> In
         hessian[own, own] = block.T * (chance * (1 - chance)) @ block
     places = places.T.ravel()
     diagonal = objective.prior.precision[places] + _ridge(data, hessian, curvatures.sum())
-    _uncouple(hessian, _at_corner(objective, weights)[places])
+    _uncouple(hessian, objective, weights, places[:, np.newaxis])
     return Inverse(places, _inverse_factor(hessian, diagonal))
 
 
@@ -82,7 +82,7 @@ def inverse_covariances(
         covariance = block.T @ block
         ridge = _ridge(data, covariance, mass.sum())
         covariance -= means @ means.T
-        _uncouple(covariance, _at_corner(objective, weights)[places].any(axis=1))
+        _uncouple(covariance, objective, weights, places)
         for rank in np.unique(ranks):
             alike = ranks == rank
             share = mass[alike].mean() / mass.sum()
@@ -90,14 +90,14 @@ def inverse_covariances(
             yield Inverse(places[:, alike], factor / np.sqrt(share))
 
 
-def _at_corner(objective: Objective, weights: Array) -> Array:
-    """[parameter]: whether an L1 penalty may be holding it at zero, or is about to."""
-    l1 = objective.prior.l1
-    return np.zeros(len(weights), bool) if l1 is None else (abs(weights) < _NEAR_ZERO) & (l1 > 0)
+def _uncouple(hessian: Array, objective: Objective, weights: Array, places: Array) -> None:
+    """Other steps must not count on one from a weight that L1 holds at zero (Bertsekas, 1982).
 
-
-def _uncouple(hessian: Array, held: Any) -> None:
-    """The others' steps must not count on one from a weight that is `held` (Bertsekas, 1982)."""
+    `places` [row, output] are the parameters that each row of the `hessian` stands for.
+    """
+    if (l1 := objective.prior.l1) is None:
+        return
+    held = ((abs(weights[places]) < _NEAR_ZERO) & (l1[places] > 0)).any(axis=1)
     diagonal = hessian.diagonal().copy()
     hessian[held] = hessian[:, held] = 0
     np.fill_diagonal(hessian, diagonal)

@@ -21,7 +21,7 @@ _LEAST_COUNT = 2  # one occurrence says less about a word than its spelling does
 
 _WORDS_PER_CLASS = 4  # a class of one word would say no more than the word does
 _SAMPLE = 15_000  # vectors that place the centroids
-_ROUNDS = 8  # of k-means: later ones move few words
+_ROUNDS = 8  # of k-means, to bound its time
 _BATCH = 1 << 20  # tokens
 _MOST_WORDS = 2_000_000  # these two bound the memory
 _MOST_PAIRS = 20_000_000
