@@ -6,10 +6,13 @@ import sys
 import time
 from collections import defaultdict
 from functools import partial
+from itertools import chain
+from operator import ne
 from pathlib import Path
 from statistics import mean, median
 
 import nltk
+import workloads
 from harness import Measurement, report
 
 import nltk_memm
@@ -71,6 +74,24 @@ def accuracy():
         genres[sentence.document.partition("-")[0]].append(sentence)
     for genre, sentences in genres.items():
         row(f"EWT test, {genre}, words", partial(_word_accuracy, sentences=sentences))
+
+
+def settling():
+    """How many tags a `decisive_lead` changes, and the accuracy with it and without."""
+    gold = [sentence.with_nltks_tokens() for sentence in _texts()["EWT test"]]
+    models = {"English, on EWT test": (nltk_memm.MEMMTagger.english(), gold)}
+    for name in "treebank", "conll2000-pos", "ewt":
+        train, test = workloads.tagging(name)
+        models[name] = nltk_memm.MEMMTagger.train(train, trace=0), test
+    for name, (tagger, test) in models.items():
+        results = []
+        for lead in tagger.decisive_lead, None:
+            tagger.decisive_lead = lead
+            tagged = tagger.tag_sents(map(nltk.untag, test))
+            results.append((list(chain.from_iterable(tagged)), 100 * tagger.accuracy(test)))
+        (settled, with_it), (searched, without) = results
+        share = 100 * mean(map(ne, settled, searched))
+        print(f"  {name:24}{share:.3f}% change; accuracy {with_it:.2f}, or else {without:.2f}")
 
 
 def speed():

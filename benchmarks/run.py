@@ -30,6 +30,7 @@ JOBS = {
     "ewt-small": lexicons.ewt_small,
     "ner-es-clusters": lexicons.ner_clusters,
     "english-accuracy": english.accuracy,
+    "settling": english.settling,
     "english-speed": english.speed,
     "formats": files.formats,
     **{f"{name}-file": partial(files.conllu, name) for name in treebanks.TREEBANKS},

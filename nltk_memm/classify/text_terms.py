@@ -18,6 +18,7 @@ from ..linear import Rows
 from ..linear.sparse import offsets
 from ..sequence.hashing import KEY, VALUE, find_slot, first_slot, hash_letters, hash_table
 from ..threads import run_all
+from ..unicode import composed
 
 Result = TypeVar("Result")
 
@@ -66,7 +67,7 @@ def _in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
 def find_terms(texts: Sequence[str]) -> Terms:
     """The terms of some texts. Case, and the ways in which Unicode can spell a letter, are lost."""
     # Turkish İ folds to an i with a second dot.
-    folded = [unicodedata.normalize("NFKC", text).casefold().replace("i̇", "i") for text in texts]
+    folded = [composed(text, "NFKC").casefold().replace("i̇", "i") for text in texts]
     codes = _code_points("".join(folded))
     lengths = np.fromiter(map(len, folded), np.int64, len(folded))
     characters = np.empty(2 * len(codes) + len(texts), np.uint32)

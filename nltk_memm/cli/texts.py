@@ -1,7 +1,6 @@
 """`nltk-memm classify`, and what `train` and `evaluate` do with labelled texts."""
 
 import sys
-import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
 from typing import Any
@@ -17,6 +16,7 @@ from ..corpus.texts import FORMATS, Row, TextTable, Wanted, is_json_lines
 from ..progress import progress_bar
 from ..storage import NeedsSetting
 from ..tag.sentences import in_batches
+from ..unicode import composed
 from .inputs import Input, column_name, quiet_option
 from .outputs import check_text_output, writing
 from .printing import print_json, print_table
@@ -219,7 +219,7 @@ def _lookalikes(labels: list[Any]) -> list[list[Any]]:
     """Groups of labels that may be slips for one another, such as "good" and "Good."."""
     groups: dict[str, list[Any]] = {}
     for label in labels:
-        plain = unicodedata.normalize("NFKC", str(label)).casefold().removesuffix(".0").rstrip(".")
+        plain = composed(str(label), "NFKC").casefold().removesuffix(".0").rstrip(".")
         groups.setdefault(plain, []).append(label)
     return [group for group in groups.values() if len(group) > 1]
 

@@ -4,7 +4,6 @@ import csv
 import json
 import re
 import reprlib
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 
 from ..classify.featuresets import is_blank
 from ..storage import NeedsSetting, Source
+from ..unicode import composed
 from .choice import ColumnName
 from .tables import SPACES, Dialect, dialect_of, read_table
 
@@ -79,7 +79,7 @@ class TextTable:
         if isinstance(label, (list, dict)):
             raise self.source.error(number, f"expected one label, got {reprlib.repr(label)}")
         if isinstance(label, str):
-            return unicodedata.normalize("NFC", label.strip()) or None
+            return composed(label.strip()) or None
         return None if is_blank(label) else label
 
     def render(self, rows: Iterable[Row]) -> str:

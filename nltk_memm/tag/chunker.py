@@ -22,7 +22,17 @@ from .features.builtin import ExtraFeatures
 from .features.detector import Detector
 from .recipe import uses_adagrad
 from .sentences import Tagged, Tokens, as_list, split_tagged
-from .spans import LETTERS, Scheme, Span, scheme_of, spans_of, spans_to_tree, strays, tree_to_spans
+from .spans import (
+    LETTERS,
+    Scheme,
+    Span,
+    parts_of,
+    scheme_of,
+    spans_of,
+    spans_to_tree,
+    strays,
+    tree_to_spans,
+)
 from .tagger import MEMMTagger
 
 Self = TypeVar("Self", bound="MEMMChunker")
@@ -63,6 +73,7 @@ class MEMMChunker(ChunkParserI):
     ) -> Self:
         """Train on trees whose subtrees are chunks. The options are those of `MEMMTagger.train`.
 
+        :param labels: all types of chunk, in order, if some may be missing from the trees.
         :param initial: a chunker to go on from. The trees may have chunk types that it lacks.
         """
         if isinstance(chunk_trees, Tree):
@@ -249,10 +260,12 @@ class MEMMChunker(ChunkParserI):
         scheme: Scheme | None,
         feature_detector: Detector | None,
         initial: "MEMMChunker | None" = None,
+        labels: Iterable[str] | None = None,
         **options: Any,
     ) -> Self:
         seen = {state for sentence in sentences for _, state in sentence} - {"O", None}
-        labels = sorted({state[2:] for state in seen})
+        types = sorted({state[2:] for state in seen})
+        labels = types if labels is None else _listed_types(labels, types)
         if initial is not None:
             if not isinstance(initial, MEMMChunker):
                 raise TypeError(f"initial must be an MEMMChunker, got {brief(initial)}")
@@ -290,6 +303,20 @@ class MEMMChunker(ChunkParserI):
             else:
                 raise ValueError(f"the constraints name {name!r}, which is not a tag or a type")
         return states
+
+
+def _listed_types(labels: Iterable[str], seen: list[str]) -> list[str]:
+    """The types that `labels` names, by themselves or by tags. They must cover those `seen`."""
+    types = []
+    for label in as_list(labels, "labels to be a list of chunk types"):
+        if not isinstance(label, str):
+            raise TypeError(f"a chunk's type is a string, got {brief(label)} among the labels")
+        parts = None if label in seen else parts_of(label)
+        if not (parts and parts.letter == "O"):
+            types.append(parts.label if parts and (parts.label or "" in seen) else label)
+    if missing := [label for label in seen if label not in types]:
+        raise ValueError(f"the text has chunks of the type {missing[0]!r}, which labels lacks")
+    return list(dict.fromkeys(types))
 
 
 def _states_of(tag: Any, scheme: Scheme) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..checks import brief, is_listable
 from ..sequence.templates import GAP
-from .features.attributes import composed
+from ..unicode import composed
 
 Tokens = Sequence[Any]
 Tagged = list[tuple[Any, Any]]

@@ -96,10 +96,11 @@ class MEMMTagger(SentenceTagger):
         if not any(sentences):
             raise ValueError("there are no tagged tokens to train on")
         named.check(sentences, tags)
+        named = named.trained(sentences, tags)  # first, so that Ctrl-C never cuts just this short
         features, model, training = recipe.train(sentences, list(map(named.labels, tags)), settings)
         classifier = MaxentClassifier.from_model(model, training)
         decoder = Decoder(features, classifier, recipe.order, beam, DECISIVE_LEAD)
-        return cls(decoder, named.trained(sentences, tags))
+        return cls(decoder, named)
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from nltk import corpus
 
 from nltk_memm import MaxentClassifier, MEMMChunker, MEMMTagger
 from nltk_memm.cli import main
-from nltk_memm.linear import solve
+from nltk_memm.linear import adagrad, solve
 from nltk_memm.tag.evaluation import evaluate
 
 UPOS = {"DT": "DET", "JJ": "ADJ", "NN": "NOUN", "VB": "VERB", "IN": "ADP", ".": "PUNCT"}
@@ -279,3 +279,34 @@ def test_a_typed_sentence_is_answered_at_once(tagger):
 def test_every_option_has_help(cli, command):
     assert "Usage:" in cli(f"{command.name} -h")
     assert all(p.help for p in command.params if p.param_type_name == "option")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options"),
+    [
+        (
+            "lemmas.tsv",
+            "word\tpos\tlemma\n" + "".join(f"{s}s\tN\t{s}\n\n" for s in ("cat", "dog", "hen")),
+            ["--tag-column", "pos,lemma"],
+        ),
+        ("texts.csv", "text,label\n" + "".join(f"a text {n},{n % 2}\n" for n in range(40)), []),
+    ],
+)
+def test_ctrl_c_in_any_of_a_models_fits_saves_nothing(cli, monkeypatch, name, text, options):
+    Path(name).write_text(text)
+    fits, epochs = [], adagrad.epochs
+
+    def interrupted(*arguments):
+        fits.append(arguments)
+        if len(fits) == interrupted_fit:
+            raise KeyboardInterrupt
+        yield from epochs(*arguments)
+
+    monkeypatch.setattr(adagrad, "epochs", interrupted)
+    for interrupted_fit in range(1, 50):
+        fits.clear()
+        result = CliRunner().invoke(main, ["train", name, "-o", "new.memm", *options])
+        if len(fits) < interrupted_fit:
+            break
+        assert (result.exit_code, Path("new.memm").exists()) == (1, False)
+    assert (result.exit_code, interrupted_fit > 1) == (0, True)

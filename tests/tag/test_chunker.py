@@ -145,3 +145,13 @@ def test_continuing_with_a_new_type():
 def test_conll2000():
     train, test = (nltk.corpus.conll2000.chunked_sents(file) for file in ("train.txt", "test.txt"))
     assert MEMMChunker.train(train[:2000]).accuracy(test[:500]).f_measure() > 0.91
+
+
+@pytest.mark.parametrize("labels", [["PER", "LOC"], ["O", "B-PER", "I-PER", "B-LOC"]])
+def test_labels_are_types_or_tags(labels):
+    text = [[("to", "O"), ("Oslo", "B-LOC")]] * 3
+    chunker = MEMMChunker.train_tagged(text, labels=labels)
+    assert chunker.labels() == ["PER", "LOC"]
+    assert chunker.tag_sents([["to", "Oslo"]]) == text[:1]
+    with pytest.raises(ValueError, match="type 'LOC', which labels lacks"):
+        MEMMChunker.train([chunker.parse(["to", "Oslo"])], labels=["PER"])

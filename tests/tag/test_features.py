@@ -160,3 +160,11 @@ def test_words_that_are_new_to_their_fold_teach_only_their_spelling():
 def test_copies_in_other_cases_add_no_words():
     tagger = MEMMTagger.train([[(f"Word{number}", "A"), ("b", "B")] for number in range(100)])
     assert tagger.settings()["known words"] == 101
+
+
+def test_straight_quotation_marks_open_and_close_in_pairs_too():
+    text = [[(("``", "Q"), "open"), (("no", "X"), "word"), (("''", "Q"), "close")]] * 3
+    text += [[(("no", "X"), "word"), ((mark, "Q"), tag)] for (mark, _), tag in text[0][::2]]
+    tagger, tokens = MEMMTagger.train(text * 3), [('"', "Q"), ("no", "X"), ('"', "Q")]
+    assert tagger.tag(tokens) == list(zip(tokens, ["open", "word", "close"]))
+    assert tagger.feature_detector(tokens, 2, ["open", "word"])["word[0]"] == "''"

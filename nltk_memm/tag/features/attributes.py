@@ -7,7 +7,7 @@ that it uses by name, so one can be added freely, but one that changes needs a n
 import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import repeat
 from operator import attrgetter
 from typing import NamedTuple
@@ -17,7 +17,6 @@ from .dictionary import UNKNOWN, Entries
 
 ABSENT = object()  # a value that gives no feature
 BOUNDARY = "<boundary>"  # every attribute's value beyond the ends of a sentence
-composed = partial(unicodedata.normalize, "NFC")
 
 Column = Iterable[Hashable]
 _tags, _usual = attrgetter("tags"), attrgetter("usual")

@@ -128,7 +128,7 @@ class BuiltinFeatures:
         window: dict[int, dict[str, Any]] = {offset: {} for offset in range(-GAP, GAP + 1)}
         places = range(max(index - GAP, 0), min(index + GAP + 1, len(tokens)))
         check_kind([tokens[places.start : places.stop]], self.kind)
-        if self.encoder.pairs_quotes and '"' in tokens:
+        if self.encoder.pairs_quotes:
             tokens = with_paired_quotes(tokens)
         columns: dict[str, Any] = {}
         if self.kind != "dicts":

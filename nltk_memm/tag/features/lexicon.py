@@ -12,7 +12,8 @@ import numpy as np
 from ...checks import brief, is_listable
 from ...compiled import Array
 from ...storage import FilePath, Source, State, require
-from .attributes import Attribute, ContextAttribute, Words, composed
+from ...unicode import composed
+from .attributes import Attribute, ContextAttribute, Words
 from .clusters import classes_of, learn_vectors
 from .lexicon_files import ENTRY_LIMIT, read_entries
 

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
+from ...unicode import composed
 from .dictionary import Entries
 
 # Spellings of one symbol: as typed, as in the Penn Treebank, and as printed.
@@ -44,7 +46,7 @@ class Respeller:
     def _stand_ins(self, word: str) -> Iterator[str]:
         if not word.isascii():
             yield word.translate(_APOSTROPHES)
-            yield unicodedata.normalize("NFKC", word)
+            yield composed(word, "NFKC")
         for spellings in _SPELLINGS:
             if word in spellings:
                 yield from spellings
@@ -70,13 +72,19 @@ def _is_symbol(word: str) -> bool:
     return len(word) == 1 or not (word.isascii() or any(map(str.isalnum, word)))
 
 
-def with_paired_quotes(words: list[str]) -> list[str]:
+def is_straight_quote(token: Any) -> bool:
+    """Whether a word, or the word of a (word, POS) pair, is one."""
+    return token == '"' or (isinstance(token, tuple) and token[:1] == ('"',))
+
+
+def with_paired_quotes(tokens: Sequence[Any]) -> list[Any]:
     """A sentence whose straight quotation marks open and close by turns.
 
     An odd one at the very end closes a quotation from an earlier sentence.
     """
-    words, places = words.copy(), [place for place, word in enumerate(words) if word == '"']
+    paired = list(tokens)
+    places = [place for place, token in enumerate(tokens) if is_straight_quote(token)]
     for number, place in enumerate(places):
-        opens = number % 2 == 0 and place < len(words) - 1
-        words[place] = "``" if opens else "''"
-    return words
+        mark = "``" if number % 2 == 0 and place < len(tokens) - 1 else "''"
+        paired[place] = mark if tokens[place] == '"' else (mark, *tokens[place][1:])
+    return paired

@@ -10,12 +10,13 @@ import numpy as np
 from ...compiled import Array
 from ...sequence.scoring import WORD_ROW
 from ...sequence.templates import BOUNDARY_ID, FIRST_ID, GAP, NO_ID
+from ...unicode import composed
 from ..sentences import Tokens, kind_of
-from .attributes import ABSENT, Words, composed
+from .attributes import ABSENT, Words
 from .dictionary import Entries
 from .schema import Schema
 from .spelling import Spelling
-from .symbols import Respeller, with_paired_quotes
+from .symbols import Respeller, is_straight_quote, with_paired_quotes
 
 _CACHED = 100_000  # new tokens whose rows are remembered, which takes some 30 MB
 _LONG = 100  # characters: a token counts as one more for each so many
@@ -65,8 +66,8 @@ class TextEncoder:
         if not all(rows):
             places = [place for place, row in enumerate(rows) if row is None]
             new = list({tokens[place] for place in places})
-            if self.pairs_quotes and '"' in new:
-                return self.encode([with_paired_quotes(list(tokens)) for tokens in sentences])
+            if self.pairs_quotes and any(map(is_straight_quote, new)):
+                return self.encode(list(map(with_paired_quotes, sentences)))
             words = self.words(new)
             cache.update(self._describe(new, words, _NO_IDS))
             for place in places:

@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from ...compiled import Array
-from ...linear import Interrupted, fit
+from ...linear import fit
 from ...sequence.hashing import hash_table
 from .candidates import N_FEATURES, Candidates, Known, feature_rows
 
@@ -69,10 +69,7 @@ class Editor:
         every = np.concatenate(features)
         keys, counts = np.unique(every, return_counts=True)
         keys = keys[counts >= min(_LEAST_COUNT, len(examples) // 100)]
-        try:
-            model, _ = fit(feature_rows(every, keys), targets, n_features=len(keys))
-        except Interrupted as interrupted:
-            model = interrupted.model
+        model, _ = fit(feature_rows(every, keys), targets, n_features=len(keys))
         weights = np.round(np.diff(model.matrix()).ravel() * _UNIT).clip(-32767, 32767)
         return keys[weights != 0], weights[weights != 0].astype(np.int16)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...checks import brief
 from ...storage import State, require
-from ..features.attributes import composed
+from ...unicode import composed
 from .candidates import LONGEST_WORD
 from .edits import Editor, Example, shared_start
 
