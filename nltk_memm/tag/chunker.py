@@ -5,7 +5,7 @@ or is Outside all. These states are learnt better than the IOB tags that users s
 """
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
@@ -39,6 +39,7 @@ Self = TypeVar("Self", bound="MEMMChunker")
 
 _STATES = Scheme("IOBES")
 _IOB2 = Scheme("IOB2")
+_NEGLIGIBLE = 1e-6  # a probability
 _DROPOUT = 0.3  # twice a tagger's: most names are new, so their context must be learnt too
 
 
@@ -111,11 +112,7 @@ class MEMMChunker(ChunkParserI):
 
     def tagset(self) -> list[str]:
         """The tags that it can give, in its `scheme`."""
-        letters = dict.fromkeys(LETTERS[self.scheme.name] + "B")
-        if self.scheme.name == "IOE2":
-            del letters["B"]
-        tags = (self.scheme.tag(letter, label) for label in self.labels() for letter in letters)
-        return [self.scheme.tag("O"), *tags]
+        return _tagset(self.labels(), self.scheme)
 
     def parse(self, tokens: Tokens, constraints: Constraints | None = None) -> Tree:
         """A tree with the tokens as leaves, and a subtree for each chunk.
@@ -160,15 +157,14 @@ class MEMMChunker(ChunkParserI):
     def prob_tag(
         self, tokens: Tokens, constraints: Constraints | None = None
     ) -> list[tuple[Any, DictionaryProbDist]]:
-        """Each token with the probability of each tag in its `scheme`.
-
-        In IOB1, I-X counts any token of an X, and B-X any first token, so the two overlap.
-        """
+        """Each token with the probability of each tag in its `scheme`."""
+        tokens, masks = as_list(tokens, "a list of tokens"), self._masks(constraints)
+        of_states = [marginal for _, marginal in self.tagger.prob_tag(tokens, masks)]
         tags = {tag: _states_of(tag, self.scheme) for tag in self.tagset()}
-        return [
-            (token, DictionaryProbDist({tag: sum(map(of_state.prob, tags[tag])) for tag in tags}))
-            for token, of_state in self.tagger.prob_tag(tokens, self._masks(constraints))
-        ]
+        rows = [{tag: sum(map(each.prob, tags[tag])) for tag in tags} for each in of_states]
+        if self.scheme.name == "IOB1":
+            self._mark_adjoining_chunks(tokens, masks, rows)
+        return list(zip(tokens, map(DictionaryProbDist, rows)))
 
     def tag_sents(
         self, sents: Iterable[Tokens], constraints: Constraints | None = None
@@ -272,10 +268,33 @@ class MEMMChunker(ChunkParserI):
             labels = list(dict.fromkeys([*initial.labels(), *labels]))
             scheme, options["initial"] = initial.scheme, initial.tagger
         states = ["O", *(_STATES.tag(letter, label) for label in labels for letter in "BIES")]
+        scheme = scheme or _IOB2
+        if isinstance(by_name := options.get("class_weights"), Mapping):
+            options["class_weights"] = {
+                state: weight
+                for name, weight in by_name.items()
+                for state in _states_named(name, labels, scheme, "class_weights")
+            }
         if uses_adagrad(options):
             options.setdefault("dropout", _DROPOUT)
         tagger = MEMMTagger.train(sentences, feature_detector, labels=states, **options)
-        return cls(tagger, scheme or _IOB2)
+        return cls(tagger, scheme)
+
+    def _mark_adjoining_chunks(
+        self, tokens: Tokens, masks: Masks, rows: list[dict[str, float]]
+    ) -> None:
+        """In IOB1, a chunk's first token has B only directly after a chunk of the same type."""
+        places, runs = [], []
+        for (index, row), label in product(enumerate(rows), self.labels()):
+            first, inner = self.scheme.tag("B", label), self.scheme.tag("I", label)
+            if index and min(rows[index - 1][inner], row[first]) > _NEGLIGIBLE:
+                for letters in product("ES", "BS"):
+                    places.append((row, first, inner))
+                    runs.append((index - 1, [_STATES.tag(letter, label) for letter in letters]))
+            row[first] = 0.0
+        for (row, first, inner), share in zip(places, self.tagger.prob_runs(tokens, runs, masks)):
+            row[first] += share
+            row[inner] = max(row[inner] - share, 0.0)
 
     def _masks(self, constraints: Constraints | None) -> Masks:
         """Constraints on tags and types as constraints on states, which must also be valid."""
@@ -296,13 +315,25 @@ class MEMMChunker(ChunkParserI):
         for name in listed_tags(names):
             if name == Constraints.BOUNDARY:
                 states.append(name)
-            elif name in self.labels():
-                states += [_STATES.tag(letter, name) for letter in "BIES"]
-            elif name in self.tagset():
-                states += _states_of(name, self.scheme)
             else:
-                raise ValueError(f"the constraints name {name!r}, which is not a tag or a type")
+                states += _states_named(name, self.labels(), self.scheme, "a constraint")
         return states
+
+
+def _tagset(types: list[str], scheme: Scheme) -> list[str]:
+    letters = dict.fromkeys(LETTERS[scheme.name] + "B")
+    if scheme.name == "IOE2":
+        del letters["B"]
+    return [scheme.tag("O"), *(scheme.tag(letter, label) for label in types for letter in letters)]
+
+
+def _states_named(name: Any, types: list[str], scheme: Scheme, source: str) -> list[str]:
+    """The states that a user means by a type or a tag."""
+    if name in types:
+        return [_STATES.tag(letter, name) for letter in "BIES"]
+    if name not in _tagset(types, scheme):
+        raise ValueError(f"{source} names {name!r}, which is not a tag or a type")
+    return _states_of(name, scheme)
 
 
 def _listed_types(labels: Iterable[str], seen: list[str]) -> list[str]:

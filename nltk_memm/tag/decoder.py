@@ -21,7 +21,7 @@ from .sentences import Tokens, as_list, count_positions, in_batches
 Batch = tuple[list[Tokens], int]  # sentences, and the number by which errors name the first
 Limits = Constraints | Masks | None
 
-DECISIVE_LEAD = 7.0  # bits: on development text, this changes about one tag in 5,000
+DECISIVE_LEAD = 7.0  # bits: odds of 128 to 1, which context seldom overturns
 _MARGINALS_BEAM = 8  # unlikely paths add to a marginal, though they never win
 _NBEST_MARGINS = 8.0, 16.0, 32.0, math.inf  # bits: the first is enough for most sentences
 _BATCH = 2000  # tokens: enough to hide a call's overhead, and few enough to share out a short text

@@ -155,3 +155,22 @@ def test_labels_are_types_or_tags(labels):
     assert chunker.tag_sents([["to", "Oslo"]]) == text[:1]
     with pytest.raises(ValueError, match="type 'LOC', which labels lacks"):
         MEMMChunker.train([chunker.parse(["to", "Oslo"])], labels=["PER"])
+
+
+def test_iob1_marginals_are_those_of_every_tagging():
+    text = [[("Ana", "I-PER"), ("Sol", "I-PER"), ("Bo", "B-PER"), ("left", "O")]]
+    chunker, tokens = MEMMChunker.train_tagged(text, max_iter=1), ["Bo", "Ana", "Bo"]
+    chunker.tagger.beam = None
+    ranked = chunker.nbest(tokens, 1000)
+    total = sum(2**logprob for _, logprob in ranked)
+    for index, (_, marginal) in enumerate(chunker.prob_tag(tokens)):
+        for tag in chunker.tagset():
+            share = sum(2**logprob for tagged, logprob in ranked if tagged[index][1] == tag) / total
+            assert marginal.prob(tag) == pytest.approx(share, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["X", "B-X"])
+def test_class_weights_name_types_or_tags(name):
+    text = [[("a", tag)] for tag in ("O", "O", "O", "B-X")] * 10
+    assert not MEMMChunker.train_tagged(text).spans(["a"])
+    assert MEMMChunker.train_tagged(text, class_weights={name: 10}).spans(["a"])
