@@ -5,7 +5,10 @@ from collections.abc import Hashable, Iterable
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from ..tables import Report, Table, as_markdown
 from .labels import in_stable_order
+
+_MOST_LABELS = 20  # a matrix of more is too wide to read
 
 
 class LabelScores(NamedTuple):
@@ -26,6 +29,25 @@ class Evaluation(NamedTuple):
     labels: list[LabelScores]
     confusion: Counter[tuple[Any, Any]]  # how many examples have each (right, given) pair of labels
     n_examples: int
+
+    def label_tables(self) -> Report:
+        """Each label's scores, and the confusion matrix of the commonest labels."""
+        rows = [
+            [label, *(f"{share:.3f}" for share in shares), n_examples]
+            for label, *shares, n_examples in self.labels
+        ]
+        commonest = sorted(self.labels, key=lambda scores: -scores.n_examples)[:_MOST_LABELS]
+        labels = [scores.label for scores in self.labels if scores in commonest]
+        counts = [[gold, *(self.confusion[gold, given] for given in labels)] for gold in labels]
+        return [
+            Table(rows, "<>>>>", ["label", "precision", "recall", "F1", "examples"]),
+            Table(counts, "<" + ">" * len(labels), ["right \\ given", *labels]),
+        ]
+
+    def _repr_markdown_(self) -> str:
+        overall = [(f"{self.accuracy:.3f}", f"{self.macro_f1:.3f}", self.n_examples)]
+        header = "accuracy", "macro F1", "examples"
+        return as_markdown([Table(overall, ">>>", header), *self.label_tables()])
 
 
 def evaluate(pairs: Iterable[tuple[Hashable, Hashable]]) -> Evaluation:

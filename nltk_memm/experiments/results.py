@@ -12,6 +12,7 @@ from typing import Any
 from ..classify.evaluation import Evaluation, evaluate
 from ..corpus.texts import as_text
 from ..storage import FilePath, replacing
+from ..tables import Markdown, as_markdown, escaped
 from . import markdown
 from .cells import Setting
 from .checks import one_of
@@ -99,9 +100,10 @@ class Results:
                 for other in rivals
                 if other != best
             ]
-            paragraphs += [markdown.plain(f"Over all splits: {name}"), "\n".join(verdicts)]
-            paragraphs += markdown.label_tables(self.evaluation(**setting, **{axis: best}))
-        return "\n\n".join(filter(None, paragraphs)) + "\n"
+            paragraphs += [escaped(f"Over all splits: {name}"), "\n".join(verdicts)]
+            scores = self.evaluation(**setting, **{axis: best})
+            paragraphs.append(as_markdown(scores.label_tables()))
+        return Markdown("\n\n".join(filter(None, paragraphs)) + "\n")
 
     def records(self) -> list[dict[str, Any]]:
         """A dict for each setting: its axes, `mean`, `sd` (None for one split) and `scores`."""
@@ -130,7 +132,7 @@ class Results:
             for key, scores in self.scores.items():
                 writer.writerow([*map(as_text, key), fmean(scores), spread(scores), len(scores)])
             return text.getvalue()
-        return "\n\n".join(markdown.score_tables(self.title, self.axes, self.scores)) + "\n"
+        return as_markdown(markdown.score_tables(self.title, self.axes, self.scores)) + "\n"
 
     def save(self, path: FilePath) -> None:
         """Write a .csv, .json, .md or .txt file. If that fails, an older file stays whole."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from ..tables import Report, Table, as_markdown
 from .spans import mark_spans, parts_of, spans_of
 
 TaggedSentence = Sequence[tuple[Any, Hashable]]
@@ -53,6 +54,36 @@ class Evaluation(NamedTuple):
     entity_types: dict[str, EntityType]
     why_no_entities: str | None  # if some tags look like those of entities
     columns: dict[str, float | None]  # the accuracy of each, if there are several
+
+    def report(self, n_confusions: int | None = 10) -> Report:
+        """Each score that applies, and the commonest confusions."""
+        shares = [
+            ("Accuracy", self.accuracy, f"of {self.n_tokens:,} tokens"),
+            ("  without -NONE- traces", self.without_traces, ""),
+            ("  on known words", self.known, f"of {self.n_tokens - self.n_unknown:,}"),
+            ("  on unknown words", self.unknown, f"of {self.n_unknown:,}"),
+            ("  on whole sentences", self.sentences, f"of {self.n_sentences:,}"),
+        ]
+        shares += [(f"  of {name}", share, "") for name, share in self.columns.items()]
+        for name, share in zip(["precision", "recall", "F1"], self.entities or ()):
+            shares.append((f"Entity {name}", share, ""))
+        overall = [(name, f"{x:.2%}", count) for name, x, count in shares if x is not None]
+        by_type = [
+            (label, f"{precision:.2%}", f"{recall:.2%}", f"{f1:.2%}", f"{n_gold:,}")
+            for label, (precision, recall, f1, n_gold) in self.entity_types.items()
+        ]
+        errors = [(n, gold, "tagged as", tag) for gold, tag, n in self.confusions[:n_confusions]]
+        return [
+            Table(overall, "<><"),
+            f"There are no entity scores: {self.why_no_entities}." if self.why_no_entities else "",
+            Table(
+                by_type, "<>>>>", ("", "precision", "recall", "F1", "in gold"), "Entities by type"
+            ),
+            Table(errors, "><<<", title="Commonest confusions"),
+        ]
+
+    def _repr_markdown_(self) -> str:
+        return as_markdown(self.report())
 
 
 def evaluate(

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ..classify.featuresets import Featureset
 from ..classify.model import DictModel
+from ..tables import Table, as_markdown
 
 
 class Reason(NamedTuple):
@@ -27,10 +28,16 @@ class Explanation(NamedTuple):
     reasons: list[Reason]
 
     def __str__(self) -> str:
-        total = sum(reason.weight for reason in self.reasons)
-        heading = f"{self.token!r} is {self.tag}, not {self.runner_up}, by {total:.2f} bits"
         lines = (f"{weight:+8.2f}  {name} = {value!r}" for name, value, weight in self.reasons)
-        return "\n".join([heading, *lines])
+        return "\n".join([self._heading(), *lines])
+
+    def _repr_markdown_(self) -> str:
+        rows = [(f"{weight:+.2f}", name, repr(value)) for name, value, weight in self.reasons]
+        return as_markdown([self._heading(), Table(rows, "><<", ("bits", "feature", "value"))])
+
+    def _heading(self) -> str:
+        total = sum(reason.weight for reason in self.reasons)
+        return f"{self.token!r} is {self.tag}, not {self.runner_up}, by {total:.2f} bits"
 
 
 def explain(model: DictModel, featureset: Featureset, token: Any, tag: Hashable) -> Explanation:
