@@ -2,7 +2,7 @@
 
 Categories all have the value 1, so one sigma suits nearly any data. Magnitudes have no such sigma,
 nor even a right unit: raw units suit the dimensions of an embedding or tf-idf, and standard ones
-suit a table of ages and incomes. So both are chosen by the loss on held-out examples.
+suit a table of ages and incomes. So both are chosen by cross-validation.
 
 A model that continues is centred on its old weights, each held as firmly as the evidence behind it.
 Its bias is the score of the old examples' mean, so holding it keeps the old balance of labels.
@@ -11,9 +11,8 @@ Its bias is the score of the old examples' mean, so holding it keeps the old bal
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain, count
-from typing import Literal, NamedTuple
+from functools import cached_property, partial
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -30,11 +29,10 @@ _FIRMNESS = 0.2  # the precision that one old example gives a weight: about its 
 _FOLDS = 5
 _FEWEST_TO_SEARCH = 10  # examples: two for each fold
 _ENOUGH_HELD_OUT = 700  # examples: more folds seldom change the choice
-_RATIO = 2.5  # between the sigmas tried. Half-way between two, the loss differs by about 2%
-_STEP = 0.5  # nats that a rung must gain: of two like sigmas, the narrower extrapolates more safely
-_RUNGS = 16  # they span a factor of a million
-_FINE = 1.5  # nats for an error. By the log loss alone, a prior would be too wide for accuracy
-_WORST_LOSS = 12.0  # nats, for a held-out example: one outlier must not decide
+_GRID = 2.5 ** np.arange(16)  # times the narrowest sigma. Half-way between two costs about 2%
+_TIE = 1.01  # times the best Brier score: of like sigmas, the narrowest extrapolates most safely
+_OVERFITTED = 1.03  # times the best Brier score so far: wider sigmas are not tried
+_PERFECT = 1e-4  # a Brier score that leaves nothing to gain
 
 
 @dataclass(frozen=True)
@@ -122,7 +120,7 @@ class Priors:
         # Together, an example's magnitudes may then move its scores by 8: enough for certainty.
         return Sigmas(sigma, 8 / self._length, "standard")
 
-    def ladders(self, categories: float) -> list[list[Sigmas]]:
+    def grids(self, categories: float) -> list[list[Sigmas]]:
         """For each of the units, the magnitudes' sigmas that are worth trying, narrowest first."""
         scale = self.features.standard[self.features.magnitudes]
         # The narrowest lets an example's magnitudes move its scores by 0.3: next to nothing.
@@ -130,11 +128,11 @@ class Priors:
         raw = standard / float(np.median(scale))
         narrowest = {"standard": standard}
         # Where all scales are alike, the two units give the same models. But a scale may be
-        # inflated by many outliers, so the raw ladder always reaches ordinary sigmas.
+        # inflated by many outliers, so the raw grid always reaches ordinary sigmas.
         if scale.max() > 2 * scale.min() or raw < 1e-3:
             narrowest = {"raw": max(raw, 1e-3), **narrowest}
         return [
-            [Sigmas(categories, sigma * _RATIO**rung, units) for rung in range(_RUNGS)]
+            [Sigmas(categories, sigma * factor, units) for factor in _GRID.tolist()]
             for units, sigma in narrowest.items()
         ]
 
@@ -178,92 +176,64 @@ def choose_sigmas(
     if has_magnitudes and old and old.prior and old.total >= example_weights.sum():
         sigmas = Sigmas(sigmas.categories, *old.prior)  # which more examples chose
     elif can_search and for_magnitudes and has_magnitudes:
-        search = _Search(priors, example_weights, solve)
-        sigmas, weights = search.best_of(priors.ladders(sigmas.categories))
+        grids = priors.grids(sigmas.categories)
+        sigmas, weights = _cross_validate(grids, priors, example_weights, solve)
     if can_search and priors.penalty.sigma == "auto" and not priors.features.magnitudes.all():
-        ladder = [
+        grid = [
             Sigmas(width, sigmas.magnitudes if has_magnitudes else width, sigmas.units)
             for width in (2.0**power for power in range(-3, 7))
         ]
-        sigmas, weights = _Search(priors, example_weights, solve).best_of([ladder])
+        sigmas, weights = _cross_validate([grid], priors, example_weights, solve)
     return sigmas, weights
 
 
-class _Search:
-    """Cross-validation that drops hopeless sigmas after each fold."""
+class _Trial(NamedTuple):
+    score: float
+    sigmas: Sigmas
+    weights: Array  # learnt without the first fold
 
-    def __init__(self, priors: Priors, example_weights: Array, solve: Solve) -> None:
-        self._data, self._example_weights, self._solve = priors.data, example_weights, solve
-        self._objective = Objective(
-            priors.data, example_weights, priors.at(priors.without_search())
-        )
-        self._folds, self._n_distinct = _folds(priors.data, example_weights)
-        self._nat = example_weights.sum() / self._n_distinct  # one example's loss of 1
-        self._losses: dict[Sigmas, float] = {}  # held out, summed over the folds so far
-        self._weights: dict[Sigmas, Array] = {}
 
-    def best_of(self, ladders: list[list[Sigmas]]) -> tuple[Sigmas, Array]:
-        handicaps = (zip(ladder, count(0, _STEP * self._nat)) for ladder in ladders)
-        self._losses = dict(chain.from_iterable(handicaps))
-        for fold in range(min(math.ceil(_ENOUGH_HELD_OUT * _FOLDS / self._n_distinct), _FOLDS)):
-            held_out = self._folds == fold
-            climbed = [self._climb(ladder, held_out, may_skip=fold == 0) for ladder in ladders]
-            best = min(self._losses[sigmas] for ladder in climbed for sigmas in ladder)
-            ladders = [[s for s in ladder if not self._is_hopeless(s, best)] for ladder in climbed]
-            hopeful = [sigmas for ladder in ladders for sigmas in ladder]
-            self._weights = {sigmas: self._weights[sigmas] for sigmas in hopeful}
-            if len(hopeful) == 1:
+def _cross_validate(
+    grids: list[list[Sigmas]], priors: Priors, example_weights: Array, solve: Solve
+) -> tuple[Sigmas, Array]:
+    """The sigmas with the best Brier score on held-out examples, and weights to start from.
+
+    The Brier score is bounded. By the log loss, a few outliers would decide for all the rest.
+    """
+    objective = Objective(priors.data, example_weights, priors.at(priors.without_search()))
+    folds = [example_weights * held_out for held_out in _folds(priors.data, example_weights)]
+
+    def best_of(grid: list[Sigmas]) -> _Trial:
+        trials: list[_Trial] = []
+        models: list[Any] = [None] * len(folds)  # each is the warm start for the next sigma
+        for sigmas in grid:
+            models = [solve(sigmas, example_weights - f, start) for f, start in zip(folds, models)]
+            score = sum(map(partial(_squared_error, objective), models, folds)) / np.sum(folds)
+            trials.append(_Trial(score, sigmas, models[0]))
+            least = min(trial.score for trial in trials)
+            if score < _PERFECT or score > _OVERFITTED * least:
                 break
-        sigmas = min(hopeful, key=self._losses.__getitem__)
-        return sigmas, self._weights[sigmas]
+        return next(trial for trial in trials if trial.score <= _TIE * least)
 
-    def _climb(self, ladder: list[Sigmas], held_out: Array, may_skip: bool) -> list[Sigmas]:
-        """Add one fold's losses, from the narrowest sigma up until they rise. Returns those tried.
-
-        A level stretch does not end the climb: a small difference between large features only
-        gets a useful weight from a much wider prior.
-        """
-        judged = self._example_weights * held_out
-        tried: list[Sigmas] = []
-        losses: list[float] = []
-        start, last, rung = None, None, 0
-        while rung < len(ladder):
-            sigmas = ladder[rung]
-            weights = self._solve(sigmas, self._example_weights - judged, start)
-            loss = self._held_out_loss(weights, judged)
-            self._weights[sigmas] = weights
-            self._losses[sigmas] += loss
-            tried.append(sigmas)
-            losses.append(loss)
-            is_perfect = may_skip and loss < 1e-3 * judged.sum()
-            if is_perfect or self._is_hopeless(sigmas, min(map(self._losses.__getitem__, tried))):
-                break
-            is_level = len(losses) > 1 and abs(losses[-1] - losses[-2]) < 2e-3 * losses[-1]
-            # Weights grow about as the logarithm of sigma, so the next are likely a step further.
-            start = weights if last is None else 2 * weights - last
-            last = weights
-            rung += 4 if may_skip and is_level else 1
-        return tried
-
-    def _held_out_loss(self, weights: Array, example_weights: Array) -> float:
-        """The log loss, with a fine for each error."""
-        total, base = 0.0, self._objective.base_scores(weights)
-        for examples, scores in self._data.all_scores(weights):
-            judged = np.flatnonzero(example_weights[examples])
-            scores, targets = scores[judged] + base, self._data.targets[examples][judged]
-            scores -= scores[np.arange(len(scores)), targets][:, np.newaxis]
-            losses = np.log(np.exp(scores.clip(max=_WORST_LOSS)).sum(axis=1))
-            losses += _FINE * (scores.max(axis=1) > 0)
-            total += dot(losses, example_weights[examples][judged])
-        return total
-
-    def _is_hopeless(self, sigmas: Sigmas, best: float) -> bool:
-        """Whether it is so far behind that further folds are unlikely to change that."""
-        return self._losses[sigmas] > 1.03 * best + 4 * self._nat
+    _, sigmas, weights = min(map(best_of, grids), key=lambda trial: trial.score)
+    return sigmas, weights
 
 
-def _folds(data: TrainingSet, example_weights: Array) -> tuple[Array, int]:
-    """Each example's fold, with a like share of each label; and how many examples are distinct.
+def _squared_error(objective: Objective, weights: Array, example_weights: Array) -> float:
+    """Of the labels' probabilities, summed over the examples."""
+    total, data, base = 0.0, objective.data, objective.base_scores(weights)
+    for examples, scores in data.all_scores(weights):
+        judged = np.flatnonzero(example_weights[examples])
+        scores = scores[judged] + base
+        errors = np.exp(scores - scores.max(axis=1, keepdims=True))
+        errors /= errors.sum(axis=1, keepdims=True)
+        errors[np.arange(len(judged)), data.targets[examples][judged]] -= 1
+        total += dot((errors**2).sum(axis=1), example_weights[examples][judged])
+    return total
+
+
+def _folds(data: TrainingSet, example_weights: Array) -> list[Array]:
+    """Masks of the examples to hold out: stratified folds, and of large data only the first few.
 
     Copies of an example stay together, or learning it by heart would seem to pay. But where most
     examples are copies, new ones will be too.
@@ -279,4 +249,5 @@ def _folds(data: TrainingSet, example_weights: Array) -> tuple[Array, int]:
     order = order[np.argsort(data.targets[examples[firsts[order]]], kind="stable")]
     folds = np.full(len(example_weights), -1)
     folds[examples] = np.argsort(order)[groups] % _FOLDS
-    return folds, len(firsts)
+    needed = math.ceil(_ENOUGH_HELD_OUT * _FOLDS / len(firsts))
+    return [folds == fold for fold in range(min(needed, _FOLDS))]

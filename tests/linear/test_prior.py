@@ -99,6 +99,25 @@ def test_it_matches_the_better_of_scikit_learns_models(make):
 
 
 @pytest.mark.parametrize(
+    "stretch",
+    [lambda z: np.where(z > 0.5, np.exp(3 * z), 0), lambda z: np.exp(2 * z)],
+    ids=["spikes", "log-normal"],
+)
+def test_heavy_tails_cost_no_accuracy(stretch):
+    gains, excess_losses = [], []
+    for random in map(np.random.default_rng, range(10)):
+        z = random.normal(size=(2200, 10))
+        X, y = stretch(z), z @ random.normal(size=10) + random.normal(size=2200) > 0
+        train, test, gold = (X[:200], y[:200]), X[200:], y[200:]
+        ours = probabilities(fit(*train)[0], test)
+        theirs = LogisticRegression().fit(*train).predict_proba(test)
+        gains.append(np.mean(ours.argmax(1) == gold) - np.mean(theirs.argmax(1) == gold))
+        excess_losses.append(log_loss(gold, ours) - log_loss(gold, theirs))
+    assert np.mean(gains) > -0.015
+    assert np.mean(excess_losses) <= 0
+
+
+@pytest.mark.parametrize(
     ("make", "units"), [(principal_components, "raw"), (unlike_units, "standard")]
 )
 def test_the_record_says_which_prior_was_used(make, units):
