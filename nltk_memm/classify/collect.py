@@ -95,6 +95,8 @@ class Collector:
         """
         rows = self._read_rows(featuresets)
         features = list(self._columns)
+        if np.bool_ in self._category_types:
+            features = [(n, bool(v) if type(v) is np.bool_ else v) for n, v in features]
         self._check_declared(features)
         is_plain = self._category_types == _PLAIN_TYPES and not self._has_floats
         if self._floats or self._for_all or any(self._is_numeric.values()) or not is_plain:

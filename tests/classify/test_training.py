@@ -78,6 +78,16 @@ def test_absent_words_may_be_false_or_left_out():
     assert loss(train(full), full) == pytest.approx(loss(train(bags), bags), rel=1e-4)
 
 
+@pytest.mark.parametrize("width", [4, 100])
+def test_numpys_bools_give_the_same_model_as_pythons(width):
+    table = np.random.default_rng(0).random((30, width)) < 0.3
+    numpys, pythons = (
+        train([(dict(enumerate(row)), number % 3) for number, row in enumerate(rows)])
+        for rows in (table, table.tolist())
+    )
+    assert numpys.weights() == pytest.approx(pythons.weights())
+
+
 def test_auto_with_too_few_examples_to_hold_out():
     assert train([({"a": 1}, "x"), ({}, "y")], gaussian_prior_sigma="auto").classify({}) == "y"
 
