@@ -1,10 +1,12 @@
 """`MaxentEstimator`: the classifier with scikit-learn's interface."""
 
 import hashlib
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise, repeat
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -26,6 +28,7 @@ from .linear.softmax import LN2
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.exceptions import ConvergenceWarning
     from sklearn.utils import check_array, check_consistent_length, column_or_1d
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
@@ -75,9 +78,7 @@ class MaxentEstimator(ClassifierMixin, BaseEstimator):
         if _is_matrix(X) and self.gaussian_prior_sigma in (None, "auto"):
             X, targets, weights = _in_standard_form(X, targets, weights)
         options = self.get_params() | {"labels": labels, "example_weights": weights, "trace": 0}
-        options["class_weights"] = by_label = options.pop("class_weight")
-        if isinstance(by_label, Mapping):  # a fold may lack a label
-            options["class_weights"] = {x: by_label[x] for x in by_label if x in labels}
+        options["class_weights"] = _class_weights(options.pop("class_weight"), labels)
         self._table = None if issparse(X) or isinstance(X, list) else _Table.of(X)
         if _is_matrix(X) and not (self._table and self._table.named):
             self.classifier_ = _train_on_matrix(X, targets, options)
@@ -89,6 +90,9 @@ class MaxentEstimator(ClassifierMixin, BaseEstimator):
         training: Any = self.classifier_.training
         if training.stop == "interrupted":  # a search must not go on to score half a model
             raise KeyboardInterrupt
+        if training.stop == "max_iter" and (self.algorithm != "adagrad" or self.max_iter):
+            message = f"{self.algorithm} did not converge in {training.steps} steps; raise max_iter"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
         self.n_iter_ = max(training.steps, 1)
         return self
 
@@ -240,12 +244,25 @@ def _checked_labels(X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array]:
         raise ValueError("MaxentEstimator requires y to be passed, but the target y is None")
     y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
     check_classification_targets(y)
-    weights = np.ones(len(y)) if sample_weight is None else sample_weight
+    weights = 1.0 if sample_weight is None else sample_weight
+    if isinstance(weights, Real):
+        weights = np.full(len(y), weights)
     weights = column_or_1d(check_array(weights, ensure_2d=False, ensure_non_negative=True))
     check_consistent_length(X, y, weights)
     if not weights.any():
         raise ValueError("every sample weight is zero")
     return y, weights
+
+
+def _class_weights(given: Any, labels: list[Any]) -> Any:
+    """By scikit-learn's rule: a fold may lack a class, so stray keys pass if no class lacks one."""
+    if not isinstance(given, Mapping):
+        return given
+    strays = [key for key in given if key not in labels]
+    unweighted = [label for label in labels if label not in given]
+    if strays and unweighted:
+        raise ValueError(f"class_weight names {strays}, but not the classes {unweighted}")
+    return {label: given[label] for label in labels if label in given}
 
 
 def _in_standard_form(X: Any, targets: Array, weights: Array) -> tuple[Any, Array, Array]:

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy.sparse import csr_matrix
 from sklearn.datasets import make_classification
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -37,6 +38,32 @@ def test_a_given_sigma_is_logistic_regression(container, n_classes, C):
     assert ours.intercept_ == pytest.approx(theirs.intercept_, abs=2e-3)
     for test in (X, csr_matrix(X)):
         assert ours.predict_proba(test) == pytest.approx(theirs.predict_proba(X), abs=2e-3)
+
+
+@pytest.mark.parametrize("estimator", [MaxentEstimator, LogisticRegression])
+def test_class_weight_may_name_other_classes_only_if_it_names_all(estimator):
+    X, y = make_classification(40, random_state=0)
+    for class_weight in {"0": 1, "1": 5}, {0: 1, 2: 5}:
+        with pytest.raises(ValueError, match="class_weight"):
+            estimator(class_weight=class_weight).fit(X, y)
+    more, exact = (estimator(class_weight=w).fit(X, y) for w in ({0: 1, 1: 5, 2: 3}, {1: 5}))
+    assert more.coef_ == pytest.approx(exact.coef_)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("algorithm", ["lbfgs", "adagrad"])
+def test_it_warns_at_max_iter(algorithm):
+    X, y = make_classification(200, random_state=0)
+    X = csr_matrix(X > 0, dtype=float)
+    MaxentEstimator(algorithm=algorithm).fit(X, y)
+    with pytest.warns(ConvergenceWarning, match="raise max_iter"):
+        MaxentEstimator(algorithm=algorithm, max_iter=1).fit(X, y)
+
+
+def test_one_sample_weight_is_for_every_example():
+    X, y = make_classification(40, random_state=0)
+    one, each = (MaxentEstimator(1).fit(X, y, weight) for weight in (3, [3] * 40))
+    assert one.coef_ == pytest.approx(each.coef_)
 
 
 def test_dicts_give_the_classifiers_model():
