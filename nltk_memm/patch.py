@@ -4,12 +4,14 @@ import copyreg
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from functools import cache
 from importlib import import_module
-from types import ModuleType, SimpleNamespace
+from types import ModuleType
 from typing import Any
 
 from . import english
 from .classify.classifier import MaxentClassifier, NltkMaxentClassifier
+from .english.tagging import NltkStandIn
 
 _undo = ExitStack()
 _applied: set[Callable[[], None]] = set()
@@ -54,8 +56,8 @@ def _patch_tagger() -> None:
     tag = import_module("nltk.tag")
     _swap((tag.pos_tag, english.pos_tag), (tag.pos_tag_sents, english.pos_tag_sents))
     # Other packages may hold on to NLTK's functions, which ask this one for a tagger.
-    theirs, ours = tag._get_tagger, SimpleNamespace(tag=english.pos_tag)
-    _replace(tag, "_get_tagger", lambda lang=None: ours if lang == "eng" else theirs(lang))
+    theirs, ours = tag._get_tagger, cache(NltkStandIn.english)
+    _swap((theirs, lambda lang=None: ours() if lang in (None, "eng") else theirs(lang)))
 
 
 def _swap(*pairs: tuple[object, object], in_script: bool = True) -> None:

@@ -3,8 +3,9 @@
 import re
 
 import pytest
+from nltk import Tree
 
-from nltk_memm import MEMMTagger, experiments
+from nltk_memm import MEMMChunker, MEMMTagger, experiments
 from nltk_memm.classify import evaluation as of_labels
 from nltk_memm.tables import Table, as_markdown, as_text
 from nltk_memm.tag import evaluation as of_tags
@@ -54,3 +55,9 @@ def test_one_report_in_both_forms():
         "| ------ | --: |",
         r"| 'x\\n' |  10 |",
     ]
+
+
+def test_a_chunkers_score():
+    trees = [Tree("S", [Tree("NP", [("dogs", "NNS")]), ("bark", "VBP")])] * 3
+    score = MEMMChunker.train(trees, trace=0).accuracy(trees)
+    assert score._repr_markdown_().splitlines()[2].count("100.00%") == 4

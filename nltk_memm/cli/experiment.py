@@ -12,6 +12,7 @@ from ..corpus.texts import Wanted
 from ..storage import Source, check_writable
 from .inputs import Input
 from .texts import TEXT_COLUMNS, column_name
+from .workers import joblib_workers_ending_with_us
 
 Option = Callable[[Any], Any]
 
@@ -116,13 +117,14 @@ def _run(name: str, format: str, output: Path | None, plot: Path | None, **given
     if details and format != "table":
         raise click.UsageError("--details goes with --format table")
     if name != "optimizers":
-        settings["splits"] = _take_splits(settings, default_folds=5 if name == "rich" else None)
+        settings["splits"] = _take_splits(settings, cross_validate=name == "rich")
     if output and settings.get("data") and output.exists() and output.samefile(settings["data"]):
         raise ValueError(f"the output would replace the input {output}")
     data = _take_tagged(settings) if name == "taggers" else _take_senses(settings)
     if data is not None:
         settings["data"] = data
-    results = getattr(experiments, name)(**settings)
+    with joblib_workers_ending_with_us():
+        results = getattr(experiments, name)(**settings)
     text = f"{results.text()}\n{results.details()}" if details else results.text(format)
     click.echo(text.encode(), nl=False)  # UTF-8, whatever the locale
     if output:
@@ -162,17 +164,13 @@ def _take_tagged(settings: dict[str, Any]) -> Any:
     return [sentence.tagged() for sentence in files.sentences(pairs=False)]
 
 
-def _take_splits(settings: dict[str, Any], default_folds: int | None) -> Any:
-    from ..experiments import Folds, RandomSplits
+def _take_splits(settings: dict[str, Any], cross_validate: bool) -> Any:
+    from ..experiments.splits import Folds, choose_splits
 
-    names = {"splits": "count", "test_size": "test_size"}
-    random = {names[key]: settings.pop(key) for key in names if key in settings}
-    folds, seed = settings.pop("folds", None if random else default_folds), settings.pop("seed")
-    if folds is None:
-        return RandomSplits(**random, seed=seed)
-    if random:
+    if "folds" in settings and settings.keys() & {"splits", "test_size"}:
         raise click.UsageError("--folds goes with neither --splits nor --test-size")
-    return Folds(folds, seed)
+    given = {name: settings.pop(name, None) for name in ("splits", "folds", "test_size", "seed")}
+    return choose_splits(**given, usual=Folds() if cross_validate else None)
 
 
 def _check_files(output: Path | None, plot: Path | None) -> None:

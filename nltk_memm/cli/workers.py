@@ -2,17 +2,20 @@
 
 import gc
 import multiprocessing
+import os
 import signal
 import sys
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from joblib import effective_n_jobs
+from joblib import effective_n_jobs, parallel_config
 
 from ..threads import n_threads, one_thread
 
@@ -21,6 +24,7 @@ Result = TypeVar("Result")
 _CAN_FORK = sys.platform == "linux"
 _MOST_WORKERS = 4  # by default: one process reads for all, and cannot keep many more busy
 _AHEAD = 2  # batches for each worker: one in hand and one waiting, so that memory stays bounded
+_WATCH_SECONDS = 0.2  # how often a worker looks for its parent
 _job: Callable[[Any], Any]  # in a worker
 
 
@@ -47,7 +51,7 @@ def _in_workers(
 ) -> Iterator[Result]:
     context = multiprocessing.get_context("fork" if _CAN_FORK else "spawn")
     running: deque[Future[Result]] = deque()
-    with ProcessPoolExecutor(n_workers, context, _start_worker, (job,)) as pool:
+    with ProcessPoolExecutor(n_workers, context, _start_worker, (job, os.getpid())) as pool:
         while True:
             try:
                 batch = next(batches, None)
@@ -60,6 +64,11 @@ def _in_workers(
             while running and (len(running) > n_workers * _AHEAD or running[0].done()):
                 yield running.popleft().result()
         yield from (future.result() for future in running)
+
+
+def joblib_workers_ending_with_us() -> AbstractContextManager[Any]:
+    """Within this, joblib starts workers that cannot outlive the command."""
+    return parallel_config("loky", initializer=_end_with, initargs=(os.getpid(),))
 
 
 @contextmanager
@@ -80,10 +89,22 @@ def _on_one_core(job: Callable[[Any], Result], batch: Any) -> Result:
         return job(batch)
 
 
-def _start_worker(job: Callable[[Any], Any]) -> None:
+def _start_worker(job: Callable[[Any], Any], parent: int) -> None:
     global _job
     _job = job
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the first process's to handle
+    _end_with(parent)
+
+
+def _end_with(parent: int) -> None:
+    """A killed process cannot stop its workers, so each watches for itself becoming an orphan."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_WATCH_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _run(batch: Any) -> Any:

@@ -1,14 +1,15 @@
 """NLTK's `pos_tag` and `pos_tag_sents`, on our English model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
+from typing import Any
 
 from nltk.tag import map_tag
 from nltk.tag import pos_tag as nltk_pos_tag
 from nltk.tag import pos_tag_sents as nltk_pos_tag_sents
 
 from ..tag.sentences import Tagged
-from ..tag.tagger import shared_english
+from ..tag.tagger import Limits, MEMMTagger, shared_english
 
 # The universal tag set of Petrov, Das and McDonald. NLTK's copy of it is a download.
 _PENN_TAGS = {
@@ -40,7 +41,7 @@ def pos_tag(tokens: Iterable[str], tagset: str | None = None, lang: str = "eng")
     """
     if lang != "eng":
         return nltk_pos_tag(tokens, tagset, lang)
-    tagged = _tagger().tag(tokens)  # type: ignore[arg-type]
+    tagged = _tagger().tag(_keys_or_items(tokens))
     return _mapped(tagged, tagset) if tagset else tagged
 
 
@@ -50,8 +51,20 @@ def pos_tag_sents(
     """`pos_tag` for each sentence, but faster."""
     if lang != "eng":
         return nltk_pos_tag_sents(sentences, tagset, lang)
-    tagged = _tagger().tag_sents(sentences)  # type: ignore[arg-type]
+    tagged = _tagger().tag_sents(map(_keys_or_items, _keys_or_items(sentences)))
     return [_mapped(sentence, tagset) for sentence in tagged] if tagset else tagged
+
+
+class NltkStandIn(MEMMTagger):
+    """The tagger that NLTK's own functions get under the patch. It takes what `pos_tag` takes."""
+
+    def tag(self, tokens: Iterable[str], constraints: Limits = None) -> Tagged:
+        return super().tag(_keys_or_items(tokens), constraints)
+
+
+def _keys_or_items(items: Any) -> Any:
+    """NLTK tags the keys of a dict, such as a FreqDist. Our taggers take one for a mistake."""
+    return list(items) if isinstance(items, Mapping) else items
 
 
 def _mapped(tagged: Tagged, tagset: str) -> Tagged:

@@ -11,7 +11,7 @@ from .checks import whole_numbers
 from .models import Examples, choose_models, measure
 from .outcomes import Outcome
 from .results import Results
-from .splits import DEFAULT_SPLITS, Split, Splits
+from .splits import Split, Splits, choose_splits
 
 EXAMPLES = (100, 200, 500, 1000, 2000, 5000, 10_000)
 
@@ -20,13 +20,17 @@ def names(
     *,
     examples: Iterable[int] = EXAMPLES,
     models: Iterable[str] | None = None,
-    splits: Splits = DEFAULT_SPLITS,
+    splits: Splits | int | None = None,
+    folds: int | None = None,
+    test_size: int | None = None,
+    seed: int | None = None,
     jobs: int | None = None,
 ) -> Results:
     """Accuracy with NLTK's `names_demo_features`, by the number of training `examples`.
 
     A number beyond the training part stands for all of it. The other arguments are as in `bow`.
     """
+    splits = choose_splits(splits, folds, test_size, seed)
     counts, models = whole_numbers("number of examples", examples, least=1), choose_models(models)
     labelled = labelled_names()
     parts = splits.of(len(labelled))

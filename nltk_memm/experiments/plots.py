@@ -81,6 +81,7 @@ def _dots(figure: Figure, names: Sequence[str], scores: Scores) -> None:
     """A dot for each cell, on a bar of one standard deviation."""
     panels = list(panels_of(scores))
     for axes, panel in _arrange(figure, panels, 2, 5.0, 1.0 + 0.7 * len(panels[0].rows)):
+        axes.sharex(figure.axes[0])
         places = np.arange(len(panel.rows))
         shifts = (np.arange(len(panel.columns)) + 0.5) / len(panel.columns) * 0.7 - 0.35
         for (column, looks), shift in zip(_looks(panel), shifts):
@@ -94,9 +95,9 @@ def _dots(figure: Figure, names: Sequence[str], scores: Scores) -> None:
         axes.set_yticks(places[1:] - 0.5, minor=True)
         axes.tick_params(axis="y", which="both", length=0)
         axes.set(xlabel=_ACCURACY, ylim=(len(places) - 0.5, -0.5))
-        axes.sharex(figure.axes[0])
         axes.grid(axis="x")
         axes.grid(axis="y", which="minor", color="0.75")
+    figure.axes[0].autoscale(axis="x")  # to the scores of all panels
     _legend(figure)
 
 

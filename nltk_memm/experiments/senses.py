@@ -15,7 +15,7 @@ from .instances import Data, Words, choose_words
 from .models import choose_models, measure
 from .outcomes import Outcome
 from .results import Results
-from .splits import DEFAULT_FOLDS, DEFAULT_SPLITS, Split, Splits
+from .splits import Folds, Split, Splits, choose_splits
 
 Detector = Callable[..., Featureset]
 
@@ -30,7 +30,10 @@ def bow(
     sizes: Iterable[int] = SIZES,
     by: str = "frequency",
     models: Iterable[str] | None = None,
-    splits: Splits = DEFAULT_SPLITS,
+    splits: Splits | int | None = None,
+    folds: int | None = None,
+    test_size: int | None = None,
+    seed: int | None = None,
     jobs: int | None = None,
 ) -> Results:
     """Accuracy of a bag of words, by the size of its vocabulary.
@@ -41,8 +44,13 @@ def bow(
     :param by: how each training part's words are ranked: see `features.vocabulary`.
     :param models: of "majority", "naive-bayes", "maxent" and "scikit-learn"; by default, all that
         are installed.
+    :param splits: how many random splits to average over, each holding out `test_size` examples;
+        or a `RandomSplits` or `Folds`.
+    :param folds: cross-validate over so many folds instead.
+    :param seed: that of the shuffles.
     :param jobs: joblib's `n_jobs`. The results do not depend on it.
     """
+    splits = choose_splits(splits, folds, test_size, seed)
     grid = Grid.of(sizes, 0, False, by)
     scores = _run_grid(grid, words, data, models, splits, jobs)
     return Results(f"Bag of words by {by}: {splits}", ("word", "size", "model"), scores, "curves")
@@ -55,10 +63,14 @@ def collocations(
     windows: Iterable[int] = WINDOWS,
     tags: bool = False,
     models: Iterable[str] | None = None,
-    splits: Splits = DEFAULT_SPLITS,
+    splits: Splits | int | None = None,
+    folds: int | None = None,
+    test_size: int | None = None,
+    seed: int | None = None,
     jobs: int | None = None,
 ) -> Results:
     """Accuracy of the words, and with `tags` the POS tags, in a window. The rest is as in `bow`."""
+    splits = choose_splits(splits, folds, test_size, seed)
     grid = Grid.of(0, windows, tags, "frequency")
     scores = _run_grid(grid, words, data, models, splits, jobs)
     title = f"Collocations with tags: {splits}" if tags else f"Collocations: {splits}"
@@ -74,10 +86,14 @@ def combined(
     tags: bool = False,
     by: str = "frequency",
     models: Iterable[str] | None = None,
-    splits: Splits = DEFAULT_SPLITS,
+    splits: Splits | int | None = None,
+    folds: int | None = None,
+    test_size: int | None = None,
+    seed: int | None = None,
     jobs: int | None = None,
 ) -> Results:
     """Accuracy of `bow` and `collocations` together, for every size and window."""
+    splits = choose_splits(splits, folds, test_size, seed)
     grid = Grid.of(sizes, windows, tags, by)
     scores = _run_grid(grid, words, data, models, splits, jobs)
     nearby = "collocations with tags" if tags else "collocations"
@@ -90,10 +106,14 @@ def rich(
     *,
     data: Data | None = None,
     models: Iterable[str] | None = None,
-    splits: Splits = DEFAULT_FOLDS,
+    splits: Splits | int | None = None,
+    folds: int | None = None,
+    test_size: int | None = None,
+    seed: int | None = None,
     jobs: int | None = None,
 ) -> Results:
     """Accuracy of `features.rich`, cross-validated. The arguments are as in `bow`."""
+    splits = choose_splits(splits, folds, test_size, seed, usual=Folds())
     detectors = {"rich": features.rich}
     return compare(detectors, words, data=data, models=models, splits=splits, jobs=jobs)
 
@@ -106,7 +126,10 @@ def compare(
     size: int | None = None,
     by: str = "frequency",
     models: Iterable[str] | None = None,
-    splits: Splits = DEFAULT_SPLITS,
+    splits: Splits | int | None = None,
+    folds: int | None = None,
+    test_size: int | None = None,
+    seed: int | None = None,
     jobs: int | None = None,
 ) -> Results:
     """Accuracy of your own features. The other arguments are as in `bow`.
@@ -114,6 +137,7 @@ def compare(
     :param detectors: named functions from a senseval instance to a feature dict.
     :param size: if given, each function also gets `vocabulary=`, the training part's best words.
     """
+    splits = choose_splits(splits, folds, test_size, seed)
     if not (
         isinstance(detectors, Mapping) and detectors and all(map(callable, detectors.values()))
     ):

@@ -1,6 +1,6 @@
 """Seeded ways to part examples into training and test."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -79,4 +79,26 @@ class Folds:
 
 
 Splits = RandomSplits | Folds
-DEFAULT_SPLITS, DEFAULT_FOLDS = RandomSplits(), Folds()
+
+
+def choose_splits(
+    splits: Splits | int | None,
+    folds: int | None,
+    test_size: int | None,
+    seed: int | None,
+    usual: Splits | None = None,
+) -> Splits:
+    """What an experiment's keywords ask for. `usual` stands in if they name no kind of split."""
+    if folds is not None:
+        if splits is not None or test_size is not None:
+            raise ValueError("folds goes with neither splits nor test_size")
+        splits = Folds(folds)
+    elif splits is None:
+        splits = usual if usual and test_size is None else RandomSplits()
+    elif not isinstance(splits, Splits):
+        splits = RandomSplits(splits)
+    if test_size is not None:
+        if isinstance(splits, Folds):
+            raise ValueError("folds have no test_size")
+        splits = replace(splits, test_size=test_size)
+    return splits if seed is None else replace(splits, seed=seed)

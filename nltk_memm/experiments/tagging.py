@@ -19,7 +19,7 @@ from .cells import Cell, Setting, finished, run_cells
 from .checks import whole_number
 from .outcomes import Outcome
 from .results import Results
-from .splits import DEFAULT_SPLITS, Split, Splits
+from .splits import Split, Splits, choose_splits
 
 Sentence = Sequence[tuple[Any, Any]]
 Text = list[Sentence]
@@ -32,7 +32,10 @@ def taggers(
     *,
     data: Iterable[Sentence] | FilePath | None = None,
     sentences: int | None = None,
-    splits: Splits = DEFAULT_SPLITS,
+    splits: Splits | int | None = None,
+    folds: int | None = None,
+    test_size: int | None = None,
+    seed: int | None = None,
     jobs: int | None = None,
 ) -> Results:
     """Accuracy of NLTK's HMM, greedy MaxEnt, and the MEMM of order 1 and 2.
@@ -42,6 +45,7 @@ def taggers(
     :param data: in place of treebank, sentences of (word, tag) pairs, or a file of them.
     :param sentences: use only so many from the start. `splits` counts sentences too.
     """
+    splits = choose_splits(splits, folds, test_size, seed)
     limit = sentences if sentences is None else whole_number("sentences", sentences, least=2)
     kind = "treebank sentences" if data is None else "sentences"
     if data is None:

@@ -17,6 +17,7 @@ from nltk.tree import Tree
 from ..checks import brief
 from ..compiled import Array
 from ..storage import FilePath, State, checking, modelfile, require
+from ..tables import Table, as_markdown
 from .constraints import Constraints, Masks, check_constraints, listed_tags
 from .features.builtin import ExtraFeatures
 from .features.detector import Detector
@@ -50,6 +51,15 @@ class Chunk(NamedTuple):
     end: int
     label: str
     confidence: float
+
+
+class _ShownScore(ChunkScore):
+    """NLTK's scores, which a notebook shows as a table."""
+
+    def _repr_markdown_(self) -> str:
+        shares = self.accuracy(), self.precision(), self.recall(), self.f_measure()
+        header = "IOB accuracy", "precision", "recall", "F1"
+        return as_markdown([Table([[f"{share:.2%}" for share in shares]], ">>>>", header)])
 
 
 class MEMMChunker(ChunkParserI):
@@ -194,7 +204,7 @@ class MEMMChunker(ChunkParserI):
 
     def accuracy(self, gold: Iterable[Tree]) -> ChunkScore:
         """Precision, recall and F-measure against the chunk trees in `gold`."""
-        sentences, score = _split_trees(gold), ChunkScore()
+        sentences, score = _split_trees(gold), _ShownScore()
         found = self.tagger.tag_sents([tokens for tokens, _ in sentences], self._valid)
         for (tokens, spans), tagged in zip(sentences, found):
             # NLTK's scorer takes only (word, POS) leaves.

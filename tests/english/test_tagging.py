@@ -127,3 +127,20 @@ with ThreadPoolExecutor(4) as pool:
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout == "loading\nDET\n", result.stderr
+
+
+@pytest.mark.parametrize("kind", [nltk.FreqDist, dict.fromkeys, set, np.array])
+def test_any_collection_of_words_is_tagged_in_its_own_order(kind, patched):
+    words = kind([*BOOK, BOOK[-1]])
+    expected = pos_tag(list(words))
+    assert pos_tag(words) == nltk.tag._get_tagger().tag(words) == expected
+    assert pos_tag_sents([words]) == nltk.tag._get_tagger().tag_sents([words]) == [expected]
+    assert pos_tag_sents(nltk.FreqDist([tuple(words)])) == [expected]
+
+
+@pytest.mark.parametrize("lang", [(), ("eng",)])
+def test_nltk_hands_out_our_whole_tagger(lang, patched):
+    tagger = nltk.tag._get_tagger(*lang)
+    assert isinstance(tagger, MEMMTagger)
+    assert tagger.accuracy([pos_tag(BOOK)]) == 1
+    assert pickle.loads(pickle.dumps(tagger)).tag(BOOK) == pos_tag(BOOK)

@@ -55,3 +55,16 @@ def test_a_failure_leaves_the_old_plot(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="disk full"):
         made_up("dots", word=["line"], model=["maxent"]).plot(path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("means", [(0.79, 0.87), (0.87, 0.79), (0.5, 0.1, 0.9)])
+def test_every_dot_is_in_view(means):
+    scores = [
+        ({"features": number, "word": "hard", "model": "maxent"}, mean + noise)
+        for number, mean in enumerate(means)
+        for noise in (-0.01, 0.01)
+    ]
+    figure = Results("Title", ("features", "word", "model"), scores).plot()
+    figure.image("png")
+    ((low, high),) = {axes.get_xlim() for axes in figure.axes}
+    assert low < min(means) - 0.01 < max(means) + 0.01 < high
