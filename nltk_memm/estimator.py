@@ -247,7 +247,8 @@ def _checked_labels(X: Any, y: Any, sample_weight: Any) -> tuple[Array, Array]:
     weights = 1.0 if sample_weight is None else sample_weight
     if isinstance(weights, Real):
         weights = np.full(len(y), weights)
-    weights = column_or_1d(check_array(weights, ensure_2d=False, ensure_non_negative=True))
+    checks = {"ensure_2d": False, "ensure_non_negative": True, "input_name": "sample_weight"}
+    weights = column_or_1d(check_array(weights, **checks))
     check_consistent_length(X, y, weights)
     if not weights.any():
         raise ValueError("every sample weight is zero")
