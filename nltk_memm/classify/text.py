@@ -1,7 +1,7 @@
 """`TextClassifier`: from labelled strings to a model that holds its own tokenising."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from nltk.classify import ClassifierI
@@ -18,19 +18,25 @@ from .evaluation import Evaluation, evaluate
 from .index import FeatureIndex
 from .labels import example_place, in_stable_order, number_labels
 from .model import DictModel, SparseEncoding, WeightedFeature, tie_order
-from .options import parse_options
-from .singletons import learn_sparse
-from .text_terms import UNKNOWN, Vocabulary, count_terms, find_terms, map_batches
-from .text_weighting import choose_scales, weigh
+from .options import Options, parse_options
+from .text_terms import Vocabulary, count_terms, find_terms, map_batches
+from .text_training import Texts, fit_calibrated
+from .text_weighting import weigh
+from .training import weights_of_examples
 
 Self = TypeVar("Self", bound="TextClassifier")
 
 KIND = "text classifier"
 # Texts have unit length, so a term's value is small and its weight must be large. Accuracy is
-# level from 10 to 25; short texts have their best log loss below that, and long ones above.
+# level from 10 to 25.
 _SIGMA = 15.0
+_SIGMAS = [2.0, 5.0, _SIGMA, 40.0]  # those that "auto" tries
 _STEPS = 15  # at that sigma, later ones change neither the accuracy nor the log loss on new texts
 _MANY_TERMS = 1_000_000  # beyond this, those of a single text are most of the model, and add little
+_OPTIONS = {
+    "labels", "class_weights", "example_weights", "count_cutoff",
+    "algorithm", "l1", "dropout", "max_iter", "tolerance",
+}  # fmt: skip
 _OWN_ATTRIBUTES = {"_vocabulary", "_scales", "_model", "_tie_order", "training", "columns"}
 
 
@@ -62,37 +68,40 @@ class TextClassifier(ClassifierI):
         labelled_texts: Iterable[tuple[str, Hashable]],
         *,
         trace: int = 3,
-        gaussian_prior_sigma: float | None = None,
+        gaussian_prior_sigma: float | Literal["auto"] | None = None,
         **options: Any,
     ) -> Self:
         """Train on (text, label) pairs, read once. Ctrl-C returns the best model so far.
 
+        :param gaussian_prior_sigma: with a number, the probabilities are not calibrated.
         :param options: `labels`, `class_weights`, `example_weights`, `count_cutoff`, `algorithm`,
-            `l1`, `max_iter` and `tolerance`, as docs/texts.md describes.
+            `l1`, `dropout`, `max_iter` and `tolerance`, as docs/texts.md describes.
         """
-        if isinstance(gaussian_prior_sigma, str):  # the scales have seen the labels it would hide
-            raise ValueError("for texts, the prior's sigma must be a number")
-        if gaussian_prior_sigma is None and not options.keys() & {"algorithm", "l1", "tolerance"}:
-            options.setdefault("max_iter", _STEPS)
-        options.update(trace=trace, gaussian_prior_sigma=gaussian_prior_sigma or _SIGMA)
-        settings = parse_options(options, others=())
+        settings = _settings(options, trace, gaussian_prior_sigma)
         seen: list[Hashable] = []
-        vocabulary, rows = count_terms(_texts_of(labelled_texts, seen))
+        vocabulary, counts = count_terms(_texts_of(labelled_texts, seen))
         labels = settings.labels or in_stable_order(seen)
         targets = number_labels(seen, labels, example_place)
-        usual_cutoff = 2 if vocabulary.n_columns > _MANY_TERMS else 1
-        cutoff = settings.count_cutoff or usual_cutoff
-        if cutoff > 1:
-            vocabulary, rows = vocabulary.without_rare(rows, cutoff)
-        scales = choose_scales(rows, targets, len(labels), vocabulary.are_words())
-        weigh(*rows, scales)
-        if cutoff > 1:
-            rows = rows.select(rows.columns != UNKNOWN)
-        linear, training = learn_sparse(rows, len(scales), targets, labels, settings)
+        weights = weights_of_examples(targets, labels, settings)
+        texts = Texts(counts, vocabulary.are_words(), targets, weights, labels)
+        if not weights.all():
+            texts = texts.only(weights > 0)
+        cutoff = settings.count_cutoff or (2 if vocabulary.n_columns > _MANY_TERMS else 1)
+        stays = texts.common_terms(cutoff)
+        vocabulary, texts = vocabulary.only(stays), texts.knowing(stays)
+        if gaussian_prior_sigma == "auto":
+            fit = fit_calibrated(texts, settings, cutoff, _SIGMAS)
+        elif gaussian_prior_sigma:
+            fit = texts.fit(settings)
+        else:
+            fit = fit_calibrated(texts, settings, cutoff, [_SIGMA])
+        scales, linear, training = fit
+        if settings.penalty.l1:  # a term with no weights stays, as it adds to a text's length
+            linear, _ = linear.pruned(needed=np.ones(len(scales), bool))
         encoding = SparseEncoding(labels, FeatureIndex(vocabulary.features), linear.layout, True)
         # Single precision halves the file, and is far finer than what training resolves.
-        weights = np.append(linear.weights, linear.bias).astype(np.float32).astype(float)
-        return cls(vocabulary, scales, encoding.model(weights), training)
+        rounded = np.append(linear.weights, linear.bias).astype(np.float32).astype(float)
+        return cls(vocabulary, scales, encoding.model(rounded), training)
 
     @property
     def n_terms(self) -> int:
@@ -198,6 +207,20 @@ class TextClassifier(ClassifierI):
         best = np.empty(len(texts), np.uint32)
         rank(scores, self._tie_order, True, best)
         return scores, best.tolist()
+
+
+def _settings(options: dict[str, Any], trace: int, sigma: float | str | None) -> Options:
+    if unexpected := options.keys() - _OPTIONS:
+        choices = ", ".join(sorted({*_OPTIONS, "gaussian_prior_sigma", "trace"}))
+        raise TypeError(
+            f"unexpected keyword argument {min(unexpected)!r}; for texts, the choices are {choices}"
+        )
+    given = {keyword: value for keyword, value in options.items() if value is not None}
+    if not sigma or sigma == "auto":
+        sigma = _SIGMA
+        if not (given.get("l1") or given.keys() & {"algorithm", "tolerance"}):
+            given.setdefault("max_iter", _STEPS)
+    return parse_options({**given, "trace": trace, "gaussian_prior_sigma": sigma}, others=())
 
 
 def _texts_of(examples: Iterable[Any], labels: list[Hashable]) -> Iterator[str]:

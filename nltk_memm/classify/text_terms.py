@@ -120,12 +120,12 @@ class Vocabulary:
         self.n_columns = n_columns
         return Rows(terms.starts, columns, terms.counts.copy())  # not a view of a larger buffer
 
-    def without_rare(self, rows: Rows, cutoff: int) -> tuple["Vocabulary", Rows]:
-        """Only the terms that are in `cutoff` of the rows, and the rows with the others unknown."""
-        stays = np.bincount(rows.columns, minlength=self.n_columns) >= cutoff
+    def only(self, stays: Array) -> "Vocabulary":
+        """The terms of the columns where the mask is true."""
+        if stays.all():
+            return self
         lines = compress(self.spellings.splitlines(keepends=True), stays[1:].tolist())
-        columns = np.where(stays, stays.cumsum(), UNKNOWN).astype(np.uint32)
-        return Vocabulary("".join(lines)), rows._replace(columns=columns[rows.columns])
+        return Vocabulary("".join(lines))
 
     def are_words(self) -> Array:
         """Whether each column is that of a whole word, which has two spaces."""

@@ -113,7 +113,7 @@ def learn(
             model, training = fit(
                 X,
                 targets,
-                example_weights=_example_weights(targets, labels, options),
+                example_weights=weights_of_examples(targets, labels, options),
                 penalty=options.penalty,
                 solver=options.solver,
                 fill=options.fill,
@@ -155,7 +155,7 @@ def kinds_of(features: Sequence[Feature], n_features: int) -> dict[str, Any]:
     return {"magnitudes": magnitudes, "booleans": booleans}
 
 
-def _example_weights(targets: Array, labels: Sequence[Hashable], options: Options) -> Array:
+def weights_of_examples(targets: Array, labels: Sequence[Hashable], options: Options) -> Array:
     """Each example's weight times its label's."""
     example_weights = np.ones(len(targets))
     if options.example_weights is not None:

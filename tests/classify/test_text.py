@@ -11,9 +11,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 from nltk_memm import MaxentClassifier, TextClassifier
-from nltk_memm.classify import text_terms
+from nltk_memm.classify import text_terms, text_training
 from nltk_memm.classify.evaluation import evaluate
 from nltk_memm.classify.text_terms import count_terms
 from nltk_memm.classify.text_weighting import choose_scales, weigh
@@ -127,7 +130,9 @@ def test_with_nothing_to_go_by_the_commonest_label_wins(examples):
         (lambda: TextClassifier.train(["ab"]), r"example 0: expected a \(text, label\) pair"),
         (lambda: TextClassifier.train([("a", 1), (np.nan, 2)]), "example 1: the text must be a"),
         (lambda: TextClassifier.train([("a", 1), ("b", np.nan)]), "example 1: the label is miss"),
-        (lambda: TextClassifier.train(REVIEWS, gaussian_prior_sigma="auto"), "must be a number"),
+        (lambda: TextClassifier.train(REVIEWS, gaussian_prior_sigma="wide"), "must be a number"),
+        (lambda: TextClassifier.train(REVIEWS, numeric=True), "argument 'numeric'; for texts"),
+        (lambda: TextClassifier.train(REVIEWS, initial=REVIEWS), "argument 'initial'; for texts"),
         (lambda: TextClassifier.train(REVIEWS).classify(["a"]), "expected a string, got list"),
         (lambda: TextClassifier.train(REVIEWS).classify_many("a"), "expected a list of strings"),
         (lambda: TextClassifier.train(REVIEWS).classify_many(["a", None]), "text 1: expected"),
@@ -153,4 +158,118 @@ def test_a_text_may_be_one_word_that_was_never_seen():
         (x, file) for file in ("male.txt", "female.txt") for x in nltk.corpus.names.words(file)
     ]
     random.Random(0).shuffle(names)
-    assert TextClassifier.train(names[1000:]).evaluate(names[:1000]).accuracy > 0.76
+    model = TextClassifier.train(names[1000:])
+    assert model.evaluate(names[:1000]).accuracy > 0.76
+    assert abs(overconfidence(model, names[:1000])) < 0.05  # though some names are in both lists
+
+
+def overconfidence(model, examples):
+    answers = model.prob_classify_many(text for text, _ in examples)
+    return np.mean([each.prob(each.max()) for each in answers]) - model.evaluate(examples).accuracy
+
+
+def log_loss(model, examples):
+    texts, gold = zip(*examples)
+    return -np.log([p.prob(y) for p, y in zip(model.prob_classify_many(texts), gold)]).mean()
+
+
+@pytest.mark.corpus("sentence_polarity")
+@pytest.mark.parametrize(
+    ("size", "flipped", "kept", "copies"),
+    [(300, 0, 1, 1), (4000, 0.2, 1, 1), (2500, 0, 0.053, 1), (2000, 0.5, 1, 1), (300, 0, 1, 5)],
+    ids=["small", "noisy", "lopsided", "random", "repeated"],
+)
+def test_probabilities_are_calibrated(size, flipped, kept, copies):
+    corpus, chance = nltk.corpus.sentence_polarity, random.Random(0)
+    examples = [
+        (line, (label == "pos") != (chance.random() < flipped))
+        for label in corpus.categories()
+        for line in corpus.raw(categories=label).splitlines()
+        if label == "neg" or chance.random() < kept
+    ]
+    chance.shuffle(examples)
+    train, test = examples[:size] * copies, examples[-3000:]
+    model, (texts, gold) = TextClassifier.train(train), zip(*test)
+    peer = make_pipeline(TfidfVectorizer(), LogisticRegression(C=10)).fit(*zip(*train))
+    assert abs(overconfidence(model, test)) < 0.05
+    assert log_loss(model, test) < metrics.log_loss(gold, peer.predict_proba(texts)) + 0.01
+
+
+def noisy_texts(size, seed=0):
+    """A text's first word gives its label 3 times in 4, and the others are noise."""
+    chance = random.Random(seed)
+    cues = [chance.randrange(2) for _ in range(size)]
+    noise = [" ".join(map(str, chance.sample(range(2000), 5))) for _ in cues]
+    return [(f"{'ab'[cue]} {x}", cue ^ (chance.random() < 0.25)) for cue, x in zip(cues, noise)]
+
+
+def test_calibration_changes_no_balanced_label_and_a_given_sigma_has_none():
+    train, test = noisy_texts(400), noisy_texts(2000, seed=1)
+    train = [each for label in (0, 1) for each in [x for x in train if x[1] == label][:180]]
+    model = TextClassifier.train(train, max_iter=10)
+    plain = TextClassifier.train(train, max_iter=10, gaussian_prior_sigma=15)
+    texts = [text for text, _ in test]
+    assert model.classify_many(texts) == plain.classify_many(texts)
+    assert abs(overconfidence(model, test)) < 0.05 < overconfidence(plain, test)
+
+
+def test_auto_narrows_the_prior_for_noisy_labels():
+    train, test = noisy_texts(400), noisy_texts(2000, seed=1)
+    model = TextClassifier.train(train, gaussian_prior_sigma="auto")
+    assert model.training.sigma < 15
+    assert log_loss(model, test) < log_loss(TextClassifier.train(train), test)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"gaussian_prior_sigma": "auto"},
+        {"class_weights": "balanced"},
+        {"labels": ["unseen", "rare", "bad", "good"]},
+        {"algorithm": "adagrad", "dropout": 0.1},
+        {"algorithm": "iis"},
+    ],
+)
+@pytest.mark.parametrize("copies", [1, 20])
+def test_a_handful_of_texts_is_learnt(options, copies):
+    examples = [*REVIEWS, ("No opinion", "rare")]
+    assert TextClassifier.train(examples * copies, **options).evaluate(examples).accuracy == 1
+
+
+def test_a_rare_label_that_no_trial_can_predict_keeps_its_texts():
+    train = [(text, number < 5) for number, (text, _) in enumerate(noisy_texts(200))]
+    assert TextClassifier.train(train).evaluate(train).accuracy == 1
+
+
+def test_a_text_of_no_weight_teaches_nothing():
+    train = noisy_texts(100)
+    weights = iter([1] * 100 + [0] * 50)
+    model = TextClassifier.train(train + noisy_texts(50, seed=1), example_weights=weights)
+    assert model.top_features(None) == TextClassifier.train(train).top_features(None)
+
+
+def test_calibration_keeps_the_pull_of_class_weights():
+    train, texts = noisy_texts(400), [text for text, _ in noisy_texts(500, seed=1)]
+    models = (TextClassifier.train(train, class_weights={1: weight}) for weight in (1, 10))
+    plain, pulled = (
+        np.mean([p.prob(1) for p in each.prob_classify_many(texts)]) for each in models
+    )
+    assert pulled > plain + 0.05
+
+
+def test_l1_drops_its_zero_weights():
+    train = noisy_texts(100)
+    model = TextClassifier.train(train, l1=0.1)
+    n_weights = len(model.to_state()["weight_outputs"])
+    assert 0 < n_weights == len(model.top_features(None)) < model.n_terms
+
+
+def test_ctrl_c_while_calibrating_gives_the_model_and_says_so(monkeypatch, capsys):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(text_training, "_hold_out", interrupt)
+    model = TextClassifier.train(REVIEWS)
+    assert (model.training.stop, model.evaluate(REVIEWS).accuracy) == ("interrupted", 1)
+    assert "not calibrated" in capsys.readouterr().err

@@ -1,0 +1,217 @@
+"""From counts of terms to a model, and the factor that makes its probabilities honest.
+
+The terms' scales have seen the labels, so a model is surer of its own texts than any one prior can
+correct, most of all when they are few or noisy. Trial models, scales and all, are therefore learnt
+from some texts and scored on others. One factor for all scores is fitted there (temperature
+scaling). A factor below 1 also flattens the labels' frequencies, so some of those are put back.
+"""
+
+import math
+import sys
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from ..compiled import Array
+from ..linear import LinearModel, Rows, Training
+from ..linear.softmax import LN2
+from ..linear.sparse import offsets
+from .options import Options
+from .singletons import learn_sparse
+from .text_terms import UNKNOWN
+from .text_weighting import choose_scales, weigh
+
+_FOLDS = 5
+_ENOUGH_HELD_OUT = 400  # texts besides those of the commonest label, which alone tell little
+_MOST_HELD_OUT = 2000  # texts, for one trial
+_CHEAP_WORK = 400_000  # terms of texts, times labels: a trial of this size takes very little time
+_FEWEST, _FEWEST_PER_LABEL = 750, 20  # texts, for a trial to behave as the whole model does
+_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2  # any run of its multiples, modulo 1, is evenly spread
+
+
+class Fit(NamedTuple):
+    scales: Array  # [column]
+    linear: LinearModel
+    training: Training
+
+
+class HeldOut(NamedTuple):
+    scores: Array  # [text, label], in bits
+    targets: Array
+    weights: Array
+
+
+class Calibration(NamedTuple):
+    """Scores become `factor * (scores + pull * log_frequencies)`."""
+
+    loss: float  # on the held-out texts
+    factor: float
+    pull: float
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Labelled texts, as counts of their terms."""
+
+    counts: Rows
+    is_word: Array  # [column]
+    targets: Array  # [text]
+    weights: Array  # [text]: its own times its label's
+    labels: Sequence[Hashable]
+
+    def only(self, chosen: Array) -> "Texts":
+        """The texts where the mask is true."""
+        starts, columns, values = self.counts
+        lengths = np.diff(starts).astype(np.intp)
+        entries = np.repeat(chosen, lengths)
+        counts = Rows(offsets(lengths[chosen]), columns[entries], values[entries])
+        return Texts(counts, self.is_word, self.targets[chosen], self.weights[chosen], self.labels)
+
+    def common_terms(self, cutoff: int) -> Array:
+        """[column]: whether the term is in `cutoff` of the texts."""
+        is_common = self.counts.count_columns(len(self.is_word)) >= cutoff
+        is_common[UNKNOWN] = True
+        return is_common
+
+    def knowing(self, stays: Array) -> "Texts":
+        """The same texts, with the terms outside the mask unknown and the others renumbered."""
+        if stays.all():
+            return self
+        columns = np.where(stays, stays.cumsum() - 1, UNKNOWN).astype(np.uint32)
+        counts = self.counts._replace(columns=columns[self.counts.columns])
+        return replace(self, counts=counts, is_word=self.is_word[stays])
+
+    def weighed(self, scales: Array) -> Rows:
+        """The values of the known terms."""
+        rows = self.counts._replace(values=self.counts.values.copy())
+        weigh(*rows, scales)
+        is_known = rows.columns != UNKNOWN
+        return rows if is_known.all() else rows.select(is_known)
+
+    def log_frequencies(self) -> Array:
+        """[label], in bits, relative to the commonest. One with no texts counts as the rarest."""
+        totals = np.bincount(self.targets, self.weights, len(self.labels))
+        return np.log2(totals.clip(totals[totals > 0].min()) / totals.max())
+
+    def fit(self, options: Options) -> Fit:
+        scales = choose_scales(self.counts, self.targets, len(self.labels), self.is_word)
+        options = replace(options, example_weights=self.weights, class_weights=None)
+        rows = self.weighed(scales)
+        return Fit(scales, *learn_sparse(rows, len(scales), self.targets, self.labels, options))
+
+
+def fit_calibrated(texts: Texts, options: Options, cutoff: int, sigmas: Sequence[float]) -> Fit:
+    """The model of whichever sigma does best on held-out texts, with its weights rescaled."""
+    fit = texts.fit(options)  # first, so that Ctrl-C has a model to give
+    if fit.training.stop == "interrupted":
+        return fit
+    usual = options.penalty
+    choices = [replace(options, penalty=replace(usual, sigma=sigma)) for sigma in sigmas]
+    try:
+        trials = [_hold_out(texts, each, cutoff, len(sigmas) > 1) for each in choices]
+    except KeyboardInterrupt:
+        print("Interrupted: the probabilities are not calibrated", file=sys.stderr)
+        return fit._replace(training=fit.training._replace(stop="interrupted"))
+    if not len(trials[0].targets):
+        return fit
+    frequencies = texts.log_frequencies()
+    calibrations = [_calibrate(trial, frequencies, 0.0) for trial in trials]
+    best = calibrations.index(calibration := min(calibrations))
+    if choices[best].penalty != usual:
+        fit = texts.fit(choices[best])
+    if calibration.factor < 1:
+        calibration = _calibrate(trials[best], frequencies, _safe_pull(texts, fit))
+    (_, factor, pull), linear = calibration, fit.linear
+    bias = factor * (linear.bias + pull * frequencies)
+    return fit._replace(linear=replace(linear, weights=factor * linear.weights, bias=bias))
+
+
+def _calibrate(held_out: HeldOut, log_frequencies: Array, most_pull: float) -> Calibration:
+    scores, targets, weights = held_out
+
+    def loss(point: Array) -> float:
+        """With a standard normal prior, so that a handful of texts cannot move either far."""
+        log_factor, pull = point
+        logprobs = log_softmax(LN2 * math.exp(log_factor) * (scores + pull * log_frequencies), 1)
+        return point @ point / 2 - weights @ logprobs[np.arange(len(targets)), targets]
+
+    best = minimize(loss, np.zeros(2), bounds=[(-7, 7), (0, most_pull)], tol=1e-5)
+    return Calibration(best.fun, math.exp(best.x[0]), best.x[1])
+
+
+def _safe_pull(texts: Texts, fit: Fit) -> float:
+    """Half the pull at which a text that the model has learnt would go to a commoner label."""
+    scores, frequencies = fit.linear.scores(texts.weighed(fit.scales)), texts.log_frequencies()
+    is_learnt = scores.argmax(axis=1) == texts.targets
+    leads = (scores.max(axis=1, keepdims=True) - scores)[is_learnt]
+    gains = frequencies - frequencies[texts.targets[is_learnt], np.newaxis]
+    return (leads[gains > 0] / gains[gains > 0]).min(initial=2) / 2
+
+
+def _hold_out(texts: Texts, options: Options, cutoff: int, thorough: bool) -> HeldOut:
+    """The scores that trial models give to texts that they did not learn from.
+
+    Unless `thorough`, the trials of a large set learn from less of it, as the factor is much the
+    same.
+    """
+    originals = _originals(texts)
+    share = 1 - 1 / _FOLDS if thorough else _share_to_learn(texts)
+    unit = texts.weights.sum() / len(np.unique(originals))  # copies are no more evidence
+    parts = [HeldOut(np.empty((0, len(texts.labels))), texts.targets[:0], texts.weights[:0])]
+    for learnt, judged in _splits(texts, originals, share):
+        stays = (part := texts.only(learnt)).common_terms(cutoff)
+        scales, linear, training = part.knowing(stays).fit(replace(options, trace=0))
+        if training.stop == "interrupted":
+            raise KeyboardInterrupt
+        part = texts.only(judged).knowing(stays)
+        parts.append(
+            HeldOut(linear.scores(part.weighed(scales)), part.targets, part.weights / unit)
+        )
+    return HeldOut(*map(np.concatenate, zip(*parts)))
+
+
+def _share_to_learn(texts: Texts) -> float:
+    n_labels = len(texts.labels)
+    cheap = _CHEAP_WORK / max(len(texts.counts.columns) * n_labels, 1)
+    needed = max(_FEWEST, _FEWEST_PER_LABEL * n_labels) / len(texts.targets)
+    return min(max(cheap, needed, 1 / _FOLDS), 1 - 1 / _FOLDS)
+
+
+def _originals(texts: Texts) -> Array:
+    """[text]: the number of the text that it is a copy of, or else its own.
+
+    Repeats that mostly change the label, as in lists of men's and women's names, are not copies.
+    """
+    counts = texts.counts
+    keys = np.random.default_rng(0).integers(1 << 64, size=len(texts.is_word), dtype=np.uint64)
+    sums = np.diff(offsets(keys[counts.columns])[counts.starts])
+    _, firsts, groups = np.unique(sums, return_index=True, return_inverse=True)
+    originals, own = firsts[groups], np.arange(counts.size)
+    agree = (texts.targets[originals] == texts.targets)[originals != own]
+    return originals if 2 * agree.sum() >= len(agree) else own
+
+
+def _splits(texts: Texts, originals: Array, share: float) -> Iterator[tuple[Array, Array]]:
+    """Masks of a `share` of each label's texts to learn from, and of others to judge by.
+
+    Copies of a text stay together, or learning it by heart would seem to pay.
+    """
+    order = np.random.default_rng(0).permutation(np.unique(originals))
+    order = order[np.argsort(texts.targets[order], kind="stable")]
+    ranks = np.zeros(len(originals))
+    ranks[order] = np.arange(len(order))
+    n_judged, is_commonest = 0, texts.targets == np.bincount(texts.targets).argmax()
+    for fold in range(_FOLDS):
+        places = ((ranks[originals] + 0.5) * _GOLDEN_RATIO + fold / _FOLDS) % 1
+        learnt = places < share
+        judged = ~learnt & (places < share + _MOST_HELD_OUT / len(order))
+        judged &= np.isin(texts.targets, texts.targets[learnt])  # the whole model knows every label
+        if judged.any():
+            yield learnt, judged
+        n_judged += len(np.unique(originals[judged & ~is_commonest]))
+        if n_judged >= _ENOUGH_HELD_OUT:
+            return
