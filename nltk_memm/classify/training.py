@@ -159,13 +159,13 @@ def weights_of_examples(targets: Array, labels: Sequence[Hashable], options: Opt
     """Each example's weight times its label's."""
     example_weights = np.ones(len(targets))
     if options.example_weights is not None:
-        example_weights = _amounts(options.example_weights, "example_weights")
+        example_weights = amounts(options.example_weights, "example_weights")
         if len(example_weights) != len(targets):
             raise ValueError(f"{len(example_weights)} example_weights for {len(targets)} examples")
     if isinstance(by_label := options.class_weights, Mapping):
         if strays := by_label.keys() - labels:
             raise ValueError(f"class_weights names {strays.pop()!r}, which is not a label")
-        factors = _amounts([by_label.get(label, 1) for label in labels], "class_weights")
+        factors = amounts([by_label.get(label, 1) for label in labels], "class_weights")
         example_weights *= factors[targets]
     elif isinstance(by_label, str) and by_label == "balanced":
         totals = np.bincount(targets, example_weights)
@@ -178,7 +178,7 @@ def weights_of_examples(targets: Array, labels: Sequence[Hashable], options: Opt
     return example_weights
 
 
-def _amounts(given: Iterable[float], keyword: str) -> Array:
+def amounts(given: Iterable[float], keyword: str) -> Array:
     if isinstance(given, (str, Mapping)):
         raise TypeError(f"{keyword} must be a list of numbers, got {brief(given)}")
     try:

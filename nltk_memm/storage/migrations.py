@@ -14,7 +14,7 @@ from .markers import Marker
 
 State = dict[str, Any]
 
-FORMAT = 2
+FORMAT = 3
 
 
 def _separate_bias(state: State) -> State:
@@ -62,6 +62,13 @@ def _magnitudes_and_prior(state: State) -> State:
     return {**state, "fills": none, "positions": none, "evidence": None}
 
 
+def _lemma_totals(state: State) -> State:
+    """For lemmas, every token had a weight of 1."""
+    if not (lemmas := state.get("lemmas")):
+        return state
+    return {**state, "lemmas": {**lemmas, "totals": lemmas["counts"].astype(np.float64)}}
+
+
 # For each older format, the steps that lead to the next one, in order.
 STEPS: dict[int, list[Callable[[State], State]]] = {
     1: [
@@ -70,6 +77,7 @@ STEPS: dict[int, list[Callable[[State], State]]] = {
         _add_scheme,
         _magnitudes_and_prior,
     ],
+    2: [_lemma_totals],
 }
 
 

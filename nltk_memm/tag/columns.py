@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Any
 
 from ..checks import brief, is_listable
+from .features import Lexicon
 from .lemmas import Lemmatizer
 from .sentences import Places, Tokens, word_of
 
@@ -62,18 +63,22 @@ class Columns:
         place = self.names.index(LEMMA)
         return [(*label[:place], lemma, *label[place:]) for label, lemma in zip(labels, lemmas)]
 
-    def trained(self, sentences: list[Tokens], tags: list[Sequence[Any]]) -> "Columns":
+    def trained(
+        self,
+        sentences: list[Tokens],
+        tags: list[Sequence[Any]],
+        weights: Sequence[float] | None,
+        lexicons: Sequence[Lexicon],
+    ) -> "Columns":
         """The same columns, whose lemmatizer has also learnt from this text."""
         if LEMMA not in self.names:
             return self
-        pairs = zip(chain.from_iterable(sentences), chain.from_iterable(tags))
-        tokens, known = zip(*(pair for pair in pairs if pair[1] is not None))
-        place = self.names.index(LEMMA)
-        lemmas = known if len(self.names) == 1 else [tag[place] for tag in known]
-        labels: Any = self.labels(known)
-        return Columns(
-            self.names, Lemmatizer.train(_words(tokens), labels, lemmas, self.lemmatizer)
-        )
+        every, place = list(chain.from_iterable(tags)), self.names.index(LEMMA)
+        lemmas = every if len(self.names) == 1 else [tag and tag[place] for tag in every]
+        words = _words(chain.from_iterable(sentences))
+        labels: Any = self.labels(every)
+        lemmatizer = Lemmatizer.train(words, labels, lemmas, self.lemmatizer, weights, lexicons)
+        return Columns(self.names, lemmatizer)
 
 
 def _words(tokens: Iterable[Any]) -> list[str]:

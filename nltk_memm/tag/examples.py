@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..classify.options import Options
+from ..classify.training import amounts
 from ..compiled import Array
 from .sentences import Places, Tokens
 
@@ -88,13 +89,24 @@ class Examples:
 
     def options(self) -> Options:
         """The user's, with a weight for each example in place of one for each token."""
-        if self._options.example_weights is None:
+        weights = token_weights(self._options, self.originals)
+        if weights is None:
             return self._options
-        weights, n_tokens = list(self._options.example_weights), sum(map(len, self.originals))
-        if len(weights) != n_tokens:
-            raise ValueError(f"{len(weights)} example_weights for {n_tokens} tokens")
         chosen = [weights[origin] for origin in self.origins[self.is_labelled]]
         return replace(self._options, example_weights=chosen)
+
+
+def token_weights(options: Options, sentences: list[Tokens]) -> list[float] | None:
+    """The user's `example_weights`, checked."""
+    if options.example_weights is None:
+        return None
+    weights, n_tokens = (
+        amounts(options.example_weights, "example_weights"),
+        sum(map(len, sentences)),
+    )
+    if len(weights) != n_tokens:
+        raise ValueError(f"{len(weights)} example_weights for {n_tokens} tokens")
+    return weights.tolist()
 
 
 def _number_distinct(sentences: list[Tokens]) -> list[int]:

@@ -51,7 +51,8 @@ def from_state(saved: State, code: dict[str, Any], source: object) -> tuple[Deco
         decoder = Decoder(
             features, classifier, saved["order"], saved["beam"], saved["decisive_lead"]
         )
-        lemmatizer = Lemmatizer.from_state(saved["lemmas"]) if saved["lemmas"] else None
+        lexicons = features.schema.lexicons if isinstance(features, BuiltinFeatures) else []
+        lemmatizer = Lemmatizer.from_state(saved["lemmas"], lexicons) if saved["lemmas"] else None
         decoder.best_tags(([], 0), None)  # the first sentence need not wait for the scorer
         return decoder, Columns(column_names(saved["columns"]), lemmatizer)
 

@@ -24,6 +24,7 @@ from . import state
 from .columns import Columns, column_names
 from .constraints import Constraints
 from .decoder import DECISIVE_LEAD, Batch, Decoder, Limits, batches_of, check_beam
+from .examples import token_weights
 from .explanation import Explanation, explain
 from .features import Detector, ExtraFeatures, Lexicon
 from .interface import SentenceTagger
@@ -96,7 +97,10 @@ class MEMMTagger(SentenceTagger):
         if not any(sentences):
             raise ValueError("there are no tagged tokens to train on")
         named.check(sentences, tags)
-        named = named.trained(sentences, tags)  # first, so that Ctrl-C never cuts just this short
+        weights = token_weights(settings, sentences)
+        settings = replace(settings, example_weights=weights)  # they may have been an iterator
+        # Lemmas come first, so that Ctrl-C never cuts just them short.
+        named = named.trained(sentences, tags, weights, recipe.lexicons)
         features, model, training = recipe.train(sentences, list(map(named.labels, tags)), settings)
         classifier = MaxentClassifier.from_model(model, training)
         decoder = Decoder(features, classifier, recipe.order, beam, DECISIVE_LEAD)

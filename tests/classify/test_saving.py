@@ -193,12 +193,12 @@ def test_foreign_files(load_bytes, examples):
 
 
 def test_newer_formats(load_bytes, examples, monkeypatch):
-    with pytest.raises(ValueError, match=r"has format 3, .* upgrade"):
-        load_bytes(pack(*unpack(fixture()), version=3))
+    with pytest.raises(ValueError, match=r"has format 99, .* upgrade"):
+        load_bytes(pack(*unpack(fixture()), version=99))
     with monkeypatch.context() as future:
-        future.setattr(modelfile, "FORMAT", 3)
+        future.setattr(modelfile, "FORMAT", 99)
         pickled = pickle.dumps(train(examples))
-    with pytest.raises(ValueError, match="the pickle has format 3"):
+    with pytest.raises(ValueError, match="the pickle has format 99"):
         pickle.loads(pickled)
 
 

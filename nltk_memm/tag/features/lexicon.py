@@ -70,6 +70,10 @@ class Lexicon:
         number = self._index.get(word) or self._index.get(word.lower())
         return self._classes[number] if number else None
 
+    def entries(self) -> list[str]:
+        """Its words and phrases."""
+        return list(self._numbers)
+
     def attributes(self, prefix: str) -> dict[str, Attribute | ContextAttribute]:
         """What the lexicon says of a token, by names that start with `prefix`."""
         attributes: dict[str, Attribute | ContextAttribute] = {

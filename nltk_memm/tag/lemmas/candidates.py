@@ -1,7 +1,7 @@
 """Listing the lemmas that a word could have, each with its features. Strings are hashed."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,13 +11,35 @@ from ...sequence.hashing import hash_letters, hash_table, lookup
 from ..strings import Strings, key_of
 
 LONGEST_WORD = 64  # longer tokens are addresses and the like, which do not inflect
-N_FEATURES = 14
 _MOST_CANDIDATES = 96  # for a word, which usually has about ten
-_LEMMA, _LEMMA_AND_POS, _EDIT, _FIRST_ADDITION, _LAST_ADDITION = range(1, 6)  # kinds of fact
+
+# Saved weights are found by keys that hold the numbers of these kinds, so add new ones at the end.
+_LEMMA, _LEMMA_AND_POS, _EDIT, _FIRST_ADDITION, _LAST_ADDITION, _EDIT_AND_POS, _LISTED = range(1, 8)
+N_FEATURES = 14
+(
+    _EDIT_BY_POS,
+    _EDIT_AFTER_STEM,
+    _JOINT,  # the letters on both sides of the cut, with the addition
+    _SHORT_EDIT_BY_POS,
+    _SHORT_LEMMA_END,
+    _LONG_LEMMA_END,
+    _WHOLE_LEMMA,
+    _LENGTH,
+    _LEMMA_COUNTS,
+    _LEMMA_COUNT_BY_LENGTH,
+    _LEMMA_AND_EDIT_COUNTS,
+    _EDIT_COUNT_BY_CUT,
+    _PREFIX_EDIT_BY_START,
+    _PREFIX_EDIT_BY_END,
+    _HEAD_START,  # no feature: see `head_start_key`
+) = range(N_FEATURES + 1)
+
+# A candidate's standing. It is known only if an edit that its part of speech has had makes it.
+UNKNOWN, UNKNOWN_WORD, KNOWN, KNOWN_WITH_OTHER_POS, LISTED_WORD = range(5)  # WORD: it is unedited
 
 
 class Known(NamedTuple):
-    """What the training words show."""
+    """What the training words and the lexicons show."""
 
     facts: Array  # a hash table: how often each lemma and edit came, and each letter's additions
     additions: Strings  # the first is empty
@@ -29,13 +51,21 @@ class Known(NamedTuple):
         pos: Sequence[int],
         edits: Sequence[tuple[str, str]],
         additions: Sequence[tuple[str, str]],
+        listed: Sequence[str],
     ) -> "Known":
         """`edits` are (ending, addition), and `additions` (ending's first letter, addition)."""
         lemma = Strings.of(lemmas).hashes()
         ending = Strings.of([ending for ending, _ in edits]).hashes()
         added = Strings.of([added for _, added in edits]).hashes()
-        seen = key_of(_LEMMA, lemma), key_of(_LEMMA_AND_POS, lemma, np.array(pos, np.int64))
-        keys, counts = np.unique([*seen, key_of(_EDIT, ending, added)], return_counts=True)
+        tags = np.array(pos, np.int64)
+        seen = [
+            key_of(_LEMMA, lemma),
+            key_of(_LEMMA_AND_POS, lemma, tags),
+            key_of(_EDIT, ending, added),
+            key_of(_EDIT_AND_POS, ending, added, tags),
+            key_of(_LISTED, Strings.of(listed).hashes()),
+        ]
+        keys, counts = np.unique(np.concatenate(seen), return_counts=True)
         letters = Strings.of([letter for letter, _ in additions]).hashes()  # each in one run
         letters, firsts, sizes = np.unique(letters, return_index=True, return_counts=True)
         facts = hash_table(
@@ -53,6 +83,7 @@ class Candidates(NamedTuple):
     words: Array
     cuts: Array  # how many letters are kept
     additions: Array
+    standings: Array
     is_right: Array
     features: Array  # [candidate, N_FEATURES]
 
@@ -68,15 +99,15 @@ class Candidates(NamedTuple):
         """In training, each word's own lemma and edit are left out of what is known."""
         answers = Strings.of(lemmas).hashes() if lemmas else np.full(len(words), -1, np.int64)
         room = len(words) * _MOST_CANDIDATES
-        numbers = (np.empty(room, np.int64) for _ in range(3))
+        numbers = (np.empty(room, np.int64) for _ in range(4))
         found = cls._make([*numbers, np.empty(room, bool), np.empty((room, N_FEATURES), np.int64)])
         used = _list(known, Strings.of(words), pos, prefix_edits, answers, found)
         return cls._make(array[:used] for array in found)
 
     def best(self, weights: Array, owners: Array, n_owners: int) -> Array:
-        """Of the candidates of each owner's words, the first with the most weight; or else -1."""
-        best = np.full(n_owners, -1, np.int64)
-        _choose(weights, self.features, owners[self.words], np.full(n_owners, -np.inf), best)
+        """Of the candidates of each owner's words, the one that wins; or else -1."""
+        best, scores = np.full(n_owners, -1, np.int64), np.empty(len(self.words), np.int64)
+        _choose(weights, self, owners, scores, best.copy(), best)
         return best
 
 
@@ -88,9 +119,20 @@ def feature_rows(features: Array, keys: Array) -> Rows:
 
 
 @inline
+def head_start_key(standing: Any, rival: Any) -> Any:
+    """For the weight that a candidate gains over one that scores higher, by their standings."""
+    return key_of(_HEAD_START, standing, rival)
+
+
+@inline
 def _scale(count: int) -> int:
     """0, 1, 2 to 3, 4 to 7, or more."""
     return int(count > 0) + int(count > 1) + int(count > 3) + int(count > 7)
+
+
+@inline
+def _note(row: Array, kind: int, a: int, b: int = 0, c: int = 0) -> None:
+    row[kind] = key_of(kind, a, b, c)
 
 
 @kernel
@@ -119,8 +161,13 @@ def _list(
         if not 0 < end - start <= LONGEST_WORD:
             continue
         prefix_edit, limit = prefix_edits[word], used + _MOST_CANDIDATES
+        word_start = hash_letters(letters, start, min(start + 3, end))
+        word_end = hash_letters(letters, max(end - 2, start), end)
         for cut in range(end, start - 1, -1):
             stem, ending = hash_letters(letters, start, cut), hash_letters(letters, cut, end)
+            stem2 = hash_letters(letters, max(cut - 2, start), cut)
+            stem3 = hash_letters(letters, max(cut - 3, start), cut)
+            ending2 = hash_letters(letters, cut, min(cut + 2, end))
             letter = hash_letters(letters, cut, min(cut + 1, end))
             first = lookup(facts, key_of(_FIRST_ADDITION, letter))
             last = lookup(facts, key_of(_LAST_ADDITION, letter))
@@ -132,43 +179,59 @@ def _list(
                 own = int(lemma == answers[word])
                 as_lemma = _scale(lookup(facts, key_of(_LEMMA, lemma)) - own)
                 as_edit = _scale(lookup(facts, key_of(_EDIT, ending, added)) - own)
-                is_plain_cut = addition == 0 and cut > start
-                if used == limit or not (is_plain_cut or as_lemma or as_edit):
+                length, is_plain_cut = cut - start + stop - begin, addition == 0
+                if used == limit or length == 0 or not (is_plain_cut or as_lemma or as_edit):
                     continue
-                with_pos = _scale(lookup(facts, key_of(_LEMMA_AND_POS, lemma, tag)) - own)
-                length, n_cut = cut - start + stop - begin, min(end - cut, 8)
-                stem2 = hash_letters(letters, max(cut - 2, start), cut)
-                stem3 = hash_letters(letters, max(cut - 3, start), cut)
-                ending2 = hash_letters(letters, cut, min(cut + 2, end))
+                with_pos = 0
+                if as_lemma:
+                    with_pos = _scale(lookup(facts, key_of(_LEMMA_AND_POS, lemma, tag)) - own)
+                is_word = is_plain_cut and cut == end and prefix_edit == 0
+                standing = UNKNOWN_WORD if is_word else UNKNOWN
+                if as_edit and lookup(facts, key_of(_EDIT_AND_POS, ending, added, tag)):
+                    if with_pos:
+                        standing = KNOWN
+                    elif lookup(facts, key_of(_LISTED, lemma)):
+                        standing = LISTED_WORD if is_word else KNOWN
+                    elif as_lemma:
+                        standing = KNOWN_WITH_OTHER_POS
                 row = found.features[used]
-                row[0] = key_of(0, ending, added, tag)
-                row[1] = key_of(1, ending, added, stem3)
-                row[2] = key_of(2, ending2, added, stem2)
-                row[3] = key_of(3, ending2, added, tag)
-                row[4] = key_of(4, stem2, added, tag)
-                row[5] = key_of(5, stem3, added, tag)
-                row[6] = key_of(6, lemma)
-                row[7] = key_of(7, min(length, 9), tag)
-                row[8] = key_of(8, as_lemma, with_pos, tag)
-                row[9] = key_of(9, as_lemma, min(length, 6), min(addition, 1))
-                row[10] = key_of(10, as_lemma, as_edit, prefix_edit)
-                row[11] = key_of(11, as_edit, n_cut)
-                row[12] = key_of(12, prefix_edit, hash_letters(letters, start, min(start + 3, end)))
-                row[13] = key_of(
-                    13, prefix_edit, hash_letters(letters, max(end - 2, start), end), tag
-                )
+                _note(row, _EDIT_BY_POS, ending, added, tag)
+                _note(row, _EDIT_AFTER_STEM, ending, added, stem3)
+                _note(row, _JOINT, ending2, added, stem2)
+                _note(row, _SHORT_EDIT_BY_POS, ending2, added, tag)
+                _note(row, _SHORT_LEMMA_END, stem2, added, tag)
+                _note(row, _LONG_LEMMA_END, stem3, added, tag)
+                _note(row, _WHOLE_LEMMA, lemma)
+                _note(row, _LENGTH, min(length, 9), tag)
+                _note(row, _LEMMA_COUNTS, as_lemma, with_pos, tag)
+                _note(row, _LEMMA_COUNT_BY_LENGTH, as_lemma, min(length, 6), min(addition, 1))
+                _note(row, _LEMMA_AND_EDIT_COUNTS, as_lemma, as_edit, prefix_edit)
+                _note(row, _EDIT_COUNT_BY_CUT, as_edit, min(end - cut, 8))
+                _note(row, _PREFIX_EDIT_BY_START, prefix_edit, word_start)
+                _note(row, _PREFIX_EDIT_BY_END, prefix_edit, word_end, tag)
                 found.words[used], found.cuts[used] = word, cut - start
                 found.additions[used], found.is_right[used] = addition, own
+                found.standings[used] = standing
                 used += 1
     return used
 
 
 @kernel
-def _choose(weights: Array, features: Array, owners: Array, top: Array, best: Array) -> None:
-    """best[owner] = argmax over its candidates of sum(weights[features[candidate]])"""
-    for candidate in range(len(features)):
-        score, owner = 0, owners[candidate]
+def _choose(
+    weights: Array, found: Candidates, owners: Array, scores: Array, highest: Array, best: Array
+) -> None:
+    """best[owner] = argmax over its candidates of score + head start over the highest scorer"""
+    features, standings = found.features, found.standings
+    for candidate in range(len(scores)):
+        score, owner = 0, owners[found.words[candidate]]
         for feature in range(N_FEATURES):
             score += lookup(weights, features[candidate, feature])
-        if score > top[owner]:
-            top[owner], best[owner] = score, candidate
+        scores[candidate] = score
+        if highest[owner] < 0 or score > scores[highest[owner]]:
+            highest[owner] = best[owner] = candidate
+    for candidate in range(len(scores)):
+        owner = owners[found.words[candidate]]
+        rival = standings[highest[owner]]
+        scores[candidate] += lookup(weights, head_start_key(standings[candidate], rival))
+        if scores[candidate] > scores[best[owner]]:
+            best[owner] = candidate

@@ -5,7 +5,7 @@ speech, and whether the result is a lemma of other words. All strings here are i
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -13,7 +13,17 @@ import numpy as np
 from ...compiled import Array
 from ...linear import fit
 from ...sequence.hashing import hash_table
-from .candidates import N_FEATURES, Candidates, Known, feature_rows
+from .candidates import (
+    KNOWN,
+    KNOWN_WITH_OTHER_POS,
+    LISTED_WORD,
+    UNKNOWN,
+    UNKNOWN_WORD,
+    Candidates,
+    Known,
+    feature_rows,
+    head_start_key,
+)
 
 Example = tuple[str, int, str]  # a word, the number of its part of speech, and its lemma
 
@@ -25,20 +35,37 @@ _LEAST_COUNT = 3  # rarer features double the model, and gain nothing
 _UNIT = 1024  # weights are kept as whole numbers of this many to the bit
 _BATCH = 2000  # words, whose candidates then fit in about 25 MB
 
+# How many bits a known lemma may trail an unknown one by, and still win. Without a bound, "planes"
+# would be "plan". A word that is left as it is, such as "Hayes", is at least no invention.
+_HEAD_STARTS = {
+    (KNOWN, UNKNOWN): 10,
+    (KNOWN_WITH_OTHER_POS, UNKNOWN): 6,
+    (KNOWN, UNKNOWN_WORD): 2,
+    (LISTED_WORD, UNKNOWN): 10,
+}
+
 
 class Editor:
     """The edits and lemmas of some distinct examples, and the weights that rank candidates."""
 
-    def __init__(self, examples: Sequence[Example], weights: tuple[Array, Array] | None) -> None:
-        """`weights` are the features' keys and their values. If None, they are learnt."""
+    def __init__(
+        self,
+        examples: Mapping[Example, float],
+        listed: Sequence[str],
+        weights: tuple[Array, Array] | None,
+    ) -> None:
+        """From examples with how much each matters, and the words of any lexicons.
+
+        `weights` are the features' keys and their values. If None, they are learnt.
+        """
         words, pos, lemmas = zip(*examples) if examples else ((), (), ())
         self._prefix_edits = _common_prefix_edits(words, lemmas)
         self._prefixes = tuple(prefix for prefix, _ in self._prefix_edits)
         edits = list(map(self._ending_edit, words, lemmas))
         additions = _usual_additions(edits, lemmas)
         self._additions = ["", *(addition for _, addition in additions)]
-        self._known = Known.of(lemmas, pos, edits, additions)
-        self.weights = weights or self._learn(examples[:: len(examples) // _MOST_EXAMPLES + 1])
+        self._known = Known.of(lemmas, pos, edits, additions, listed)
+        self.weights = weights or _in_units(self._learn(examples) | _head_starts(examples, listed))
         self._weights = hash_table(*self.weights)
 
     def guess(self, words: Sequence[str], pos: Sequence[int]) -> list[str]:
@@ -56,22 +83,24 @@ class Editor:
                 lemmas[first + place] = variants[word][:cut] + self._additions[added]
         return lemmas
 
-    def _learn(self, examples: Sequence[Example]) -> tuple[Array, Array]:
-        """Train the classifier to tell right candidates from wrong ones."""
-        features, is_right = [np.empty((0, N_FEATURES), np.int64)], [np.empty(0, bool)]
-        for first in range(0, len(examples), _BATCH):
-            _, _, found = self._candidates(*zip(*examples[first : first + _BATCH]))
+    def _learn(self, examples: Mapping[Example, float]) -> dict[int, float]:
+        """Train the classifier to tell right candidates from wrong ones. Weights are by key."""
+        sample = list(examples)[:: len(examples) // _MOST_EXAMPLES + 1]
+        features, is_right, importance = [], [], []
+        for first in range(0, len(sample), _BATCH):
+            batch = sample[first : first + _BATCH]
+            _, owners, found = self._candidates(*zip(*batch))
             features.append(found.features.copy())  # frees the memory that was not needed
             is_right.append(found.is_right)
-        targets = np.concatenate(is_right)
-        if targets.all() or not targets.any():
-            return np.empty(0, np.int64), np.empty(0, np.int16)
-        every = np.concatenate(features)
+            importance.append(np.array([examples[each] for each in batch])[owners[found.words]])
+        if not sample or len(np.unique(targets := np.concatenate(is_right))) < 2:
+            return {}
+        every, shares = np.concatenate(features), np.concatenate(importance)
         keys, counts = np.unique(every, return_counts=True)
-        keys = keys[counts >= min(_LEAST_COUNT, len(examples) // 100)]
-        model, _ = fit(feature_rows(every, keys), targets, n_features=len(keys))
-        weights = np.round(np.diff(model.matrix()).ravel() * _UNIT).clip(-32767, 32767)
-        return keys[weights != 0], weights[weights != 0].astype(np.int16)
+        keys = keys[counts >= min(_LEAST_COUNT, len(sample) // 100)]
+        rows = feature_rows(every, keys)
+        model, _ = fit(rows, targets, n_features=len(keys), example_weights=shares / shares.mean())
+        return dict(zip(keys.tolist(), np.diff(model.matrix()).ravel().tolist()))
 
     def _candidates(
         self, words: Sequence[str], pos: Sequence[int], lemmas: Sequence[str] = ()
@@ -116,6 +145,25 @@ def shared_start(word: str, lemma: str) -> int:
     while word[:shared] != lemma[:shared]:
         shared -= 1
     return shared
+
+
+def _head_starts(examples: Iterable[Example], listed: Sequence[str]) -> dict[int, float]:
+    """By key. A word is not its own lemma for being in a lexicon that lists inflected words."""
+    entries, head_starts = set(listed), dict(_HEAD_STARTS)
+    has_form = [
+        word in entries for word, _, lemma in examples if word != lemma and lemma in entries
+    ]
+    if has_form.count(True) > has_form.count(False):
+        del head_starts[LISTED_WORD, UNKNOWN]
+    keys = head_start_key(*np.array(list(head_starts), np.int64).T)
+    return dict(zip(keys.tolist(), head_starts.values()))
+
+
+def _in_units(weights: dict[int, float]) -> tuple[Array, Array]:
+    """The sorted keys, and their weights as whole numbers, but for those that come to 0."""
+    keys = sorted(weights)
+    units = np.round([weights[key] * _UNIT for key in keys]).clip(-32767, 32767).astype(np.int16)
+    return np.array(keys, np.int64)[units != 0], units[units != 0]
 
 
 def _common_prefix_edits(words: Sequence[str], lemmas: Sequence[str]) -> list[tuple[str, str]]:

@@ -1,24 +1,25 @@
 """`Lemmatizer`: the lemmas of words whose other tags are known."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Hashable, Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import Any
 
 import numpy as np
 
 from ...checks import brief
 from ...storage import State, require
 from ...unicode import composed
+from ..features import Lexicon
 from .candidates import LONGEST_WORD
-from .edits import Editor, Example, shared_start
+from .casing import Casing, folded, usual
+from .edits import Editor, Example
 
 Tags = tuple[Hashable, ...]  # a token's other columns; the first stands for its part of speech
 Entry = tuple[str, Tags, str]  # a word, its tags and its lemma
-Key = TypeVar("Key")
-Value = TypeVar("Value")
 
 _CACHED = 100_000  # new words with their tags: about 20 MB
-_LOWER, _CAPITALISED, _AS_WRITTEN = range(3)  # how a lemma takes its case
+_BLANK = "_"  # what treebanks write for no lemma
 
 
 class Lemmatizer:
@@ -29,48 +30,67 @@ class Lemmatizer:
     ['mouse', 'hen']
     """
 
-    def __init__(self, counts: dict[Entry, int], weights: tuple[Any, Any] | None = None) -> None:
-        """From how often each entry was seen. With no `weights` for the editor, it trains them."""
-        self._counts, self._pos = counts, dict[Tags, int]()
-        examples = Counter[Example]()
-        cases, spellings = Counter[Any](), Counter[Any]()
+    def __init__(
+        self,
+        counts: Mapping[Entry, int],
+        totals: Mapping[Entry, float],
+        lexicons: Sequence[Lexicon],
+        weights: tuple[Any, Any] | None = None,
+    ) -> None:
+        """From each entry's number of tokens, and the total of their example weights.
+
+        With no `weights` for the editor, it trains them.
+        """
+        self._counts, self._totals, self._lexicons = counts, totals, lexicons
+        self._pos = dict[Tags, int]()
+        written, small = _Tally(), _Tally()
         for (word, tags, lemma), count in counts.items():
-            pos = self._pos.setdefault(tags[:1], len(self._pos))
-            folded, shape = _folded(lemma), _shape(word)
-            examples[_folded(word), pos, folded] += count
-            spellings[(folded, (pos, shape)), lemma] += count
-            if _is_editable(word):
-                for case in _LOWER, _CAPITALISED, _AS_WRITTEN:
-                    cases[(pos, shape), case] += _recased(folded, word, case) == lemma
-        self._known = _usual(
-            (((word, tags), lemma), n) for (word, tags, lemma), n in counts.items()
+            pos, total = self._pos.setdefault(tags[:1], len(self._pos)), totals[word, tags, lemma]
+            written.add((word, pos, lemma), count, total)
+            small.add((folded(word), pos, folded(lemma)), count, total)
+        self._known = usual(
+            (((word, tags), _trimmed(lemma, word)), total)
+            for (word, tags, lemma), total in totals.items()
         )
-        self._by_pos = _usual(
-            (((word, pos), lemma), n) for (word, pos, lemma), n in examples.items()
+        self._by_pos = usual(
+            (((word, pos), lemma), total) for (word, pos, lemma), total in small.totals.items()
         )
-        self._spellings, self._cases = _usual(spellings.items()), _usual(cases.items())
-        editable = [item for item in examples if _is_editable(item[0]) and _is_editable(item[2])]
-        self._editor = Editor(editable, weights)
+        self._casing = Casing(written.totals, written.means())
+        editable = {
+            (word, pos, lemma): mean
+            for (word, pos, lemma), mean in small.means().items()
+            if _is_editable(word) and _is_editable(lemma)
+        }
+        listed = [folded(entry) for lexicon in lexicons for entry in lexicon.entries()]
+        self._editor = Editor(editable, listed, weights)
         self._cache = self._known.copy()
 
     @classmethod
     def train(
         cls,
-        words: Iterable[str],
-        tags: Iterable[Tags],
-        lemmas: Iterable[str | None],
+        words: Sequence[str],
+        tags: Sequence[Tags],
+        lemmas: Sequence[str | None],
         initial: "Lemmatizer | None" = None,
+        example_weights: Sequence[float] | None = None,
+        lexicons: Sequence[Lexicon] = (),
     ) -> "Lemmatizer":
-        """Learn from these tokens and those that `initial` saw. A lemma of None is unlabelled."""
+        """Learn from a text's tokens, and from the tokens and lexicons that `initial` had.
+
+        A token teaches nothing if its lemma is None or empty, or if its weight is 0.
+        """
         counts = Counter(initial._counts if initial else {})
-        for (word, its_tags, lemma), count in Counter(
-            zip(words, tags, lemmas, strict=True)
-        ).items():
-            if isinstance(lemma, str):
-                counts[composed(word), its_tags, composed(lemma)] += count
-            elif lemma is not None:
+        totals = dict(initial._totals if initial else {})
+        weights = [1.0] * len(words) if example_weights is None else example_weights
+        tokens = Counter(zip(words, tags, _own_lemmas(words, lemmas), weights, strict=True))
+        for (word, its_tags, lemma, weight), count in tokens.items():
+            if lemma is not None and not isinstance(lemma, str):
                 raise TypeError(f"the lemma of {word!r} must be a string, got {brief(lemma)}")
-        return cls(counts)
+            if lemma and not lemma.isspace() and weight:
+                entry = composed(word), its_tags, composed(lemma.strip())
+                counts[entry] += count
+                totals[entry] = totals.get(entry, 0) + count * weight
+        return cls(counts, totals, [*(initial._lexicons if initial else ()), *lexicons])
 
     def lemmatize(self, words: Sequence[str], tags: Sequence[Tags]) -> list[str]:
         """The lemma of each word. Many at once are much faster than one at a time."""
@@ -99,60 +119,80 @@ class Lemmatizer:
             "tags": list(numbers),
             "word_tags": np.array(tags, np.uint32),
             "counts": np.array(list(self._counts.values()), np.int64),
+            "totals": np.array([self._totals[entry] for entry in self._counts], np.float64),
             "key_steps": np.diff(keys, prepend=0),
             "weights": weights,
         }
 
     @classmethod
-    def from_state(cls, state: State) -> "Lemmatizer":
+    def from_state(cls, state: State, lexicons: Sequence[Lexicon] = ()) -> "Lemmatizer":
         """Call it within `storage.checking`, which reports a damaged state."""
         tags = map(state["tags"].__getitem__, state["word_tags"].tolist())
-        entries = zip(state["words"], tags, state["lemmas"], strict=True)
+        entries = list(zip(state["words"], tags, state["lemmas"], strict=True))
         counts = dict(zip(entries, state["counts"].tolist(), strict=True))
+        totals = dict(zip(entries, state["totals"].tolist(), strict=True))
+        require(all(count > 0 for count in counts.values()), "a lemma has no tokens")
         keys, weights = state["key_steps"].cumsum(), state["weights"]
         require(len(keys) == len(weights), "its lemmatizer's weights do not add up")
-        return cls(counts, (keys, weights))
+        return cls(counts, totals, lexicons, (keys, weights))
 
     def _of_new(self, words: list[str], tags: list[Tags]) -> list[str]:
         """Each lemma in lower case, and then in the case that it or others had for such a word."""
         pos = [self._pos.get(its_tags[:1], -1) for its_tags in tags]
-        keys = list(zip(map(_folded, words), pos))
+        words = list(map(str.strip, words))
+        small = list(map(self._casing.small, words, pos))
+        keys = list(zip(small, pos))
         seen = list(map(self._by_pos.get, keys))
         unseen = [key for key, lemma in zip(keys, seen) if lemma is None]
         guesses = iter(self._editor.guess(*zip(*unseen)) if unseen else ())
-        folded = [next(guesses) if lemma is None else lemma for lemma in seen]
-        spellings, cases = self._spellings, self._cases
-        return [
-            spellings.get((lemma, kind)) or _recased(lemma, word, cases.get(kind, _AS_WRITTEN))
-            for lemma, word, kind in zip(folded, words, zip(pos, map(_shape, words)))
-        ]
+        lemmas = [next(guesses) if lemma is None else lemma for lemma in seen]
+        return list(map(_trimmed, map(self._casing.restored, lemmas, small, words, pos), words))
+
+
+class _Tally:
+    """Each example's number of tokens, and the total of their weights."""
+
+    def __init__(self) -> None:
+        self.counts, self.totals = dict[Example, int](), dict[Example, float]()
+
+    def add(self, example: Example, count: int, total: float) -> None:
+        self.counts[example] = self.counts.get(example, 0) + count
+        self.totals[example] = self.totals.get(example, 0) + total
+
+    def means(self) -> dict[Example, float]:
+        """What each is worth as a model for new words, which are no more like common ones."""
+        return {example: total / self.counts[example] for example, total in self.totals.items()}
 
 
 def _is_editable(word: str) -> bool:
     return 0 < len(word) <= LONGEST_WORD
 
 
-def _folded(word: str) -> str:
-    """In lower case, letter for letter: `lower` makes two characters of this one alone."""
-    return word.replace("İ", "i").lower()
+def _trimmed(lemma: str, word: str) -> str:
+    """Never empty, and with no space at either end."""
+    return lemma.strip() or word.strip() or _BLANK
 
 
-def _shape(word: str) -> str:
-    """Whether it is in lower case, capitalised, or has capitals further in."""
-    if word.islower():
-        return "x"
-    return "Xx" if word[1:] == word[1:].lower() else "XX"
+def _own_lemmas(words: Sequence[str], lemmas: Sequence[Any]) -> list[Any]:
+    """The lemmas, less what spells later tokens.
+
+    If a word is split, as "any one" is, treebanks give its lemma to the first part alone.
+    """
+    own = list(lemmas)
+    for place, next_lemma in enumerate(lemmas[1:]):
+        if next_lemma in (None, _BLANK) and isinstance(own[place], str):
+            word, lemma = words[place], own[place]
+            if _runs_on(folded(lemma), folded(word), folded(words[place + 1])):
+                own[place] = lemma[: len(word)]
+    return own
 
 
-def _recased(folded: str, word: str, case: int) -> str:
-    if case == _LOWER:
-        return folded
-    if case == _CAPITALISED:
-        return folded[:1].title() + folded[1:]
-    kept = shared_start(_folded(word), folded)
-    return word[:kept] + folded[kept:]
-
-
-def _usual(counts: Iterable[tuple[tuple[Key, Value], int]]) -> dict[Key, Value]:
-    """Each key's most frequent value. A tie goes to the later."""
-    return dict(pair for pair, _ in sorted(counts, key=lambda item: item[1]))
+def _runs_on(lemma: str, word: str, following: str) -> bool:
+    """Whether the lemma starts with the word, but is more like it and the next one together."""
+    if lemma == word or not lemma.startswith(word):
+        return False
+    alone, joined = (
+        SequenceMatcher(None, text[:LONGEST_WORD], lemma[:LONGEST_WORD]).ratio()
+        for text in (word, word + following)
+    )
+    return joined > alone
