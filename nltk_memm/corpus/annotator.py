@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from ..storage import FilePath, State, checking, modelfile
 from ..tag.chunker import Chunk, MEMMChunker
-from ..tag.columns import LEMMA, Columns
+from ..tag.columns import BLANK, LEMMA, Columns
 from ..tag.constraints import Constraints, Masks
 from ..tag.evaluation import TRACE, Evaluation, evaluate
 from ..tag.sentences import Tagged, in_batches
-from ..tag.spans import mark_spans, parts_of, spans_of
+from ..tag.spans import mark_spans, may_reach_back, may_reach_on, parts_of, spans_of
 from ..tag.tagger import MEMMTagger
 from .formats import Sentence, Tagging
 from .formats.json_lines import json_line
@@ -116,7 +116,11 @@ class Annotator:
                 if tag is not None and not parts_of(tag):
                     raise sentence.error(index, f"the tag {tag!r} is not IOB, as the model's are")
             respelt = self.model.scheme.tags(spans_of(tags), len(tags))
-            tags = [None if tag is None else ours for tag, ours in zip(tags, respelt)]
+            for index, tag in enumerate(tags if None in tags else ()):
+                is_open = may_reach_back(tags, index) or may_reach_on(tags, index)
+                if tag is None or (is_open and tag in self.facts.tagset):
+                    respelt[index] = tag
+            tags = respelt
         return list(zip(sentence.tokens(), tags))
 
     def _written(self, tagged: Tagged) -> Tagged:
@@ -127,7 +131,7 @@ class Annotator:
     def _columns(self, tags: list[Any]) -> list[list[str]]:
         """A model that was trained in Python may have tags that are not strings."""
         if len(self.tagger.columns) > 1 and tags:
-            return [list(map(str, column)) for column in zip(*tags)]
+            return [[BLANK if x is None else str(x) for x in column] for column in zip(*tags)]
         return [list(map(str, tags))] * self.facts.n_columns
 
     def _taggings(

@@ -22,6 +22,7 @@ class Choice:
     tags: tuple[int | str, ...] = ()
     names: tuple[str, ...] = ()  # of the tags' columns, if they have any
     chosen: Mapping[str, Any] = field(default_factory=dict, hash=False)  # for a model to remember
+    written_out: tuple[str, ...] = ()  # the attributes of MISC that the file gives as O too
 
 
 class Chooser:
@@ -176,7 +177,7 @@ class Chooser:
 
     def _beside_words(self) -> list[Column]:
         columns = (column for column in self.sample.columns if column is not self.word)
-        return [column for column in columns if not self.sample.keeps_track(column)]
+        return [x for x in columns if not (self.sample.keeps_track(x) or x.holds_confidences)]
 
     def _with_known_tags(self, columns: list[Column]) -> list[Column]:
         """Those with the most of the model's tags, or all if none is mostly made of them."""

@@ -56,6 +56,12 @@ class Column:
         return 4 * sum(map(bool, map(_NUMBER.fullmatch, cells))) > 3 * len(cells)
 
     @cached_property
+    def holds_confidences(self) -> bool:
+        """Whether it holds probabilities, as `tag` writes them and a spreadsheet shortens them."""
+        are_shares = all(re.fullmatch(r"0([.,]\d+)?|1([.,]0+)?", cell) for cell in self.filled)
+        return are_shares and any(re.match(r"0[.,]0*[1-9]|1\.0000", cell) for cell in self.filled)
+
+    @cached_property
     def restarts(self) -> set[int]:
         """The rows at which it starts to count tokens, from 0 or 1; none if it is no counter."""
         if not self.is_numeric:

@@ -1,5 +1,7 @@
 """Which of CoNLL-U's columns a model's tags belong in. They replace others, so none is guessed."""
 
+from dataclasses import replace
+
 from ..storage import NeedsSetting
 from ..tag.spans import mark_spans, parts_of
 from .choice import Choice, Chooser
@@ -26,7 +28,8 @@ def choose_fields(chooser: Chooser) -> Choice:
             places.append(name if "misc" in fields else n_columns)
             names.append(name)
             n_columns += 1
-    return chooser.choice(places, names)
+    written_out = tuple({name for name, value in _attributes(fields) if value == "O"})
+    return replace(chooser.choice(places, names), written_out=written_out)
 
 
 def _wanted(chooser: Chooser, fields: dict[str, Column]) -> list[ColumnName]:

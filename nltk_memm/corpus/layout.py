@@ -10,7 +10,7 @@ from .choice import Choice, Chooser
 from .evidence import Column, Sample
 from .fields import choose_fields
 from .headers import DECLARATION, role_of
-from .settings import FIELDS, Settings
+from .settings import FIELDS, ModelFacts, Settings
 from .tables import ONE_COLUMN, SPACES, Dialect, dialect_of
 
 TAGGED_FORMATS = ("tagged", "conll", "csv", "conllu")
@@ -23,6 +23,7 @@ _SUFFIXES = {
     **dict.fromkeys([".pos", ".tagged"], "tagged"),
 }
 _SEPARATORS = "/_|"  # of word and tag
+CONFIDENCE = re.compile(r"(?<=.)[/_|][01]\.\d{4}$")  # after an item's tags
 _ITEMS = 300  # of word/TAG, that are looked at
 _MARKUP = re.compile(r"""\s*([\[\s]*\{\s*"|\[\s*\[|<\?xml)""")
 
@@ -42,6 +43,7 @@ class Layout:
     marks: tuple[int, ...] = ()  # the columns that mark sentences, in place of blank lines
     token_per_line: bool = False  # for "tagged"
     shown_column: Column | None = None  # some tags from the first rows, to tell comments from rows
+    model: ModelFacts | None = field(default=None, hash=False)  # whose tags "tagged" holds
 
     def __str__(self) -> str:
         if self.format == "tagged":
@@ -149,7 +151,7 @@ def _items(source: Source) -> tuple[list[list[str]], str]:
     """The items on each of the first lines, and the separator that the most of them have."""
     lines, items = [], list[str]()
     for line in filter(str.strip, source.head):
-        lines.append(line.split(None, _ITEMS)[:_ITEMS])
+        lines.append([CONFIDENCE.sub("", item) for item in line.split(None, _ITEMS)[:_ITEMS]])
         items += lines[-1]
         if len(items) >= _ITEMS:
             break
@@ -158,7 +160,13 @@ def _items(source: Source) -> tuple[list[list[str]], str]:
 
 def _has(item: str, separator: str) -> bool:
     word, _, tag = item.rpartition(separator)
-    return bool(word and tag)
+    return bool(word and tag) or (separator == "_" and item[1:].endswith("__"))
+
+
+def _count_parts(item: str, separator: str) -> int:
+    """A word, a lemma or a blank may be the separator itself."""
+    n_others = len(list(filter(None, item.split(separator))))
+    return n_others + item.startswith(separator) + item.endswith(separator)
 
 
 def _is_tagged(source: Source, settings: Settings) -> bool:
@@ -194,21 +202,26 @@ def _tagged_layout(source: Source, settings: Settings) -> Layout:
     items = [item for line in lines for item in line]
     width = 2
     if len(items) > 2:  # word/POS/TAG, if every item has as many parts
-        width = max(2, min(len(list(filter(None, item.split(separator)))) for item in items))
+        width = max(2, min(_count_parts(item, separator) for item in items))
+    model = settings.model
+    n_columns = model.n_columns if model else 1
+    if n_columns > 1 and settings.needs_tags:
+        width = max(width, 1 + n_columns)
     rows = [item.rsplit(separator, width - 1) for item in items if _has(item, separator)]
     n_words, n_tags = len({row[0] for row in rows}), len({row[-1] for row in rows})
     if settings.needs_tags and not settings.format and n_tags > n_words + 1:
         first = f"{reprlib.repr(items[0])} would be the word {reprlib.repr(rows[0][0])}"
         raise ValueError(f"{source}: {first}, but then there are more tags than words")
-    n_columns = settings.model.n_columns if settings.model and settings.needs_tags else 1
     tags = tuple(range(max(width - n_columns, 1), width))
+    model = model if len(tags) == n_columns else None
     return Layout(
         source,
         "tagged",
         settings.pairs,
-        Choice(0, 1 if settings.pairs else None, tags),
+        Choice(0, 1 if settings.pairs else None, tags, model.columns if model else ()),
         Dialect(separator, width, width),
         token_per_line=_has_gaps(source) and len(items) == len(lines),
+        model=model,
     )
 
 

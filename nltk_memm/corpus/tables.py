@@ -1,20 +1,31 @@
 """Files of rows and cells, as programs and spreadsheets save them."""
 
 import csv
+import importlib.util
 import io
 import reprlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from itertools import chain, islice, tee
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..storage.source import CHARACTER_LIMIT, Source
 
 SPACES = " "  # as a delimiter, any run of white space
 TITLE_ROWS = 10  # the most rows of titles and export details that may stand above a header
 
-csv.field_size_limit(max(csv.field_size_limit(), CHARACTER_LIMIT))
+
+def _own_csv() -> Any:
+    """Another instance of `csv`'s parser, since its limit on a cell holds for all who share it."""
+    spec: Any = importlib.util.find_spec("_csv")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(CHARACTER_LIMIT)
+    return module
+
+
+_CSV = _own_csv()
 
 
 class Dialect(NamedTuple):
@@ -91,13 +102,13 @@ class Dialect(NamedTuple):
 
     def _reader(self, lines: Iterable[str]) -> Iterator[list[str]]:
         spaced = self.delimiter != "\t"  # between tabs, a space is a token
-        return csv.reader(lines, delimiter=self.delimiter, skipinitialspace=spaced, strict=True)
+        return _CSV.reader(lines, delimiter=self.delimiter, skipinitialspace=spaced, strict=True)
 
     def _unquoted(self, record: str, written: list[str]) -> list[str]:
         """Many programs do not quote, so marks that are not well-formed quoting are content."""
         try:
             cells = next(self._reader([record]))
-        except csv.Error:
+        except _CSV.Error:
             return written
         if self.delimiter == SPACES:  # R quotes each cell, and a spreadsheet the whole line
             cells = cells[0].split() if len(cells) == 1 else cells
@@ -113,7 +124,7 @@ class Dialect(NamedTuple):
         reader = self._reader(raw_lines)
         try:
             cells = next(reader)
-        except csv.Error:
+        except _CSV.Error:
             return 1
         lines = list(islice(same, reader.line_num))  # type: ignore[attr-defined]
         are_rows = all(line.count("\t") >= self.filled - 1 for line in (lines[0], lines[-1]))

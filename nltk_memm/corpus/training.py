@@ -42,8 +42,7 @@ class TrainingText:
         if not self.counts:
             raise ValueError("there are no tagged tokens to train on")
         self.columns = self.layouts[0].columns.names
-        if len(self.columns) > 1:
-            self._settle_blanks()
+        self.n_unlabelled = sum(map(len, self.sentences)) - self.counts.total()
         self.marks_spans = not plain_tags and mark_spans(self.counts)
         if self.marks_spans:
             slips = strays(self.counts)
@@ -59,6 +58,8 @@ class TrainingText:
             (tag,) = self.counts
             raise ValueError(f"every token has the tag {tag!r}, so there is nothing to learn")
         is_chunker = self.marks_spans
+        if initial is None and is_chunker and self.n_unlabelled and not {"O", "o"} & {*self.counts}:
+            raise ValueError("no token has the tag O, and _ is unlabelled; write O outside chunks")
         if initial is not None:
             is_chunker = isinstance(initial.model, MEMMChunker)
             options["initial"], chosen = initial.model, initial.chosen
@@ -79,28 +80,13 @@ class TrainingText:
         ]
         n_tokens = sum(map(len, self.sentences))
         tokens = f"{n_tokens:,} tokens"
-        if n_unlabelled := n_tokens - self.counts.total():
-            tokens += f" ({n_unlabelled:,} unlabelled)"
+        if self.n_unlabelled:
+            tokens += f" ({self.n_unlabelled:,} unlabelled)"
         n_tags = len(set(Columns(self.columns).labels(list(self.counts))))  # without the lemmas
         token, tag = self.sentences[0][0]
+        first = "unlabelled" if tag is None else f"tagged {tag!r}"
         sizes = f"{len(self.sentences):,} sentences, {tokens}, {n_tags:,} tags"
-        return "\n".join([*lines, f"{sizes}. The first token is {token!r}, tagged {tag!r}."])
-
-    def _settle_blanks(self) -> None:
-        """A model learns all its columns from each token, but a treebank may leave some blank.
-
-        If a sentence lacks a column that others have, it is unlabelled. Any other "_" is a value.
-        """
-        if not any(None in tag for tag in self.counts):
-            return
-        filled = _filled_columns(self.counts)
-        for sentence in self.sentences:
-            is_whole = _filled_columns(tag for _, tag in sentence if tag) == filled
-            for index, (token, tag) in enumerate(sentence):
-                if tag and None in tag:
-                    whole = tuple("_" if part is None else part for part in tag)
-                    sentence[index] = token, whole if is_whole else None
-        self.counts = Counter(tag for sentence in self.sentences for _, tag in sentence if tag)
+        return "\n".join([*lines, f"{sizes}. The first token is {token!r}, {first}."])
 
     def _stray(self, tag: str, sentence: Sentence) -> ValueError:
         others = [other for other, _ in self.counts.most_common() if other != tag]
@@ -109,7 +95,3 @@ class TrainingText:
         return sentence.error(
             sentence.tags().index(tag), f"{cause}; if that is meant,", "plain_tags"
         )
-
-
-def _filled_columns(tags: Iterable[tuple[Any, ...]]) -> list[bool]:
-    return [any(column) for column in zip(*tags)]

@@ -21,12 +21,15 @@ from ..tables import Table, as_markdown
 from .constraints import Constraints, Masks, check_constraints, listed_tags
 from .features.builtin import ExtraFeatures
 from .features.detector import Detector
+from .partial import OneOf, one_of
 from .recipe import uses_adagrad
 from .sentences import Tagged, Tokens, as_list, split_tagged
 from .spans import (
     LETTERS,
     Scheme,
     Span,
+    may_reach_back,
+    may_reach_on,
     parts_of,
     scheme_of,
     spans_of,
@@ -109,11 +112,10 @@ class MEMMChunker(ChunkParserI):
             usual = "all of one scheme, such as O, B-PER and I-PER"
             raise ValueError(f"expected tags that are {usual}; got {', '.join(slips[:5])}")
         scheme = scheme_of(taggings)
-        sentences = []
-        for tokens, tags in zip(texts, taggings):
-            states = _STATES.tags(spans_of(tags), len(tags))
-            labelled = (None if tag is None else state for tag, state in zip(tags, states))
-            sentences.append(list(zip(tokens, labelled)))
+        sentences = [
+            list(zip(tokens, _states_to_learn(tags, scheme or _IOB2)))
+            for tokens, tags in zip(texts, taggings)
+        ]
         return cls._train(sentences, scheme, feature_detector, **options)
 
     def labels(self) -> list[str]:
@@ -269,7 +271,8 @@ class MEMMChunker(ChunkParserI):
         labels: Iterable[str] | None = None,
         **options: Any,
     ) -> Self:
-        seen = {state for sentence in sentences for _, state in sentence} - {"O", None}
+        found = {state for sentence in sentences for _, state in sentence} - {"O", None}
+        seen: list[Any] = [x.labels[0] if isinstance(x, OneOf) else x for x in found]
         types = sorted({state[2:] for state in seen})
         labels = types if labels is None else _listed_types(labels, types)
         if initial is not None:
@@ -368,6 +371,24 @@ def _states_of(tag: Any, scheme: Scheme) -> list[str]:
     spelt = zip("BIES", LETTERS[scheme.name])
     letters = [state for state, letter in spelt if scheme.tag(letter, label) == tag]
     return [_STATES.tag(letter, label) for letter in letters or "BS"]  # or IOB1's B
+
+
+def _states_to_learn(tags: Sequence[Hashable], scheme: Scheme) -> list[Any]:
+    """Beside an unlabelled token, a tag may leave it open whether its chunk begins or ends."""
+    states: list[Any] = _STATES.tags(spans_of(tags), len(tags))
+    for index, tag in enumerate(tags if None in tags else ()):
+        state, back, on = states[index], may_reach_back(tags, index), may_reach_on(tags, index)
+        if tag is None:
+            states[index] = None
+        elif back or on:
+            possible = [
+                other
+                for other in _states_of(tag, scheme)
+                if (back or (other[0] in "BS") == (state[0] in "BS"))
+                and (on or (other[0] in "ES") == (state[0] in "ES"))
+            ]
+            states[index] = one_of(possible or [state])
+    return states
 
 
 def _transitions(states: list[str]) -> Array:

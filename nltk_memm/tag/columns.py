@@ -8,9 +8,12 @@ from typing import Any
 from ..checks import brief, is_listable
 from .features import Lexicon
 from .lemmas import Lemmatizer
+from .partial import Labels, one_of
 from .sentences import Places, Tokens, word_of
 
 LEMMA = "lemma"
+FEATS = "feats"
+BLANK = "_"  # in files, an unlabelled column; but among FEATS, no features
 
 
 def column_names(columns: Any) -> tuple[str, ...]:
@@ -20,6 +23,13 @@ def column_names(columns: Any) -> tuple[str, ...]:
     if len(set(names)) < len(names):
         raise ValueError(f"columns has a name twice: {names}")
     return names
+
+
+def is_unlabelled(tag: Any, columns: Sequence[str]) -> bool:
+    """Whether a tag says nothing: it is None, or each of its several columns is."""
+    if len(columns) > 1 and isinstance(tag, tuple):
+        return tag.count(None) == len(tag)
+    return tag is None
 
 
 @dataclass(frozen=True)
@@ -53,11 +63,42 @@ class Columns:
         place = self.names.index(LEMMA)
         return [tag and tag[:place] + tag[place + 1 :] for tag in tags]
 
+    def to_learn(self, tags: Labels, listed: Sequence[Hashable], old: Sequence[Hashable]) -> Labels:
+        """The labels of a training text. One that lacks a column is one of those that agree.
+
+        :param listed: labels that the user means as they are.
+        :param old: those of the model that is continued.
+        """
+        labels = list(map(self.labels, tags))
+        if len(self.names) < 2:
+            return labels
+        seen: dict[Any, Any] = {label: label for label in chain.from_iterable(labels)}
+        partial = [label for label in seen if label and None in label and label not in listed]
+        if not partial:
+            return labels
+        names = [name for name in self.names if name != LEMMA]
+        known: list[Any] = [label for label in dict.fromkeys([*old, *seen]) if label]
+        filled = [n for n in range(len(names)) if any(label[n] is not None for label in known)]
+        whole = dict.fromkeys(x for x in known if all(x[n] is not None for n in filled))
+        for label in partial:
+            given = [n for n in filled if label[n] is not None]
+            if given and label in whole:  # no token has the columns that it lacks
+                continue
+            given = [n for n in given if (names[n], label[n]) != (FEATS, BLANK)]
+            agreeing = [other for other in whole if all(other[n] == label[n] for n in given)]
+            if given and agreeing:
+                seen[label] = one_of(agreeing)
+            elif not given or given[0] != filled[0]:
+                seen[label] = None
+        return [[seen[label] for label in row] for row in labels]
+
     def tags(self, tokens: Iterable[Any], labels: list[Any]) -> list[Any]:
         """The inverse of `labels`."""
-        if self.lemmatizer is None:
+        if LEMMA not in self.names:
             return labels
-        lemmas = self.lemmatizer.lemmatize(_words(tokens), labels)
+        lemmas: list[Any] = [None] * len(labels)  # if the training text had none
+        if self.lemmatizer:
+            lemmas = self.lemmatizer.lemmatize(_words(tokens), labels)
         if len(self.names) == 1:
             return lemmas
         place = self.names.index(LEMMA)
@@ -75,6 +116,8 @@ class Columns:
             return self
         every, place = list(chain.from_iterable(tags)), self.names.index(LEMMA)
         lemmas = every if len(self.names) == 1 else [tag and tag[place] for tag in every]
+        if all(lemma is None for lemma in lemmas):
+            return self
         words = _words(chain.from_iterable(sentences))
         labels: Any = self.labels(every)
         lemmatizer = Lemmatizer.train(words, labels, lemmas, self.lemmatizer, weights, lexicons)

@@ -6,7 +6,8 @@ from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from ..tables import Report, Table, as_markdown
-from .spans import mark_spans, parts_of, spans_of
+from .columns import is_unlabelled
+from .spans import Span, mark_spans, may_reach_back, may_reach_on, parts_of, spans_of
 
 TaggedSentence = Sequence[tuple[Any, Hashable]]
 
@@ -113,7 +114,7 @@ def evaluate(
             raise ValueError(f"the gold and the tagged text differ in length at sentence {number}")
         outcomes = []
         for (token, gold_tag), (_, tag) in zip(gold, tagged):
-            if gold_tag is not None:
+            if not is_unlabelled(gold_tag, columns):
                 pairs[gold_tag, tag] += 1
                 outcomes.append(gold_tag == tag or (has_columns and _parts_agree(gold_tag, tag)))
                 (known if knows(token) else unknown)[outcomes[-1]] += 1
@@ -155,8 +156,10 @@ class _EntityCounts:
         self.gold, self.found, self.right = Counter[str](), Counter[str](), Counter[str]()
 
     def add(self, gold_tags: list[Hashable], tags: list[Hashable]) -> None:
-        gold = spans_of(gold_tags)
-        found = [span for span in spans_of(tags) if None not in gold_tags[span.start : span.end]]
+        gold, found = (
+            [span for span in spans_of(each) if _can_judge(span, gold_tags)]
+            for each in (gold_tags, tags)
+        )
         self.gold.update(span.label for span in gold)
         self.found.update(span.label for span in found)
         self.right.update(span.label for span in set(gold).intersection(found))
@@ -171,6 +174,13 @@ class _EntityCounts:
             )
             for label in sorted(self.gold | self.found)
         }
+
+
+def _can_judge(span: Span, gold_tags: list[Hashable]) -> bool:
+    """Whether the gold tags cover it, and show that it is no part of something longer."""
+    start, end, _ = span
+    is_open = may_reach_back(gold_tags, start) or may_reach_on(gold_tags, end - 1)
+    return not is_open and None not in gold_tags[start:end]
 
 
 def _scores(n_gold: int, n_found: int, n_right: int) -> Entities:

@@ -8,6 +8,7 @@ from typing import Any
 from nltk.metrics import ConfusionMatrix, accuracy
 from nltk.tag import TaggerI
 
+from .columns import is_unlabelled
 from .sentences import Tokens, split_tagged
 
 _latest = threading.local()  # the sentence for which this thread last asked a backoff
@@ -15,6 +16,11 @@ _latest = threading.local()  # the sentence for which this thread last asked a b
 
 class SentenceTagger(TaggerI):
     """A `TaggerI` that decides whole sentences. NLTK's own methods assume strings, and cache."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of the tags' columns."""
+        return ()
 
     def accuracy(self, gold: Iterable[Any]) -> float:
         """The share of tokens that get their tag in `gold`, a list of tagged sentences."""
@@ -57,11 +63,20 @@ class SentenceTagger(TaggerI):
         ours = [tag for tagged in self.tag_sents(sentences) for _, tag in tagged]
         theirs = list(chain.from_iterable(tags))
         if None not in self.classifier().labels():  # then it marks unlabelled tokens
-            ours = [tag for tag, gold_tag in zip(ours, theirs) if gold_tag is not None]
-            theirs = [tag for tag in theirs if tag is not None]
+            pairs = [pair for pair in zip(theirs, ours) if not is_unlabelled(pair[0], self.columns)]
+            theirs, ours = [gold_tag for gold_tag, _ in pairs], [tag for _, tag in pairs]
+        if len(self.columns) > 1:
+            theirs = list(map(_filled_in, theirs, ours))
         if not theirs:
             raise ValueError("there are no tagged tokens to compare with")
         return theirs, ours
+
+
+def _filled_in(gold_tag: Any, tag: Any) -> Hashable:
+    """An unlabelled column is never wrong."""
+    if not isinstance(gold_tag, tuple) or len(gold_tag) != len(tag):
+        return gold_tag
+    return tuple(ours if theirs is None else theirs for theirs, ours in zip(gold_tag, tag))
 
 
 def _matrix(gold: list[Hashable], ours: list[Hashable], kinds: Iterable[type]) -> ConfusionMatrix:

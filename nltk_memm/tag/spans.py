@@ -117,6 +117,19 @@ def spans_of(tags: Iterable[Hashable]) -> list[Span]:
     return spans
 
 
+def may_reach_back(tags: Sequence[Hashable], index: int) -> bool:
+    """Whether this token's span may have begun at an unlabelled token before it."""
+    parts = parts_of(tags[index])
+    return index > 0 and tags[index - 1] is None and bool(parts and parts.letter in _CONTINUES)
+
+
+def may_reach_on(tags: Sequence[Hashable], index: int) -> bool:
+    """Whether this token's span may go on to an unlabelled token after it."""
+    parts = parts_of(tags[index])
+    is_last = index + 1 == len(tags)
+    return not is_last and tags[index + 1] is None and bool(parts and parts.letter in _LEAVES_OPEN)
+
+
 def mark_spans(tagset: Collection[Hashable]) -> bool:
     """Whether these distinct tags are meant to spell spans, though some may be `strays`."""
     parts = [each for each in map(parts_of, tagset) if each]
@@ -162,13 +175,22 @@ def scheme_of(taggings: Sequence[Sequence[Hashable]]) -> Scheme | None:
     spanned = [(tags, spans_of(tags)) for tags in taggings[:: len(taggings) // 2000 + 1]]
 
     def n_agreeing(scheme: Scheme) -> int:
-        return sum(sum(map(eq, tags, scheme.tags(spans, len(tags)))) for tags, spans in spanned)
+        return sum(_count_agreeing(tags, spans, scheme) for tags, spans in spanned)
 
     schemes = [Scheme(name, parts.pattern, lower_case) for name in LETTERS]
     best = max(schemes, key=n_agreeing)
     if not parts.label and not letters <= {*LETTERS[best.name], "B", "O"}:
         return None
     return best
+
+
+def _count_agreeing(tags: Sequence[Hashable], spans: list[Span], scheme: Scheme) -> int:
+    """Where a span's end is unlabelled, a tag shows only whether the scheme has its letter."""
+    agrees = list(map(eq, tags, scheme.tags(spans, len(tags))))
+    for index, parts in enumerate(map(parts_of, tags) if None in tags else ()):
+        if parts and (may_reach_back(tags, index) or may_reach_on(tags, index)):
+            agrees[index] = parts.letter in LETTERS[scheme.name] + "B" * (scheme.name == "IOB1")
+    return sum(agrees)
 
 
 def tree_to_spans(tree: Any, number: int) -> tuple[list[Any], list[Span]]:

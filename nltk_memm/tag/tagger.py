@@ -29,6 +29,7 @@ from .explanation import Explanation, explain
 from .features import Detector, ExtraFeatures, Lexicon
 from .interface import SentenceTagger
 from .marginals import Marginal
+from .partial import Labels, train_completing
 from .recipe import Recipe, tagger_options
 from .sentences import Tagged, Tokens, as_list, split_tagged, word_of
 
@@ -70,6 +71,7 @@ class MEMMTagger(SentenceTagger):
         """Train on sentences of (token, tag) pairs. Ctrl-C returns the best model so far.
 
         A token whose tag is None is unlabelled: it is context for others, but no example.
+        With several `columns`, None may also stand for just some of them.
 
         :param feature_detector: `(tokens, index, history) -> dict`, in place of the built-in
             features, which take strings, (word, POS) pairs or feature dicts as tokens.
@@ -101,10 +103,15 @@ class MEMMTagger(SentenceTagger):
         settings = replace(settings, example_weights=weights)  # they may have been an iterator
         # Lemmas come first, so that Ctrl-C never cuts just them short.
         named = named.trained(sentences, tags, weights, recipe.lexicons)
-        features, model, training = recipe.train(sentences, list(map(named.labels, tags)), settings)
-        classifier = MaxentClassifier.from_model(model, training)
-        decoder = Decoder(features, classifier, recipe.order, beam, DECISIVE_LEAD)
-        return cls(decoder, named)
+
+        def train(labels: Labels) -> Decoder:
+            features, model, training = recipe.train(sentences, labels, settings)
+            classifier = MaxentClassifier.from_model(model, training)
+            return Decoder(features, classifier, recipe.order, beam, DECISIVE_LEAD)
+
+        old = initial._decoder if initial else None
+        labels = named.to_learn(tags, settings.labels or (), old.model.labels if old else ())
+        return cls(train_completing(sentences, labels, train, old), named)
 
     @property
     def columns(self) -> tuple[str, ...]:

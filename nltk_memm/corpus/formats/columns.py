@@ -55,8 +55,7 @@ class TableRows(Sentence):
         return self._column(self.layout.columns.pos, "POS tag")
 
     def tags(self) -> list[Any]:
-        columns = [self._column(index, "tag") for index in self.layout.columns.tags]
-        return list(zip(*columns)) if len(columns) > 1 else columns[0]
+        return self._as_tags([self._column(index, "tag") for index in self.layout.columns.tags])
 
     def render(self, tagging: Tagging) -> str:
         lines, dialect = self.lines.copy(), self.layout.dialect
@@ -133,7 +132,8 @@ class TableRows(Sentence):
 
     def _whole(self, cells: list[str], content: str, index: int) -> list[str]:
         if "" in cells:
-            raise self.error(cells.index(""), f"there is no {content} in column {index + 1}")
+            hint = "; write _ if the word is unlabelled" if content == "tag" else ""
+            raise self.error(cells.index(""), f"there is no {content} in column {index + 1}{hint}")
         return cells
 
     def _error_at(self, line: int, cause: str, *settings: str) -> ValueError:

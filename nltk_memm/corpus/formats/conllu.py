@@ -4,8 +4,10 @@ import re
 import reprlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
+from ...tag.columns import BLANK
 from ..headers import DECLARATION
 from ..layout import Layout
 from ..tokenizing import Knows
@@ -13,7 +15,8 @@ from .sentence import Sentence, Tagging, blocks
 
 _OTHER_ID = re.compile(r"\d+[-.]\d+")  # of a multiword range or an empty node
 _IDS = [str(number) for number in range(1, 200)]  # longer sentences are checked a line at a time
-_OF_WHOLE_TEXTS = ("# newdoc", "# newpar", "# global.")
+_NOT_REPEATED = re.compile(r"#\s*(newdoc|newpar|global\.|parallel_id)")
+_NOTE = re.compile(r"# (rank = \d+|logprob = -?\d+\.\d{4})$")
 
 
 class Conllu(Sentence):
@@ -30,18 +33,21 @@ class Conllu(Sentence):
         return self._column(self.layout.columns.pos, "POS tag")
 
     def tags(self) -> list[Any]:
-        columns = list(map(self._labels, self.layout.columns.tags, self.layout.columns.names))
-        if len(columns) == 1:
-            return columns[0]
-        return [tag if any(tag) else None for tag in zip(*columns)]
+        return self._as_tags(list(map(self._cells, self.layout.columns.tags)))
 
     def render(self, tagging: Tagging) -> str:
         lines, rows = self._parsed
         places, names = list(self.layout.columns.tags), list(self.layout.columns.names)
         columns, width = list(tagging.columns), self.layout.dialect.width
+        own = self._index("confidence")
+        for cells in rows:  # an old confidence is that of an old tag
+            if own is not None:
+                cells[own] = BLANK
+            if self._misc is not None and "Confidence=" in cells[self._misc]:
+                cells[self._misc] = _without_attribute(cells[self._misc], "Confidence")
         if tagging.confidences is not None:
             n_added = sum(place not in range(width) for place in places)
-            places.append("Confidence" if self._misc is not None else width + n_added)
+            places.append(own or ("Confidence" if self._misc is not None else width + n_added))
             names.append("confidence")
             columns.append(tagging.confidences)
         added = [name for name, at in zip(names, places) if isinstance(at, int) and at >= width]
@@ -55,6 +61,8 @@ class Conllu(Sentence):
                 for cells, tag in zip(rows, tags):
                     cells[place] = tag
         text = list(map("\t".join, lines))
+        if any(map(str.startswith, text, repeat("# logprob = "))):  # likewise
+            text = [line for line in text if not _NOTE.match(line)]
         return "\n".join(_ranked(text, tagging) if tagging.notes and rows else text) + "\n\n"
 
     def error(self, token: int, cause: str, *settings: str) -> ValueError:
@@ -103,8 +111,11 @@ class Conllu(Sentence):
     @cached_property
     def _misc(self) -> Any:
         """The index of the column of attributes, if there is one."""
-        header = [name.lower() for name in self.layout.header]
-        return header.index("misc") if "misc" in header else None
+        return self._index("misc")
+
+    def _index(self, name: str) -> int | None:
+        header = list(map(str.lower, self.layout.header))
+        return header.index(name) if name in header else None
 
     def _column(self, index: Any, content: str) -> list[str]:
         column = [cells[index].strip() or cells[index] for cells in self._parsed[1]]
@@ -114,19 +125,21 @@ class Conllu(Sentence):
             return column
         return [self.layout.dialect.cells(cell)[0] or cell for cell in column]  # a spreadsheet's
 
-    def _labels(self, place: int | str, name: str) -> list[Any]:
-        """A column's tags. "_" means unlabelled, but in FEATS that there are no features."""
-        if isinstance(place, str):
-            cells = (dict(_attributes(misc)) for misc in self._column(self._misc, "MISC"))
-            return [attributes.get(place, "O") for attributes in cells]
-        column = self._column(place, "tag")
-        if name == "feats" or "_" not in column:
-            return column
-        words = self.words()
-        return [
-            tag if tag != "_" or (name == "lemma" and word == "_") else None
-            for word, tag in zip(words, column)
-        ]
+    def _cells(self, place: int | str) -> list[str]:
+        """A column, or an attribute. Without that a word is O, unless the file writes O out."""
+        if not isinstance(place, str):
+            return self._column(place, "tag")
+        absent = BLANK if place in self.layout.columns.written_out else "O"
+        cells = (dict(_attributes(misc)) for misc in self._column(self._misc, "MISC"))
+        return [attributes.get(place, absent) for attributes in cells]
+
+    def _have_pos(self, columns: Sequence[Sequence[Any]]) -> list[bool]:
+        places = [n for n in map(self._index, ("upos", "xpos")) if n is not None]
+        have_pos = [any(cells[n].strip() != BLANK for n in places) for cells in self._parsed[1]]
+        if any(have_pos):
+            return have_pos
+        has_other_tags = any(cell != BLANK for column in columns for cell in column)
+        return [has_other_tags or not places] * len(have_pos)
 
     def _widened(self, cells: list[str], added: list[str]) -> list[str]:
         if cells[0].startswith(DECLARATION):
@@ -151,6 +164,10 @@ def _with_attribute(misc: str, name: str, value: str) -> str:
     return "|".join([*attributes, f"{name}={value}"])
 
 
+def _without_attribute(misc: str, name: str) -> str:
+    return "|".join(x for x in misc.split("|") if not x.startswith(f"{name}=")) or BLANK
+
+
 def _ranked(lines: Sequence[str], tagging: Tagging) -> list[str]:
     """One of a sentence's n best, with its notes. UD requires that no two have the same ID."""
     start = next(n for n, line in enumerate(lines) if not line.lstrip().startswith("#"))
@@ -159,7 +176,7 @@ def _ranked(lines: Sequence[str], tagging: Tagging) -> list[str]:
         comments = [
             f"{line.rstrip()}-rank{rank}" if re.match(r"#\s*sent_id\b", line) else line
             for line in comments
-            if not line.startswith(_OF_WHOLE_TEXTS)
+            if not _NOT_REPEATED.match(line)
         ]
     notes = [f"# {name} = {value}" for name, value in tagging.notes.items()]
     return [*comments, *notes, *lines[start:]]

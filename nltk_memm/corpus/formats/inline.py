@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from ..layout import Layout
+from ...tag.columns import BLANK, LEMMA
+from ..layout import CONFIDENCE, Layout
 from ..tokenizing import Knows
 from .sentence import Sentence, Tagging, blocks, slashed
 
@@ -28,13 +29,7 @@ class Inline(Sentence):
     def tags(self) -> list[Any]:
         if len(self._items[0]) == 2 and self.layout.pairs:
             raise self.error(0, "a word has one tag, but a POS tag and a chunk tag are needed")
-        if (n_columns := len(self.layout.columns.tags)) > 1:
-            return [parts[-n_columns:] for parts in self._items]
-        return [parts[-1] for parts in self._items]
-
-    def tagged(self) -> list[tuple[Any, Any]]:
-        is_plain = self.layout.dialect.width == 2 and not self.layout.pairs
-        return self._items if is_plain else super().tagged()
+        return self._as_tags(list(zip(*self._items))[-len(self.layout.columns.tags) :])
 
     def render(self, tagging: Tagging) -> str:
         separator, width, _ = self.layout.dialect
@@ -43,23 +38,40 @@ class Inline(Sentence):
 
     @cached_property
     def _items(self) -> list[Any]:
-        """Each word and its tags, as a tuple."""
+        """Each word and its tags, without any confidence."""
         separator, width, _ = self.layout.dialect
         written = " ".join(self.lines).split()
         self.layout.source.check_size(self.first, len(written))
-        items = []
-        for item in written:
-            word, _, tag = item.rpartition(separator)
-            if not (word and tag):
-                raise self._malformed(item)
-            items.append((word, tag))
-        if width == 2:
-            return items
-        layered = [(*word.rsplit(separator, width - 2), tag) for word, tag in items]
-        for item, parts in zip(written, layered):
-            if len(parts) < width or not all(parts):
-                raise self._malformed(item)
-        return layered
+        return [self._parts(item, separator, width) for item in written]
+
+    def _parts(self, item: str, separator: str, width: int) -> list[str]:
+        parts = item.split(separator)
+        if len(parts) > width and CONFIDENCE.search(item):
+            parts.pop()
+        if len(parts) > width:
+            parts = self._rejoined(parts, separator, width)
+        if len(parts) < width or "" in parts:
+            raise self._malformed(item)
+        return parts
+
+    def _rejoined(self, parts: list[str], separator: str, width: int) -> list[str]:
+        """Spare separators are the word's or the lemma's. The model's tags show which."""
+        names, model = self.layout.columns.names, self.layout.model
+        if separator == BLANK and parts[-2:] == ["", ""] and LEMMA not in names[-1:]:
+            parts[-2:] = [BLANK]
+        n_spare, n_in_lemma = len(parts) - width, 0
+        if model and LEMMA in names:
+            place, first = width - len(names) + names.index(LEMMA), width - len(names)
+            end = place + n_spare + 1  # of the lemma, among the parts
+
+            def is_known(n: int) -> bool:
+                label = *parts[first + n_spare - n : end - n - 1], *parts[end:]
+                return str(label) in model.tagset and (n < n_spare or bool(parts[0]))
+
+            n_in_lemma = next(filter(is_known, [n_spare // 2, *range(n_spare + 1)]), n_spare // 2)
+            parts[end - n_in_lemma - 1 : end] = [separator.join(parts[end - n_in_lemma - 1 : end])]
+        n_in_word = n_spare - n_in_lemma + 1
+        return [separator.join(parts[:n_in_word]), *parts[n_in_word:]]
 
     def _malformed(self, item: str) -> ValueError:
         separator, width, _ = self.layout.dialect

@@ -8,7 +8,10 @@ from typing import Any, NamedTuple
 
 from ...storage import Source
 from ...storage.source import TOKEN_LIMIT
+from ...tag.columns import BLANK, FEATS, LEMMA
+from ..headers import role_of
 from ..layout import Layout
+from ..settings import FIELDS
 from ..tokenizing import Knows, Span
 
 
@@ -80,6 +83,28 @@ class Sentence(ABC):
     def size(self) -> int:
         """Roughly how many tokens it has, or their worth in memory."""
         return 1 + sum(map(len, self.lines)) // 6
+
+    def _as_tags(self, columns: Sequence[Sequence[Any]]) -> list[Any]:
+        """The tags that some columns of cells mean. "_" is unlabelled, or else "no features"."""
+        names = self.layout.columns.names or [""] * len(columns)
+        labelled = list(columns)
+        for n, (name, cells) in enumerate(zip(names, columns)):
+            if BLANK not in cells:
+                continue
+            if name == LEMMA:
+                is_value = [word == BLANK for word in self.words()]
+            elif name == FEATS or (n > 0 and name not in FIELDS and not role_of(name)):
+                is_value = self._have_pos([x for m, x in enumerate(columns) if names[m] != LEMMA])
+            else:
+                is_value = [False] * len(cells)
+            labelled[n] = [x if x != BLANK or kept else None for x, kept in zip(cells, is_value)]
+        if len(labelled) == 1:
+            return list(labelled[0])
+        return [tag if any(tag) else None for tag in zip(*labelled)]
+
+    def _have_pos(self, columns: Sequence[Sequence[Any]]) -> list[bool]:
+        """Which words have been given a part of speech, to judge by the columns of their tags."""
+        return [len(columns) == 1 or set(cells) != {BLANK} for cells in zip(*columns)]
 
 
 def slashed(items: Sequence[str], tagging: Tagging, separator: str = "/") -> str:
