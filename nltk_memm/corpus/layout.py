@@ -159,8 +159,7 @@ def _items(source: Source) -> tuple[list[list[str]], str]:
 
 
 def _has(item: str, separator: str) -> bool:
-    word, _, tag = item.rpartition(separator)
-    return bool(word and tag) or (separator == "_" and item[1:].endswith("__"))
+    return separator in item[1:-1]
 
 
 def _count_parts(item: str, separator: str) -> int:
@@ -181,7 +180,7 @@ def _is_tagged(source: Source, settings: Settings) -> bool:
         return 2 * n_starting > len(lines) and len(tags) >= share * len(items)
     # Plain text has "and/or", addresses and file_names too.
     known = settings.model.tagset if settings.model else frozenset()
-    n_tags = sum(tag in known or (tag == tag.upper() and not tag[0].isdigit()) for tag in tags)
+    n_tags = sum(tag in known or (tag == tag.upper() and not tag[:1].isdigit()) for tag in tags)
     return len(items) > 1 and n_tags >= 0.9 * len(items)
 
 

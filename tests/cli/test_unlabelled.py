@@ -146,7 +146,9 @@ def test_slashes_in_words_and_lemmas_are_read_back(cli, columns):
     words = ["/ / SYM SYM _", "and/or and/or CCONJ CC _", "// // SYM NFP _", DOGS]
     words += ["0.5000 0.5000 NUM CD _"]
     if columns != "lemma":
-        words += ["w/ with ADP IN _", "wo w/o ADP IN _"]
+        words += ["w/ with ADP IN _"]
+    if not columns.startswith("lemma"):  # or wo/w/o would have two readings
+        words += ["wo w/o ADP IN _"]
     cli(f"train -o m --tag-column {columns}", conllu(*words) * 3)
     forms = [word.split()[0] for word in words]
     for tokens in [" ".join(forms), *forms]:

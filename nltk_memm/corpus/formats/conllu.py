@@ -136,8 +136,12 @@ class Conllu(Sentence):
     def _have_pos(self, columns: Sequence[Sequence[Any]]) -> list[bool]:
         places = [n for n in map(self._index, ("upos", "xpos")) if n is not None]
         have_pos = [any(cells[n].strip() != BLANK for n in places) for cells in self._parsed[1]]
-        if any(have_pos):
-            return have_pos
+        if any(have_pos):  # a word that lacks one of its sentence's tags is only partly done
+            used = [
+                n for n in places if n in self.layout.columns.tags and {*self._cells(n)} != {BLANK}
+            ]
+            rows = zip(have_pos, self._parsed[1])
+            return [has and all(cells[n].strip() != BLANK for n in used) for has, cells in rows]
         has_other_tags = any(cell != BLANK for column in columns for cell in column)
         return [has_other_tags or not places] * len(have_pos)
 
