@@ -103,7 +103,8 @@ hashables = st.recursive(
 def test_types_survive(tmp_path_factory, name, value, label):
     path = tmp_path_factory.getbasetemp() / "types.memm"
     train([({name: value}, label)], numeric=False).save(path)
-    assert repr(load(path).top_features()[0][:3]) == repr((name, value, label))
+    kept = bool(value) if isinstance(value, np.bool_) else value  # the same feature as a bool
+    assert repr(load(path).top_features()[0][:3]) == repr((name, kept, label))
 
 
 def test_other_types_need_pickle(path):
