@@ -22,7 +22,7 @@ from .classify.options import parse_options
 from .classify.parts import Outputs
 from .classify.singletons import learn_sparse
 from .classify.training import learn
-from .compiled import Array
+from .kernels import Array
 from .linear import as_rows
 from .linear.softmax import LN2
 

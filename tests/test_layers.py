@@ -9,7 +9,7 @@ import nltk_memm
 
 ROOT = Path(nltk_memm.__file__).parent
 LAYERS = """
-    progress checks tables unicode compiled threads linear sequence storage classify estimator tag
+    progress checks tables unicode kernels threads linear sequence storage classify estimator tag
     corpus english patch __init__ experiments cli __main__
 """.split()  # noqa: SIM905
 MODULES = {

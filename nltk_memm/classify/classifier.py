@@ -11,7 +11,7 @@ from nltk.classify.maxent import MaxentClassifier as NltkMaxentClassifier
 from nltk.classify.naivebayes import NaiveBayesClassifier
 
 from ..checks import brief
-from ..compiled import Array
+from ..kernels import Array
 from ..linear import Training
 from ..linear.softmax import rank, rank_one
 from ..storage import modelfile

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from nltk.probability import DictionaryProbDist
 
-from ..compiled import Array
+from ..kernels import Array
 
 
 class Distribution(DictionaryProbDist):

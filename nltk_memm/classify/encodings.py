@@ -9,7 +9,7 @@ import numpy as np
 from nltk.classify.maxent import BinaryMaxentFeatureEncoding, GISEncoding
 
 from ..checks import brief
-from ..compiled import Array
+from ..kernels import Array
 from ..linear.sparse import Layout, Rows, offsets
 from .featuresets import BAD_INPUT, Featureset, check_featureset
 from .labels import in_given_order

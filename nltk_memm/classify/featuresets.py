@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from ..checks import brief
-from ..compiled import Array
+from ..kernels import Array
 from ..linear import Rows
 from ..storage.markers import Marker  # pickles name it here
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..checks import brief, is_listable
-from ..compiled import Array
+from ..kernels import Array
 from .featuresets import Featureset, is_blank
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import Array
+from ..kernels import Array
 from ..linear import Matrix, Rows, as_matrix, side_by_side
 from ..linear.sparse import offsets
 from ..storage import Marker

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from nltk.classify.maxent import BinaryMaxentFeatureEncoding
 
-from ..compiled import Array
+from ..kernels import Array
 from ..linear import Evidence, Layout, LinearModel, as_rows
 from .featuresets import Feature, Featureset, Magnitude
 from .index import FeatureIndex

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from ..compiled import Array, kernel
+from ..kernels import Array, kernel
 from ..linear import Layout, LinearModel, Parts, Rows, Training
 from ..linear.sparse import offsets, value_at
 from .options import Options

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from nltk.classify import maxent
 
-from ..compiled import Array
+from ..kernels import Array
 from ..linear import Evidence, Parts, Training
 from ..linear.sparse import Layout, offsets
 from ..storage import Marker, State, require

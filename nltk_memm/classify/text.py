@@ -7,7 +7,7 @@ import numpy as np
 from nltk.classify import ClassifierI
 
 from ..checks import brief, is_listable
-from ..compiled import Array
+from ..kernels import Array
 from ..linear import Training
 from ..linear.softmax import rank
 from ..storage import FilePath, State, checking, modelfile, require

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..compiled import Array, inline, kernel, prefetch
+from ..kernels import Array, inline, kernel, prefetch
 from ..linear import Rows
 from ..linear.sparse import offsets
 from ..sequence.hashing import KEY, VALUE, find_slot, first_slot, hash_letters, hash_table

@@ -16,7 +16,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from ..compiled import Array
+from ..kernels import Array
 from ..linear import LinearModel, Rows, Training
 from ..linear.softmax import LN2
 from ..linear.sparse import offsets

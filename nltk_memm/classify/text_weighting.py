@@ -10,7 +10,7 @@ import math
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ..compiled import Array, kernel
+from ..kernels import Array, kernel
 from ..linear import Rows
 from .text_terms import UNKNOWN
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..checks import brief
-from ..compiled import Array
+from ..kernels import Array
 from ..linear import Interrupted, LinearModel, Matrix, Parts, Training, as_matrix, fit
 from ..progress import is_watched, progress_bar
 from .collect import Collector

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from nltk.classify.maxent import BinaryMaxentFeatureEncoding
 
-from ..compiled import Array
+from ..kernels import Array
 from .featuresets import BAD_INPUT, FLOATS, Feature, Featureset, check_featureset
 
 

@@ -15,7 +15,7 @@ from nltk.stem import PorterStemmer
 from scipy.special import rel_entr
 
 from ..checks import brief
-from ..compiled import Array
+from ..kernels import Array
 from .checks import one_of, whole_number
 
 Token = str | tuple[str, str]

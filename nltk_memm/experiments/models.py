@@ -20,7 +20,7 @@ from ..classify.index import FeatureIndex
 from ..classify.labels import example_place, in_stable_order, number_labels
 from ..classify.model import tie_order
 from ..classify.training import kinds_of
-from ..compiled import Array
+from ..kernels import Array
 from ..linear import as_rows, fit
 from .cells import Setting
 from .checks import some_of

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import bdtr, stdtr
 
-from ..compiled import Array
+from ..kernels import Array
 
 _SIGNIFICANCE = 0.05
 

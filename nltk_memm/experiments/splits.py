@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Array
+from ..kernels import Array
 from .checks import whole_number
 
 _MAX_COUNT = 1000

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled import Array, inline, kernel, prefetch
+from ..kernels import Array, inline, kernel, prefetch
 from ..threads import run_all
 from .mixing import mix
 from .objective import Objective, Prior

@@ -6,7 +6,7 @@ The bias is learnt as a pair, like the other scores that all examples share.
 
 import numpy as np
 
-from ..compiled import Array, kernel
+from ..kernels import Array, kernel
 from .parts import Parts
 from .sparse import Layout, Rows, value_at
 

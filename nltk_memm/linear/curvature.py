@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..compiled import Array, kernel
+from ..kernels import Array, kernel
 from . import whitening
 from .objective import Batch, Objective
 from .sparse import scatter

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Array
+from ..kernels import Array
 
 _PRESUMED_EXAMPLES = 1000  # behind an old model that does not say
 _LOPSIDED, _CAUTION = 0.75, 20  # with this share of one label, so many times more are presumed

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled import Array
+from ..kernels import Array
 from . import contrast
 from .evidence import Evidence
 from .layouts import choose_layout

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiled import Array, kernel
+from ..kernels import Array, kernel
 from .matrix import Matrix
 from .parts import Parts
 from .sparse import Layout, Rows, offsets

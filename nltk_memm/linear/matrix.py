@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled import Array
+from ..kernels import Array
 from .sparse import ONES, Rows, join_rows, offsets
 
 _NO_COLUMNS = np.empty(0, np.uint32)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import inline
+from ..kernels import inline
 
 _MULTIPLIER = np.uint64(0x2545F4914F6CDD1D)  # that of Vigna's xorshift64*
 

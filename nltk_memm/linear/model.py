@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import Array
+from ..kernels import Array
 from .evidence import Evidence
 from .matrix import as_matrix, as_rows
 from .parts import Parts

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ..compiled import Array, kernel
+from ..kernels import Array, kernel
 from ..threads import run_all
 from .softmax import softmax_rows
 from .sparse import gather, scatter

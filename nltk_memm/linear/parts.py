@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Array, inline, kernel
+from ..kernels import Array, inline, kernel
 
 
 class Parts(NamedTuple):

@@ -16,7 +16,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ..compiled import Array
+from ..kernels import Array
 from .evidence import Evidence
 from .objective import Objective, Prior, dot
 from .training_set import TrainingSet

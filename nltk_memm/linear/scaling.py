@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Array, kernel
+from ..kernels import Array, kernel
 from .evidence import Evidence
 from .matrix import Matrix, as_rows
 from .parts import Parts

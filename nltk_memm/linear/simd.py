@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..compiled import Array, inline
+from ..kernels import Array, inline
 
 _WIDE, _NARROW = 16, 4  # numbers summed at once. LLVM splits them over the registers that it has
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..compiled import Array, inline, kernel
+from ..kernels import Array, inline, kernel
 from .simd import maximum
 from .sparse import Layout, add_feature
 

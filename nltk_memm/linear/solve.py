@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Array, kernel
+from ..kernels import Array, kernel
 from . import adagrad, whitening
 from .curvature import Preconditioner, least_curvature, preconditioner
 from .descent import LBFGS, ConjugateGradients, Method, Point, Problem, descend, visit

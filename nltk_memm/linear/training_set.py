@@ -7,7 +7,7 @@ from itertools import chain
 
 import numpy as np
 
-from ..compiled import Array, kernel
+from ..kernels import Array, kernel
 from . import contrast, sparse
 from .matrix import Matrix, as_matrix, as_rows
 from .parts import Parts

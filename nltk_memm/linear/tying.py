@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiled import Array
+from ..kernels import Array
 from .curvature import Preconditioner
 from .descent import Problem
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Array
+from ..kernels import Array
 from .objective import Objective
 from .training_set import TrainingSet
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiled import Array, kernel
+from ..kernels import Array, kernel
 from .lattice import BEST, TAG, Lattice, Search, advance, end_sentence, first_row, has_room, settle
 from .scoring import (
     WORD_ROW,

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import Array, inline, kernel
+from ..kernels import Array, inline, kernel
 from ..linear.mixing import mix
 
 KEY, VALUE = range(2)

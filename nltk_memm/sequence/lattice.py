@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Array, inline, kernel
+from ..kernels import Array, inline, kernel
 from ..linear.simd import maximum
 from ..linear.softmax import largest, normalise
 

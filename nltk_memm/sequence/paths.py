@@ -7,7 +7,7 @@ from itertools import count
 
 import numpy as np
 
-from ..compiled import Array, kernel
+from ..kernels import Array, kernel
 from .lattice import FIRST, NO_TAG, STOP, TAG, Lattice, require_path
 
 

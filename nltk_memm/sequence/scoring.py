@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Array, inline, kernel, prefetch
+from ..kernels import Array, inline, kernel, prefetch
 from ..linear import Layout, LinearModel, Matrix, Parts, Rows
 from ..linear.parts import add_up
 from ..linear.simd import sum_rows

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import Array, inline, kernel
+from ..kernels import Array, inline, kernel
 from ..linear import Rows
 from ..linear.sparse import offsets
 from ..threads import run_all

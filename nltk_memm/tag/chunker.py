@@ -15,7 +15,7 @@ from nltk.probability import DictionaryProbDist
 from nltk.tree import Tree
 
 from ..checks import brief
-from ..compiled import Array
+from ..kernels import Array
 from ..storage import FilePath, State, checking, modelfile, require
 from ..tables import Table, as_markdown
 from .constraints import Constraints, Masks, check_constraints, listed_tags

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..checks import brief
-from ..compiled import Array, kernel
+from ..kernels import Array, kernel
 from ..sequence.lattice import NO_MASK, NO_TAG
 from ..sequence.templates import GAP
 from .features.attributes import BOUNDARY

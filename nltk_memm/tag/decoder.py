@@ -10,7 +10,7 @@ from typing import Any
 from ..checks import brief
 from ..classify.classifier import MaxentClassifier
 from ..classify.model import DictModel, tie_order
-from ..compiled import Array
+from ..kernels import Array
 from ..sequence.lattice import UNMERGED, Lattice, Search, build, require_path
 from ..sequence.paths import best_first
 from ..sequence.templates import GAP

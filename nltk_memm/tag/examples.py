@@ -11,7 +11,7 @@ import numpy as np
 
 from ..classify.options import Options
 from ..classify.training import amounts
-from ..compiled import Array
+from ..kernels import Array
 from .sentences import Places, Tokens
 
 N_FOLDS = 10  # enough that the dictionary of the other folds is much like the whole one

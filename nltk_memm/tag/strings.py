@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled import Array, inline, kernel
+from ..kernels import Array, inline, kernel
 from ..linear.mixing import mix
 from ..sequence.hashing import hash_letters
 

@@ -13,7 +13,7 @@ from ..classify.labels import number_labels
 from ..classify.model import DictModel, prune
 from ..classify.options import Options
 from ..classify.training import choose_labels, kinds_of, learn, needs_bias, train_model
-from ..compiled import Array
+from ..kernels import Array
 from ..linear import LinearModel, Matrix, Rows, Training, side_by_side
 from ..linear.sparse import NO_ROWS
 from ..sequence.hashing import hash_table

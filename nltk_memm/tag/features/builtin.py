@@ -10,7 +10,7 @@ from typing import Any
 from ...classify.featuresets import Feature, Featureset, check_featureset
 from ...classify.index import FeatureIndex
 from ...classify.model import DictModel
-from ...compiled import Array
+from ...kernels import Array
 from ...sequence.decoding import NO_SCORES, extend
 from ...sequence.lattice import Extend, Search
 from ...sequence.scoring import Scorer, output_scores

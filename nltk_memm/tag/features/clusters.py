@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from ...checks import brief, is_listable
-from ...compiled import Array
+from ...kernels import Array
 
 # These were chosen on EWT's development part, where other values gained 0.05 points at most.
 _RESOLUTIONS = 32, 128, 512  # how many classes the words are divided into, at each level

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...classify.featuresets import Featureset
 from ...classify.model import DictModel
-from ...compiled import Array
+from ...kernels import Array
 from ...sequence.lattice import (
     BEST,
     TAG,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...compiled import Array
+from ...kernels import Array
 
 
 class Entry(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...checks import brief, is_listable
-from ...compiled import Array
+from ...kernels import Array
 from ...storage import FilePath, Source, State, require
 from ...unicode import composed
 from .attributes import Attribute, ContextAttribute, Words

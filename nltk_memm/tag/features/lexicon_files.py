@@ -11,7 +11,7 @@ from statistics import median_low
 
 import numpy as np
 
-from ...compiled import Array
+from ...kernels import Array
 from ...storage import Source
 
 ENTRY_LIMIT = 5_000_000

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...compiled import Array
+from ...kernels import Array
 from ...sequence.templates import BOUNDARY_ID, FIRST_ID, GAP, NO_ID, Templates, TextCell
 from .attributes import (
     ABSENT,

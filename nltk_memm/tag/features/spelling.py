@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...compiled import Array, kernel
+from ...kernels import Array, kernel
 from ...sequence.hashing import hash_letters, hash_table, lookup
 from ...sequence.templates import FIRST_ID, NO_ID
 from ..strings import Strings, key_of

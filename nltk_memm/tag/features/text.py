@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...compiled import Array
+from ...kernels import Array
 from ...sequence.scoring import WORD_ROW
 from ...sequence.templates import BOUNDARY_ID, FIRST_ID, GAP, NO_ID
 from ...unicode import composed

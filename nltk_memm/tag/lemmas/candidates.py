@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...compiled import Array, inline, kernel
+from ...kernels import Array, inline, kernel
 from ...linear.sparse import Rows, offsets
 from ...sequence.hashing import hash_letters, hash_table, lookup
 from ..strings import Strings, key_of

@@ -10,7 +10,7 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from ...compiled import Array
+from ...kernels import Array
 from ...linear import fit
 from ...sequence.hashing import hash_table
 from .candidates import (

@@ -9,14 +9,14 @@ import pytest
 import nltk_memm
 
 CALLEE = """
-from ..compiled import inline
+from ..kernels import inline
 
 @inline
 def step():
     return {}
 """
 CALLER = """
-from ..compiled import kernel
+from ..kernels import kernel
 from ..lower.callee import step
 
 @kernel
@@ -41,7 +41,7 @@ def toy(tmp_path):
     for name, source in {"lower/callee.py": CALLEE.format(1), "upper/caller.py": CALLER}.items():
         (package / name).parent.mkdir(parents=True)
         (package / name).write_text(source)
-    for name in ("compiled.py", "progress.py"):
+    for name in ("kernels.py", "progress.py"):
         shutil.copy(os.path.join(nltk_memm.__path__[0], name), package)
     return package
 
