@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
-from typing import Any, Literal, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 import numpy as np
 from nltk.classify.maxent import FunctionBackedMaxentFeatureEncoding
@@ -14,9 +14,7 @@ from ..checks import brief
 from ..kernels import Array
 from ..linear import Training
 from ..linear.softmax import rank, rank_one
-from ..storage import modelfile
-from ..storage.files import FilePath
-from ..storage.modelfile import State
+from ..storage import Saveable, State, checking
 from . import state
 from .distribution import Distribution
 from .encodings import JointModel, as_model, check_encoding
@@ -30,13 +28,9 @@ from .unconverted import Unconverted
 
 Self = TypeVar("Self", bound="MaxentClassifier")
 _BATCH = 1024  # featuresets: enough to hide the overhead of a call to the kernels
-_OWN_ATTRIBUTES = {
-    "dict_model", "training", "_encoding", "_given", "_bits", "_logarithmic", "_labels",
-    "_tie_order", "_unconverted",
-}  # fmt: skip
 
 
-class MaxentClassifier(NltkMaxentClassifier):
+class MaxentClassifier(Saveable, NltkMaxentClassifier):
     """A maximum entropy classifier of feature dicts, in place of `nltk.MaxentClassifier`.
 
     >>> examples = [({"last": "a"}, "female"), ({"last": "k"}, "male"), ({"last": "a"}, "female")]
@@ -48,6 +42,11 @@ class MaxentClassifier(NltkMaxentClassifier):
     """
 
     ALGORITHMS = ALGORITHMS
+    KIND = "classifier"
+    _OWN_ATTRIBUTES: ClassVar = {
+        "dict_model", "training", "_encoding", "_given", "_bits", "_logarithmic", "_labels",
+        "_tie_order", "_unconverted",
+    }  # fmt: skip
 
     training: Training | None = None
     """The algorithm, prior, steps, objective and reason for stopping; None if trained elsewhere."""
@@ -206,30 +205,9 @@ class MaxentClassifier(NltkMaxentClassifier):
             merit = weights[ids]
         return self.dict_model.describe(ids[np.argsort(-merit, kind="stable")[:n]])
 
-    def save(self, path: FilePath) -> None:
-        """Write a model file. If that fails, an older file at `path` stays whole."""
-        modelfile.write(path, self.to_state())
-
-    @classmethod
-    def load(cls: type[Self], path: FilePath, encoding: Any = None) -> Self:
-        """Read a model file. A model with an encoding of your own needs that `encoding` again."""
-        return cls.from_state(modelfile.read(path, "classifier"), path, encoding)
-
-    @classmethod
-    def from_state(cls: type[Self], saved: State, source: object, encoding: Any = None) -> Self:
-        """The inverse of `to_state`. Errors name the `source`."""
-        classifier = cls.__new__(cls)
-        classifier._restore(saved, encoding, source)
-        return classifier
-
-    def __getstate__(self) -> State:
-        saved = self.to_state()
-        code = self._encoding if saved["encoding"]["kind"] == "custom" else None
-        return modelfile.for_pickle(saved, code, self, _OWN_ATTRIBUTES)
-
     def __setstate__(self, pickled: State) -> None:
         if "_encoding" not in pickled:
-            self._restore(*modelfile.from_pickle(pickled, self), "the pickle")
+            super().__setstate__(pickled)
             return
         theirs = {"_logarithmic": True, **pickled}  # NLTK's, opened after patch_nltk()
         MaxentClassifier.__init__(self, *map(theirs.pop, ("_encoding", "_weights", "_logarithmic")))
@@ -292,15 +270,18 @@ class MaxentClassifier(NltkMaxentClassifier):
     def to_state(self) -> State:
         """What a model file holds."""
         return {
-            "kind": "classifier",
+            "kind": self.KIND,
             "encoding": state.encoding_to_state(self._encoding),
             "weights": state.weights_to_state(self._given),
             "logarithmic": bool(self._logarithmic),
             "training": self.training and list(self.training),
         }
 
-    def _restore(self, saved: State, encoding: Any, source: object) -> None:
-        with modelfile.checking(source):
+    def _users_code(self) -> dict[str, Any]:
+        return {"encoding": self._encoding} if state.is_custom(self._encoding) else {}
+
+    def _restore(self, saved: State, source: object, encoding: Any = None) -> None:
+        with checking(source):
             weights, logarithmic = state.weights_in(saved), saved["logarithmic"]
             self.training = state.training_in(saved)
             if saved["encoding"]["kind"] != "custom":

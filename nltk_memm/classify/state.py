@@ -140,6 +140,11 @@ def _parts_in(state: State, labels: list[Any]) -> Outputs:
     return Outputs(names, Parts.of(members, len(names)))
 
 
+def is_custom(encoding: Any) -> bool:
+    """Whether it is the user's own code, which a state cannot hold."""
+    return not (isinstance(encoding, SparseEncoding) or type(encoding) in _STOCK_ENCODINGS.values())
+
+
 def encoding_to_state(encoding: Any) -> State:
     """Of a "custom" encoding, which is code, only the labels are kept."""
     if isinstance(encoding, SparseEncoding):

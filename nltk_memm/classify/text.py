@@ -1,7 +1,7 @@
 """`TextClassifier`: from labelled strings to a model that holds its own tokenising."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import Any, Literal, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 import numpy as np
 from nltk.classify import ClassifierI
@@ -10,7 +10,7 @@ from ..checks import brief, is_listable
 from ..kernels import Array
 from ..linear import Training
 from ..linear.softmax import rank
-from ..storage import FilePath, State, checking, modelfile, require
+from ..storage import Saveable, State, checking, require
 from . import state
 from .classifier import MaxentClassifier
 from .distribution import Distribution
@@ -37,10 +37,9 @@ _OPTIONS = {
     "labels", "class_weights", "example_weights", "count_cutoff",
     "algorithm", "l1", "dropout", "max_iter", "tolerance",
 }  # fmt: skip
-_OWN_ATTRIBUTES = {"_vocabulary", "_scales", "_model", "_tie_order", "training", "columns"}
 
 
-class TextClassifier(ClassifierI):
+class TextClassifier(Saveable, ClassifierI):
     """A maximum entropy classifier of strings, in any language.
 
     >>> reviews = [("A warm and funny film.", "good"), ("It drags, and then it stops.", "bad")]
@@ -48,6 +47,16 @@ class TextClassifier(ClassifierI):
     >>> classifier.classify("Funny!")
     'good'
     """
+
+    KIND = KIND
+    _OWN_ATTRIBUTES: ClassVar = {
+        "_vocabulary",
+        "_scales",
+        "_model",
+        "_tie_order",
+        "training",
+        "columns",
+    }
 
     training: Training | None
     """The algorithm, prior, steps, objective and reason for stopping."""
@@ -154,15 +163,6 @@ class TextClassifier(ClassifierI):
         strongest = MaxentClassifier.from_model(self._model, self.training).top_features(n, label)
         return [feature for feature in strongest if feature.weight]
 
-    def save(self, path: FilePath) -> None:
-        """Write a model file. If that fails, an older file at `path` stays whole."""
-        modelfile.write(path, self.to_state())
-
-    @classmethod
-    def load(cls: type[Self], path: FilePath) -> Self:
-        """Read a model file."""
-        return cls.from_state(modelfile.read(path, KIND), path)
-
     def to_state(self) -> State:
         """What a model file holds."""
         return {
@@ -175,9 +175,7 @@ class TextClassifier(ClassifierI):
             "training": self.training and list(self.training),
         }
 
-    @classmethod
-    def from_state(cls: type[Self], saved: State, source: object) -> Self:
-        """The inverse of `to_state`. Errors name the `source`."""
+    def _restore(self, saved: State, source: object) -> None:
         with checking(source):
             vocabulary = Vocabulary(saved["terms"])
             scales, weights = state.array_in(saved, "scales", np.float32), state.weights_in(saved)
@@ -186,16 +184,9 @@ class TextClassifier(ClassifierI):
             index = FeatureIndex(vocabulary.features)
             encoding = state.layout_from_state(saved, index, len(scales))
             require(len(weights) == encoding.length(), "its weights do not add up")
-            classifier = cls(vocabulary, scales, encoding.model(weights), state.training_in(saved))
-            classifier.columns = tuple(map(str, saved["columns"]))
-        return classifier
-
-    def __getstate__(self) -> State:
-        return modelfile.for_pickle(self.to_state(), None, self, _OWN_ATTRIBUTES)
-
-    def __setstate__(self, pickled: State) -> None:
-        saved, _ = modelfile.from_pickle(pickled, self)
-        self.__dict__.update(vars(TextClassifier.from_state(saved, "the pickle")))
+            model, training = encoding.model(weights), state.training_in(saved)
+            TextClassifier.__init__(self, vocabulary, scales, model, training)
+            self.columns = tuple(map(str, saved["columns"]))
 
     def __repr__(self) -> str:
         return f"<TextClassifier: {len(self._model.labels)} labels, {self.n_terms:,} terms>"

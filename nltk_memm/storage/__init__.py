@@ -5,6 +5,7 @@ from .files import FilePath, check_writable, is_open_as, is_stream, replacing
 from .markers import Marker
 from .migrations import FORMAT, State
 from .modelfile import checking, require
+from .saveable import Saveable
 from .source import COMPRESSIONS, NeedsSetting, Source
 
 __all__ = [
@@ -13,6 +14,7 @@ __all__ = [
     "FilePath",
     "Marker",
     "NeedsSetting",
+    "Saveable",
     "Source",
     "State",
     "check_writable",

@@ -87,3 +87,10 @@ def migrate(state: State, version: int) -> State:
         for step in STEPS[older]:
             state = step(state)
     return state
+
+
+def migrate_code(code: Any, kind: str, version: int) -> dict[str, Any]:
+    """The user's code in a pickle, by keyword. Up to format 2, a classifier's had no keyword."""
+    if version <= 2 and kind == "classifier":
+        return {"encoding": code}
+    return code or {}

@@ -7,7 +7,7 @@ import json
 import os
 import struct
 import zlib
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -61,7 +61,7 @@ def read(path: FilePath, *kinds: str) -> State:
             raise ValueError(f"{path} is not an nltk_memm model file")
         with checking(path):
             _, version, text_size, array_size = _HEADER.unpack(header)
-        _check_version(version, path)
+        check_version(version, path)
         size = text_size + array_size
         if max(size, os.fstat(file.fileno()).st_size) > SIZE_LIMIT:
             raise ValueError(f"{path} is damaged, or over the limit of {SIZE_LIMIT:,} bytes")
@@ -85,20 +85,7 @@ def is_model(path: FilePath) -> bool:
         return file.read(len(_MAGIC)) == _MAGIC
 
 
-def for_pickle(state: State, code: object, model: object, own: Container[str]) -> State:
-    """A file's state, the user's `code` that a file cannot hold, and attributes users added."""
-    added = {name: value for name, value in vars(model).items() if name not in own}
-    return {"format": FORMAT, "state": state, "code": code, "attributes": added}
-
-
-def from_pickle(pickled: State, model: object) -> tuple[State, Any]:
-    """Give `model` its added attributes, and return the state and the code."""
-    _check_version(pickled["format"], "the pickle")
-    vars(model).update(pickled["attributes"])
-    return migrate(pickled["state"], pickled["format"]), pickled["code"]
-
-
-def _check_version(version: int, source: object) -> None:
+def check_version(version: int, source: object) -> None:
     if not 1 <= version <= FORMAT:
         reads = f"this release of nltk_memm reads formats 1 to {FORMAT}"
         raise ValueError(f"{source} has format {version}, but {reads}; if it is newer, upgrade")

@@ -7,7 +7,7 @@ or is Outside all. These states are learnt better than the IOB tags that users s
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import product
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 from nltk.chunk import ChunkParserI, ChunkScore
@@ -16,7 +16,7 @@ from nltk.tree import Tree
 
 from ..checks import brief
 from ..kernels import Array
-from ..storage import FilePath, State, checking, modelfile, require
+from ..storage import Saveable, State, checking, require
 from ..tables import Table, as_markdown
 from .constraints import Constraints, Masks, check_constraints, listed_tags
 from .features.builtin import ExtraFeatures
@@ -65,13 +65,16 @@ class _ShownScore(ChunkScore):
         return as_markdown([Table([[f"{share:.2%}" for share in shares]], ">>>>", header)])
 
 
-class MEMMChunker(ChunkParserI):
+class MEMMChunker(Saveable, ChunkParserI):
     """A chunk parser over words or (word, POS) tokens. Make one with `train` or `load`.
 
     >>> tree = Tree("S", [Tree("NP", [("the", "DT"), ("dog", "NN")]), ("barks", "VBZ")])
     >>> print(MEMMChunker.train([tree], trace=0).parse(tree.leaves()))
     (S (NP the/DT dog/NN) barks/VBZ)
     """
+
+    KIND = "chunker"
+    _OWN_ATTRIBUTES: ClassVar = {"tagger", "scheme", "_states", "_valid"}
 
     def __init__(self, tagger: MEMMTagger, scheme: Scheme = _IOB2) -> None:
         self.tagger, self.scheme = tagger, scheme
@@ -214,48 +217,31 @@ class MEMMChunker(ChunkParserI):
             score.score(spans_to_tree(leaves, spans), spans_to_tree(leaves, _split(tagged)[1]))
         return score
 
-    def save(self, path: FilePath) -> None:
-        """Write a model file. If that fails, an older file at `path` stays whole."""
-        modelfile.write(path, self.to_state())
-
-    @classmethod
-    def load(
-        cls: type[Self],
-        path: FilePath,
-        feature_detector: Detector | None = None,
-        *,
-        extra_features: ExtraFeatures | None = None,
-    ) -> Self:
-        """Read a model file. A function that the chunker was trained with must be given again."""
-        saved = modelfile.read(path, "chunker")
-        return cls.from_state(saved, path, feature_detector, extra_features)
-
     def to_state(self) -> State:
         """What a model file holds."""
-        return self.tagger.to_state() | {"kind": "chunker", "scheme": list(self.scheme)}
+        return self.tagger.to_state() | {"kind": self.KIND, "scheme": list(self.scheme)}
 
-    @classmethod
-    def from_state(
-        cls: type[Self],
+    def _users_code(self) -> dict[str, Any]:
+        return self.tagger._users_code()
+
+    def _restore(
+        self,
         saved: State,
         source: object,
         feature_detector: Detector | None = None,
         extra_features: ExtraFeatures | None = None,
-    ) -> Self:
-        """The inverse of `to_state`. Errors name the `source`."""
+    ) -> None:
         tagger = MEMMTagger.from_state(saved, source, feature_detector, extra_features)
         with checking(source):
             scheme = Scheme(*saved["scheme"])
             require(scheme.is_valid(), "its tag scheme is unknown")
-            return cls(tagger, scheme)
+            MEMMChunker.__init__(self, tagger, scheme)
 
-    def __getstate__(self) -> dict[str, Any]:
-        """The tagger is pickled as itself, and so brings its own state up to date."""
-        kept = {name: x for name, x in vars(self).items() if name not in ("_states", "_valid")}
-        return kept | {"scheme": tuple(self.scheme)}
-
-    def __setstate__(self, pickled: dict[str, Any]) -> None:
-        self.__dict__.update(pickled)
+    def __setstate__(self, pickled: State) -> None:
+        if "tagger" not in pickled:
+            super().__setstate__(pickled)
+            return
+        self.__dict__.update(pickled)  # up to format 2, the tagger was pickled as itself
         MEMMChunker.__init__(self, self.tagger, Scheme(*pickled.get("scheme", _IOB2)))
 
     def __repr__(self) -> str:

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import chain, count, repeat
 from pathlib import Path
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from ..classify.featuresets import Featureset
 from ..sequence.lattice import NO_TAG
 from ..sequence.paths import marginals, run_probabilities
 from ..sequence.templates import GAP
-from ..storage import FilePath, State, modelfile
+from ..storage import Saveable, State
 from ..threads import run_all
 from . import state
 from .columns import Columns, column_names
@@ -37,17 +37,19 @@ Self = TypeVar("Self", bound="MEMMTagger")
 
 ENGLISH_MODEL = Path(__file__).parent.parent / "english" / "model.memm"
 
-_OWN_ATTRIBUTES = {"_decoder", "_columns", "_labels"}
 _TOKENS = "a list of tokens"
 
 
-class MEMMTagger(SentenceTagger):
+class MEMMTagger(Saveable, SentenceTagger):
     """A maximum entropy Markov model that tags sentences. Make one with `train` or `load`.
 
     >>> text = [[("dogs", "NNS"), ("bark", "VBP")], [("the", "DT"), ("bark", "NN")]]
     >>> MEMMTagger.train(text, trace=0).tag(["the", "bark"])
     [('the', 'DT'), ('bark', 'NN')]
     """
+
+    KIND = "tagger"
+    _OWN_ATTRIBUTES: ClassVar = {"_decoder", "_columns", "_labels"}
 
     def __init__(self, decoder: Decoder, columns: Columns) -> None:
         self._decoder, self._columns = decoder, columns
@@ -251,22 +253,6 @@ class MEMMTagger(SentenceTagger):
             "weights": len(self._decoder.classifier.weights()),
         }
 
-    def save(self, path: FilePath) -> None:
-        """Write a model file. If that fails, an older file at `path` stays whole."""
-        modelfile.write(path, self.to_state())
-
-    @classmethod
-    def load(
-        cls: type[Self],
-        path: FilePath,
-        feature_detector: Detector | None = None,
-        *,
-        extra_features: ExtraFeatures | None = None,
-    ) -> Self:
-        """Read a model file. A function that the tagger was trained with must be given again."""
-        saved = modelfile.read(path, "tagger")
-        return cls.from_state(saved, path, feature_detector, extra_features)
-
     @classmethod
     def english(cls: type[Self]) -> Self:
         """The tagger behind `pos_tag`. It is read once, but each call's settings are its own."""
@@ -281,27 +267,18 @@ class MEMMTagger(SentenceTagger):
         """What a model file holds."""
         return state.to_state(self._decoder, self._columns)
 
-    @classmethod
-    def from_state(
-        cls: type[Self],
+    def _users_code(self) -> dict[str, Any]:
+        return self._decoder.features.code
+
+    def _restore(
+        self,
         saved: State,
         source: object,
         feature_detector: Detector | None = None,
         extra_features: ExtraFeatures | None = None,
-    ) -> Self:
-        """The inverse of `to_state`. Errors name the `source`."""
+    ) -> None:
         code = {"feature_detector": feature_detector, "extra_features": extra_features}
-        tagger = cls.__new__(cls)
-        MEMMTagger.__init__(tagger, *state.from_state(saved, code, source))
-        return tagger
-
-    def __getstate__(self) -> State:
-        code = self._decoder.features.code
-        return modelfile.for_pickle(self.to_state(), code, self, _OWN_ATTRIBUTES)
-
-    def __setstate__(self, pickled: State) -> None:
-        saved, code = modelfile.from_pickle(pickled, self)
-        MEMMTagger.__init__(self, *state.from_state(saved, code, "the pickle"))
+        MEMMTagger.__init__(self, *state.from_state(saved, code, source))
 
     def __repr__(self) -> str:
         return f"<MEMMTagger: {len(self._labels)} tags, order {self.order}, beam {self.beam}>"
