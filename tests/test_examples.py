@@ -2,7 +2,10 @@ import math
 import runpy
 from pathlib import Path
 
+import nltk
 import pytest
+
+from nltk_memm import MEMMTagger
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -40,6 +43,19 @@ def test_chunking(run):
 def test_word_senses(run):
     assert run["gain"] > 0.04
     assert Path("interest.csv").read_text().count("maxent") == 2
+
+
+@pytest.mark.corpus("treebank")
+def test_memm_from_scratch(run):
+    def detector(words, index, history):
+        return run["features"](words, index, history[-1] if history else run["START"])
+
+    options = {"algorithm": "lbfgs", "gaussian_prior_sigma": run["SIGMA"], "tolerance": 1e-8}
+    ours = MEMMTagger.train(run["sentences"][:100], detector, order=1, beam=None, **options)
+    for words in map(nltk.untag, run["sentences"][100:110]):
+        tagged, logprob = run["tagger"].tag(words)
+        assert ours.tag(words) == tagged
+        assert ours.logprob(tagged) * math.log(2) == pytest.approx(logprob, rel=1e-3)
 
 
 def test_1_logistic_regression(run):
