@@ -15,7 +15,7 @@ from sklearn.linear_model import LogisticRegression
 
 from nltk_memm import MaxentClassifier
 from nltk_memm.classify.collect import Collector
-from nltk_memm.linear import Penalty, Solver, fit
+from nltk_memm.linear import Dataset, Penalty, Solver, fit
 
 warnings.simplefilter("ignore", ConvergenceWarning)
 
@@ -78,8 +78,8 @@ def solving(name):
 
     def ours(steps):
         penalty, solver = Penalty(0.5**0.5), Solver(max_iter=steps, tolerance=0)
-        options = {"penalty": penalty, "solver": solver, "bias": False}
-        weights = fit(rows, targets, n_features=len(features), **options)[0].weights
+        examples = Dataset.of(rows, targets, n_features=len(features), bias=False)
+        weights = fit(examples, penalty, solver)[0].weights
         return (weights[1::2] - weights[::2]) * np.log(2)
 
     def theirs():

@@ -23,7 +23,7 @@ from .classify.parts import Outputs
 from .classify.singletons import learn_sparse
 from .classify.training import learn
 from .kernels import Array
-from .linear import as_rows
+from .linear import all_or_nothing, as_rows
 from .linear.softmax import LN2
 
 try:
@@ -69,6 +69,7 @@ class MaxentEstimator(ClassifierMixin, BaseEstimator):
         self.class_weight, self.algorithm = class_weight, algorithm
         self.max_iter, self.tolerance, self.numeric = max_iter, tolerance, numeric
 
+    @all_or_nothing()  # a search must not go on to score half a model
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "MaxentEstimator":
         """Learn the labels `y` of the examples `X`."""
         X = self._checked(X, reset=True)
@@ -88,8 +89,6 @@ class MaxentEstimator(ClassifierMixin, BaseEstimator):
             examples = zip(X, map(labels.__getitem__, targets.tolist()))
             self.classifier_ = MaxentClassifier.train(examples, **options)
         training: Any = self.classifier_.training
-        if training.stop == "interrupted":  # a search must not go on to score half a model
-            raise KeyboardInterrupt
         if training.stop == "max_iter" and (self.algorithm != "adagrad" or self.max_iter):
             message = f"{self.algorithm} did not converge in {training.steps} steps; raise max_iter"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)

@@ -7,7 +7,6 @@ scaling). A factor below 1 also flattens the labels' frequencies, so some of tho
 """
 
 import math
-import sys
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from ..kernels import Array
-from ..linear import LinearModel, Rows, Training
+from ..linear import LinearModel, Rows, Training, all_or_nothing
 from ..linear.softmax import LN2
 from ..linear.sparse import offsets
 from .options import Options
@@ -106,23 +105,15 @@ class Texts:
 
 def fit_calibrated(texts: Texts, options: Options, cutoff: int, sigmas: Sequence[float]) -> Fit:
     """The model of whichever sigma does best on held-out texts, with its weights rescaled."""
-    fit = texts.fit(options)  # first, so that Ctrl-C has a model to give
-    if fit.training.stop == "interrupted":
-        return fit
-    usual = options.penalty
-    choices = [replace(options, penalty=replace(usual, sigma=sigma)) for sigma in sigmas]
-    try:
+    choices = [replace(options, penalty=replace(options.penalty, sigma=sigma)) for sigma in sigmas]
+    with all_or_nothing():
         trials = [_hold_out(texts, each, cutoff, len(sigmas) > 1) for each in choices]
-    except KeyboardInterrupt:
-        print("Interrupted: the probabilities are not calibrated", file=sys.stderr)
-        return fit._replace(training=fit.training._replace(stop="interrupted"))
     if not len(trials[0].targets):
-        return fit
+        return texts.fit(options)
     frequencies = texts.log_frequencies()
     calibrations = [_calibrate(trial, frequencies, 0.0) for trial in trials]
     best = calibrations.index(calibration := min(calibrations))
-    if choices[best].penalty != usual:
-        fit = texts.fit(choices[best])
+    fit = texts.fit(choices[best])
     if calibration.factor < 1:
         calibration = _calibrate(trials[best], frequencies, _safe_pull(texts, fit))
     (_, factor, pull), linear = calibration, fit.linear
@@ -164,9 +155,7 @@ def _hold_out(texts: Texts, options: Options, cutoff: int, thorough: bool) -> He
     parts = [HeldOut(np.empty((0, len(texts.labels))), texts.targets[:0], texts.weights[:0])]
     for learnt, judged in _splits(texts, originals, share):
         stays = (part := texts.only(learnt)).common_terms(cutoff)
-        scales, linear, training = part.knowing(stays).fit(replace(options, trace=0))
-        if training.stop == "interrupted":
-            raise KeyboardInterrupt
+        scales, linear, _ = part.knowing(stays).fit(replace(options, trace=0))
         part = texts.only(judged).knowing(stays)
         parts.append(
             HeldOut(linear.scores(part.weighed(scales)), part.targets, part.weights / unit)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..checks import brief
 from ..kernels import Array
-from ..linear import Interrupted, LinearModel, Matrix, Parts, Training, as_matrix, fit
+from ..linear import Dataset, LinearModel, Matrix, Parts, Training, as_matrix, fit
 from ..progress import is_watched, progress_bar
 from .collect import Collector
 from .encodings import as_sparse, joint_rows
@@ -104,24 +104,19 @@ def needs_bias(matrix: Matrix, options: Options, initial: DictModel | None) -> b
 
 
 def learn(
-    X: Any, targets: Array, labels: Sequence[Hashable], options: Options, **arguments: Any
+    X: Any,
+    targets: Array,
+    labels: Sequence[Hashable],
+    options: Options,
+    initial: LinearModel | None = None,
+    **arguments: Any,
 ) -> tuple[LinearModel, Training]:
     """`fit` with the user's options. It shows progress, and Ctrl-C gives the best model so far."""
+    weights = weights_of_examples(targets, labels, options)
+    examples = Dataset.of(X, targets, example_weights=weights, fill=options.fill, **arguments)
     trace = options.trace if is_watched() else 0
     with _progress() if trace >= 3 else nullcontext(lambda objective: None) as progress:
-        try:
-            model, training = fit(
-                X,
-                targets,
-                example_weights=weights_of_examples(targets, labels, options),
-                penalty=options.penalty,
-                solver=options.solver,
-                fill=options.fill,
-                progress=progress,
-                **arguments,
-            )
-        except Interrupted as interruption:
-            model, training = interruption.model, interruption.training
+        model, training = fit(examples, options.penalty, options.solver, initial, progress=progress)
     solver = options.solver
     is_cut_short = solver.algorithm != "adagrad" and solver.max_iter is None
     is_cut_short = training.stop == "interrupted" or (is_cut_short and training.stop != "converged")
@@ -144,7 +139,7 @@ def _progress() -> Iterator[Callable[[float], None]]:
 
 
 def kinds_of(features: Sequence[Feature], n_features: int) -> dict[str, Any]:
-    """The `magnitudes` and `booleans` of `fit`, where columns after `features` are categories."""
+    """The `magnitudes` and `booleans` of `Dataset`. Columns after `features` are categories."""
     types = set(map(type, map(itemgetter(1), features)))
     magnitudes, booleans = np.zeros((2, n_features), bool)
     if Magnitude in types:

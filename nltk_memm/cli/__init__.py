@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ..linear import all_or_nothing
 from ..storage import NeedsSetting
 from .demo import demo
 from .experiment import experiment
@@ -33,7 +34,8 @@ class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         """Report bad input in one line."""
         try:
-            return super().invoke(context)
+            with all_or_nothing():  # half a model must not replace a whole one
+                return super().invoke(context)
         except BrokenPipeError:
             raise  # click then ends quietly
         except (LookupError, OSError, TypeError, ValueError) as error:

@@ -57,8 +57,6 @@ def train_texts(files: Input, wanted: Wanted, output: str, quiet: bool, **option
     """`train`, for labelled texts. The `options` are those of `TextClassifier.train`."""
     examples = _Examples(files, wanted, quiet)
     classifier = TextClassifier.train(examples, trace=0 if quiet else 3, **options)
-    if classifier.training and classifier.training.stop == "interrupted":
-        raise click.Abort  # half a model must not replace a whole one
     if len(classifier.labels()) == examples.count > _FEW:
         cause = f"no two of the {examples.count:,} texts have the same label in {examples.place}"
         raise NeedsSetting(cause, "label_column")

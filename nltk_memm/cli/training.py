@@ -126,9 +126,6 @@ def train(
     if unlabelled:
         lexicons.append(Lexicon.from_text(_all_words(text, unlabelled)))
     annotator = text.train(old, lexicons=lexicons, trace=0 if quiet else 3, **options)
-    training = annotator.tagger.classifier().training
-    if training and training.stop == "interrupted":
-        raise click.Abort  # half a model must not replace a whole one
     annotator.save(output)
     if not quiet:
         click.echo(text, err=True)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from joblib import Parallel, delayed
 
+from ..linear import all_or_nothing
 from ..progress import progress_bar
 from .outcomes import Outcome
 
@@ -30,12 +31,6 @@ def run_cells(
         yield from outcomes
 
 
-def finished(classifier: Any) -> Any:
-    """Pass on a Ctrl-C that `train` took as its end, since half a model must not be scored."""
-    if classifier.training.stop == "interrupted":
-        raise KeyboardInterrupt
-    return classifier
-
-
+@all_or_nothing()
 def _run(cell: Cell) -> list[tuple[Setting, Outcome]]:
     return [(cell.setting | setting, outcome) for setting, outcome in cell.measure()]

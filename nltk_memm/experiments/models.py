@@ -21,7 +21,7 @@ from ..classify.labels import example_place, in_stable_order, number_labels
 from ..classify.model import tie_order
 from ..classify.training import kinds_of
 from ..kernels import Array
-from ..linear import as_rows, fit
+from ..linear import Dataset, as_rows, fit
 from .cells import Setting
 from .checks import some_of
 from .outcomes import Outcome
@@ -104,7 +104,7 @@ def _maxent(trial: Trial) -> Iterator[list[Any]]:
     targets = number_labels(trial.labels, labels, example_place)
     for columns in _columns([name for name, _ in features], trial.selections):
         masks = {kind: mask[columns] for kind, mask in kinds.items() if mask is not None}
-        model, _ = fit(train[:, columns], targets, **masks)
+        model, _ = fit(Dataset.of(train[:, columns], targets, **masks))
         yield _best(model.scores(test[:, columns]), labels)
 
 

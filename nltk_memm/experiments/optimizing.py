@@ -14,8 +14,9 @@ import numpy as np
 from nltk.classify import maxent
 
 from ..classify.classifier import MaxentClassifier
+from ..linear import all_or_nothing
 from ..progress import progress_bar
-from .cells import Setting, finished
+from .cells import Setting
 from .checks import whole_number, whole_numbers
 from .gender import labelled_names, name_examples
 from .models import Examples
@@ -72,7 +73,8 @@ def _trainers(examples: Examples) -> dict[str, Callable[[int], Any]]:
 
     def ours(algorithm: str, steps: int) -> Any:
         options: Any = {"gaussian_prior_sigma": math.inf, "tolerance": 0, "max_iter": steps}
-        return finished(MaxentClassifier.train(examples, algorithm, 0, binary, **options))
+        with all_or_nothing():
+            return MaxentClassifier.train(examples, algorithm, 0, binary, **options)
 
     def theirs(algorithm: str, encoding: Any, steps: int) -> Any:
         limit = steps + 1  # NLTK takes one step fewer than max_iter

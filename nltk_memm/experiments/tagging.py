@@ -15,7 +15,7 @@ from ..storage import FilePath
 from ..tag.evaluation import TRACE
 from ..tag.sentences import split_tagged
 from ..tag.tagger import MEMMTagger
-from .cells import Cell, Setting, finished, run_cells
+from .cells import Cell, Setting, run_cells
 from .checks import whole_number
 from .outcomes import Outcome
 from .results import Results
@@ -91,9 +91,7 @@ def _memm(train: Text, order: int, beam: int | None) -> MEMMTagger:
     n_arcs = len({tag for _, tag in chain(*train)}) ** (order + 1)
     if beam is None and n_arcs > _MOST_ARCS:
         beam = _WIDE_BEAM
-    tagger = MEMMTagger.train(train, order=order, beam=beam, trace=0)
-    finished(tagger.classifier())
-    return tagger
+    return MEMMTagger.train(train, order=order, beam=beam, trace=0)
 
 
 def _hmm(train: Text) -> Any:

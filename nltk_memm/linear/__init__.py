@@ -1,17 +1,18 @@
 """Log-linear models on arrays. Nothing here knows of NLTK, strings or files."""
 
+from .dataset import Dataset
 from .evidence import Evidence
-from .fitting import Interrupted, Training, fit
+from .fitting import Training, all_or_nothing, fit
 from .matrix import Matrix, as_matrix, as_rows, side_by_side
 from .model import LinearModel
 from .parts import Parts
 from .prior import Penalty
 from .solve import Solver
-from .sparse import Layout, Rows
+from .sparse import Layout, Rows, offsets
 
 __all__ = [
+    "Dataset",
     "Evidence",
-    "Interrupted",
     "Layout",
     "LinearModel",
     "Matrix",
@@ -20,8 +21,10 @@ __all__ = [
     "Rows",
     "Solver",
     "Training",
+    "all_or_nothing",
     "as_matrix",
     "as_rows",
     "fit",
+    "offsets",
     "side_by_side",
 ]

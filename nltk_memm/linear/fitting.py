@@ -1,16 +1,19 @@
 """The one trainer: from encoded examples to weights."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..kernels import Array
 from . import contrast
+from .dataset import Dataset
 from .evidence import Evidence
 from .layouts import choose_layout
-from .matrix import as_matrix
 from .model import LinearModel
 from .objective import Objective
 from .parts import Parts
@@ -38,53 +41,36 @@ class Training(NamedTuple):
     category_sigma: float
 
 
-class Interrupted(KeyboardInterrupt):
-    """Ctrl-C during `fit`, with the best model so far."""
+_is_all_or_nothing = ContextVar("is_all_or_nothing", default=False)
 
-    def __init__(self, model: LinearModel, training: Training) -> None:
-        self.model, self.training = model, training
+
+@contextmanager
+def all_or_nothing() -> Iterator[None]:
+    """Here Ctrl-C passes through `fit`, so that half a model is never scored or saved."""
+    token = _is_all_or_nothing.set(True)
+    try:
+        yield
+    finally:
+        _is_all_or_nothing.reset(token)
 
 
 def fit(
-    X: Any,
-    y: Array,
-    *,
-    n_features: int | None = None,
-    parts: Parts | None = None,
-    example_weights: Array | None = None,
+    examples: Dataset,
     penalty: Penalty = Penalty(),  # noqa: B008
     solver: Solver = Solver(),  # noqa: B008
-    bias: bool = True,
-    fill: bool = True,
-    layout: Layout | None = None,
-    magnitudes: Array | None = None,
-    booleans: Array | None = None,
-    ties: Array | None = None,
     initial: LinearModel | None = None,
     progress: Progress = lambda objective: None,
 ) -> tuple[LinearModel, Training]:
-    """Learn the label numbers `y` [example] from `X` [example, feature].
+    """Learn a model. Ctrl-C gives the best one so far, except within `all_or_nothing`.
 
-    :param X: a dense or SciPy matrix; or a `Matrix` or `Rows`, with `n_features` or a `layout`.
-    :param parts: the labels. By default they are plain, and as many as `y` needs.
-    :param fill: whether frequent features get a weight for every output, seen with them or not.
-    :param layout: exactly which weights there are, in place of that rule.
-    :param magnitudes: which features are real-valued. By default, those with a value other than 1.
-    :param booleans: which features are the True or the False of a name that has both.
-    :param ties: the shared weight that each feature takes. Each feature then has one weight.
     :param initial: a model of the first features and labels, to start from and to stay near.
     """
-    matrix, targets = as_matrix(X), np.asarray(y, np.uint32)
-    parts = parts or Parts.plain(int(targets.max()) + 1)
-    if example_weights is None:
-        example_weights = np.ones(len(targets))
-    if n_features is None:
-        n_features = layout.n_features if layout else np.shape(X)[1]
-    if magnitudes is None:
-        magnitudes = matrix.find_magnitudes(n_features)
+    matrix, targets, example_weights = examples.matrix, examples.targets, examples.weights
+    counts, magnitudes, booleans = examples.counts, examples.magnitudes, examples.booleans
+    parts, layout, ties = examples.parts, examples.layout, examples.ties
+    n_features, bias, fill = examples.n_features, examples.has_bias, examples.fill
 
     # Put the examples in standard units, with the frequent magnitudes in the dense block.
-    counts = matrix.count_columns(n_features)
     if matrix.has_values and ties is None:
         is_dense = _for_dense_block(magnitudes, counts / matrix.size, parts)
         if layout:
@@ -133,8 +119,6 @@ def fit(
     model = LinearModel(layout, weights / LN2, biases / LN2, parts, evidence)
     record = solution.steps, float(solution.objective), solution.stop, sigmas.units
     training = Training(solver.algorithm, sigmas.magnitudes, penalty.l1, *record, sigmas.categories)
-    if training.stop == "interrupted":
-        raise Interrupted(model, training)
     return model, training
 
 
@@ -163,7 +147,7 @@ def _choose_and_solve(
         sigmas, nearby = choose_sigmas(priors, example_weights, partial(run, rough), not is_adagrad)
         run(solver, sigmas, example_weights, nearby)
     except KeyboardInterrupt:
-        if latest is None:
+        if latest is None or _is_all_or_nothing.get():
             raise
         return latest[0], latest[1]._replace(stop="interrupted")
     assert latest

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from ..linear import all_or_nothing
 from ..sequence.templates import GAP
 from .constraints import Constraints
 from .decoder import Decoder
@@ -35,9 +36,8 @@ def train_completing(
         return train(labels)
     whole: Labels = [[None if isinstance(x, OneOf) else x for x in row] for row in labels]
     if any(label is not None for label in chain.from_iterable(whole)):
-        judge = train(whole)
-        if judge.classifier.training and judge.classifier.training.stop == "interrupted":
-            return judge
+        with all_or_nothing():
+            judge = train(whole)
     elif initial:
         judge = initial
     else:

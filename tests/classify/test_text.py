@@ -265,11 +265,10 @@ def test_l1_drops_its_zero_weights():
     assert 0 < n_weights == len(model.top_features(None)) < model.n_terms
 
 
-def test_ctrl_c_while_calibrating_gives_the_model_and_says_so(monkeypatch, capsys):
+def test_ctrl_c_while_calibrating_gives_no_uncalibrated_model(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(text_training, "_hold_out", interrupt)
-    model = TextClassifier.train(REVIEWS)
-    assert (model.training.stop, model.evaluate(REVIEWS).accuracy) == ("interrupted", 1)
-    assert "not calibrated" in capsys.readouterr().err
+    with pytest.raises(KeyboardInterrupt):
+        TextClassifier.train(REVIEWS)

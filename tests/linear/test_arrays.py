@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.sparse import coo_matrix, csc_array, csr_matrix
 from scipy.special import log_softmax
 
-from nltk_memm.linear import Parts, Penalty, Solver, as_matrix, as_rows, fit
+from nltk_memm.linear import Dataset, Parts, Penalty, Solver, as_matrix, as_rows, fit
 
 
 def examples(seed=0, size=200, n_labels=3):
@@ -41,9 +41,9 @@ FORMS = [
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_of_matrix_gives_the_same_model_and_is_left_unchanged(form):
     X, y = examples()
-    expected, _ = fit(X, y, penalty=Penalty(2, raw=True))
+    expected, _ = fit(Dataset.of(X, y), penalty=Penalty(2, raw=True))
     given_matrix = form(X.copy())
-    model, _ = fit(given_matrix, y, penalty=Penalty(2, raw=True))
+    model, _ = fit(Dataset.of(given_matrix, y), penalty=Penalty(2, raw=True))
     assert model.scores(given_matrix) == pytest.approx(expected.scores(X), abs=1e-3)
     assert written_out(given_matrix, 8) == pytest.approx(X, rel=1e-6)
 
@@ -63,7 +63,11 @@ def test_the_gradient_is_zero_at_the_model(n_labels, bias):
     X, y = examples(n_labels=n_labels, size=1500)
     example_weights = np.random.default_rng(0).random(len(y))
     penalty, solver = Penalty(0.5, raw=True), Solver(tolerance=1e-12)
-    model, _ = fit(X, y, example_weights=example_weights, penalty=penalty, solver=solver, bias=bias)
+    model, _ = fit(
+        Dataset.of(X, y, example_weights=example_weights, bias=bias),
+        penalty=penalty,
+        solver=solver,
+    )
     assert model.scores(X) == pytest.approx(X @ model.matrix() + model.bias)
     assert model.bias.any() == bias
     logprobs = log_softmax(model.scores(X) * np.log(2), axis=1)
@@ -77,13 +81,13 @@ def test_the_gradient_is_zero_at_the_model(n_labels, bias):
 def test_labels_may_share_the_weights_of_a_dense_block(algorithm):
     X = np.random.default_rng(0).normal(size=(600, 2))
     y, parts = 2 * (X[:, 0] > 0) + (X[:, 1] > 0), Parts.of([[0, 2], [0, 3], [1, 2], [1, 3]], 4)
-    model, _ = fit(X, y, parts=parts, solver=Solver(algorithm))
+    model, _ = fit(Dataset.of(X, y, parts=parts), solver=Solver(algorithm))
     assert np.mean(model.scores(X).argmax(axis=1) == y) > 0.97
 
 
 def test_pruning_and_renumbering_keep_scores_and_evidence():
     X, y = examples()
-    model, _ = fit(X, y, penalty=Penalty(1, l1=5, raw=True))
+    model, _ = fit(Dataset.of(X, y), penalty=Penalty(1, l1=5, raw=True))
     pruned, remains = model.pruned()
     assert 0 < remains.sum() < 8
     assert pruned.weights.all()

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_matrix
 from scipy.special import log_softmax
 
-from nltk_memm.linear import Parts, Penalty, Solver, adagrad, fit
+from nltk_memm.linear import Dataset, Parts, Penalty, Solver, adagrad, fit
 from nltk_memm.linear.objective import Objective
 
 HELD_OUT = 4000
@@ -79,11 +79,10 @@ def held_out(model, X, y):
 def default_and_tight(problem, penalty):
     """The default solver's model and record, and the model at the optimum of the same prior."""
     X, y = problem.make()
-    data = X[: problem.size], y[: problem.size]
-    arguments = {"parts": Parts.plain(problem.n_labels), "penalty": penalty}
-    model, training = fit(*data, **arguments)
+    examples = Dataset.of(X[: problem.size], y[: problem.size], parts=Parts.plain(problem.n_labels))
+    model, training = fit(examples, penalty)
     # The search is as rough whatever the tolerance, so it chooses the same prior.
-    tight, record = fit(*data, solver=Solver(max_iter=5000, tolerance=1e-12), **arguments)
+    tight, record = fit(examples, penalty, Solver(max_iter=5000, tolerance=1e-12))
     assert (record.sigma, record.units) == (training.sigma, training.units)
     return training, *(held_out(m, X[-HELD_OUT:], y[-HELD_OUT:]) for m in (model, tight))
 
@@ -122,7 +121,9 @@ def thresholds(size=9000):
 def test_large_problems_of_categories_stop_near_the_optimum(make, algorithm):
     X, y = make()
     solvers = Solver(algorithm), Solver(tolerance=1e-7)
-    (model, training), (tight, best) = (fit(X[HELD_OUT:], y[HELD_OUT:], solver=s) for s in solvers)
+    (model, training), (tight, best) = (
+        fit(Dataset.of(X[HELD_OUT:], y[HELD_OUT:]), solver=s) for s in solvers
+    )
     assert training.stop == "converged"
     assert training.objective < 1.005 * best.objective
     found, expected = (held_out(m, X[:HELD_OUT], y[:HELD_OUT])[1] for m in (model, tight))
@@ -134,14 +135,14 @@ def test_large_problems_of_categories_stop_near_the_optimum(make, algorithm):
 def test_correlated_magnitudes_take_few_steps(width, n_labels):
     X, y = Problem(0, 3000, width, n_labels, 1e4, 3, 1, 1, 0, 3, "plain").make()
     steps = []
-    fit(X, y, penalty=Penalty(1e4, raw=True), progress=steps.append)
+    fit(Dataset.of(X, y), penalty=Penalty(1e4, raw=True), progress=steps.append)
     assert len(steps) < 25
 
 
 @pytest.mark.parametrize("n_labels", [2, 3])
 def test_magnitudes_converge_with_an_l1_penalty(n_labels):
     X, y = Problem(322, 600, 8, n_labels, 30, 3, 1, 1, 0, 30, "plain").make()
-    _, training = fit(X[:600], y[:600], penalty=Penalty(l1=0.3))
+    _, training = fit(Dataset.of(X[:600], y[:600]), penalty=Penalty(l1=0.3))
     assert training.stop == "converged"
     assert training.steps < 100
 
@@ -151,7 +152,7 @@ def test_a_warm_start_that_diverges_is_discarded(monkeypatch):
     wild = np.random.default_rng(0).normal(0, 100, 901 * 4)
     monkeypatch.setattr(adagrad, "epochs", lambda *_: repeat((wild, 0.0)))
     for algorithm in ("lbfgs", "adagrad"):
-        model, training = fit(X, y, solver=Solver(algorithm, max_iter=0))
+        model, training = fit(Dataset.of(X, y), solver=Solver(algorithm, max_iter=0))
         assert training.objective == pytest.approx(len(y) * np.log(4))
         assert not model.weights.any()
 
@@ -163,4 +164,4 @@ def test_a_failed_line_search_is_not_convergence(monkeypatch):
 
     evaluate = Objective.evaluate
     monkeypatch.setattr(Objective, "evaluate", uphill)
-    assert fit(*words(100))[1].stop == "stalled"
+    assert fit(Dataset.of(*words(100)))[1].stop == "stalled"

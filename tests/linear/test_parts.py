@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from nltk_memm.linear import Parts, Penalty, Solver, fit
+from nltk_memm.linear import Dataset, Parts, Penalty, Solver, fit
 
 members = st.lists(st.sets(st.integers(0, 20), min_size=2).map(sorted), min_size=1, max_size=12)
 
@@ -43,7 +43,7 @@ def test_shared_weights_reach_scipys_optimum(algorithm, error):
 
     expected = np.exp(logprobs(minimize(objective, np.zeros(29)).x))
     options = {"penalty": Penalty(1.0, raw=True), "solver": Solver(algorithm, tolerance=1e-10)}
-    model, _ = fit(X, y, parts=Parts.of(lists, 5), **options)
+    model, _ = fit(Dataset.of(X, y, parts=Parts.of(lists, 5)), **options)
     assert probabilities(model, X) == pytest.approx(expected, abs=error)
 
 
@@ -57,6 +57,6 @@ def test_dropout_leaves_a_model_calibrated(n_labels):
     hints = random.integers(n_labels, size=3000)
     y = np.where(random.random(3000) < 0.6, hints, random.integers(n_labels, size=3000))
     X = np.repeat(np.eye(n_labels)[hints], 40, axis=1)
-    model, _ = fit(X, y, solver=Solver("adagrad", max_iter=40, dropout=0.5))
+    model, _ = fit(Dataset.of(X, y), solver=Solver("adagrad", max_iter=40, dropout=0.5))
     confidence = probabilities(model, X)[range(3000), hints].mean()
     assert confidence == pytest.approx(np.mean(y == hints), abs=0.04)

@@ -14,7 +14,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from nltk_memm.linear import Penalty, fit
+from nltk_memm.linear import Dataset, Penalty, fit
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -90,7 +90,7 @@ def probabilities(model, X):
 )  # fmt: skip
 def test_it_matches_the_better_of_scikit_learns_models(make):
     X, X_test, y, gold = train_test_split(*make(np.random.default_rng(0)), random_state=0)
-    ours = probabilities(fit(X, y)[0], X_test)
+    ours = probabilities(fit(Dataset.of(X, y))[0], X_test)
     for steps in [], [StandardScaler()]:
         peer = make_pipeline(*steps, LogisticRegression(max_iter=300, tol=1e-6))
         theirs = peer.fit(X, y).predict_proba(X_test)
@@ -109,7 +109,7 @@ def test_heavy_tails_cost_no_accuracy(stretch):
         z = random.normal(size=(2200, 10))
         X, y = stretch(z), z @ random.normal(size=10) + random.normal(size=2200) > 0
         train, test, gold = (X[:200], y[:200]), X[200:], y[200:]
-        ours = probabilities(fit(*train)[0], test)
+        ours = probabilities(fit(Dataset.of(*train))[0], test)
         theirs = LogisticRegression().fit(*train).predict_proba(test)
         gains.append(np.mean(ours.argmax(1) == gold) - np.mean(theirs.argmax(1) == gold))
         excess_losses.append(log_loss(gold, ours) - log_loss(gold, theirs))
@@ -122,10 +122,10 @@ def test_heavy_tails_cost_no_accuracy(stretch):
 )
 def test_the_record_says_which_prior_was_used(make, units):
     X, y = make(np.random.default_rng(0))
-    model, training = fit(X, y)
+    model, training = fit(Dataset.of(X, y))
     assert (training.units, training.category_sigma) == (units, 1)
     scaled = X if units == "raw" else X / np.sqrt(np.mean((X - np.median(X, 0)) ** 2, axis=0))
-    again, _ = fit(scaled, y, penalty=Penalty(training.sigma, raw=True))
+    again, _ = fit(Dataset.of(scaled, y), penalty=Penalty(training.sigma, raw=True))
     assert probabilities(model, X) == pytest.approx(probabilities(again, scaled), abs=2e-3)
 
 
@@ -133,7 +133,7 @@ def test_the_record_says_which_prior_was_used(make, units):
 def test_noise_gets_next_to_no_weight_even_if_its_examples_are_repeated(copies):
     random = np.random.default_rng(0)
     X, y = random.normal(size=(400, 150)), random.integers(2, size=400)
-    model, _ = fit(np.tile(X[:200], (copies, 1)), np.tile(y[:200], copies))
+    model, _ = fit(Dataset.of(np.tile(X[:200], (copies, 1)), np.tile(y[:200], copies)))
     assert log_loss(y[200:], probabilities(model, X[200:])) < (
         1.05 if copies == 1 else 1.25
     ) * np.log(2)
@@ -144,7 +144,7 @@ def test_a_level_stretch_does_not_end_the_search():
     random = np.random.default_rng(0)
     plain, common, small = random.normal(size=(3, 3000))
     X, y = np.c_[plain, common, common + 1e-5 * small], plain + 3 * small > 0
-    assert np.mean(fit(X, y)[0].scores(X).argmax(axis=1) == y) > 0.98
+    assert np.mean(fit(Dataset.of(X, y))[0].scores(X).argmax(axis=1) == y) > 0.98
 
 
 @pytest.mark.parametrize("kind", ["words", "tf-idf", "dense"])
@@ -157,11 +157,11 @@ def test_new_examples_of_one_label_do_not_spoil_a_model(kind, knows_evidence):
     if kind == "tf-idf":
         X *= random.uniform(0.05, 0.15, X.shape)
     X = X[:, :50] + random.normal(5, 0.1, (5000, 50)) if kind == "dense" else csr_matrix(X)
-    old, _ = fit(X[:1500], y[:1500])
+    old, _ = fit(Dataset.of(X[:1500], y[:1500]))
     if not knows_evidence:
         old = replace(old, evidence=None)
     new = 1500 + np.flatnonzero(y[1500:1700])
-    continued, _ = fit(X[new], y[new], initial=old)
+    continued, _ = fit(Dataset.of(X[new], y[new]), initial=old)
     before, after = (np.mean(m.scores(X[2000:]).argmax(1) == y[2000:]) for m in (old, continued))
     assert after > before - 0.02
 
@@ -172,8 +172,8 @@ def test_continuing_in_steps_comes_near_training_on_everything():
     chances = np.exp(random.normal(0, 0.4, (3, 200))) / np.arange(2, 202) ** 0.6
     X, model = csr_matrix(random.random((5000, 200)) < chances[y], dtype=float), None
     for part in np.split(np.arange(2000), 20):
-        model, _ = fit(X[part], y[part], initial=model)
+        model, _ = fit(Dataset.of(X[part], y[part]), initial=model)
     assert model.evidence.total == 2000
-    whole, _ = fit(X[:2000], y[:2000])
+    whole, _ = fit(Dataset.of(X[:2000], y[:2000]))
     stepwise, at_once = (log_loss(y[2000:], probabilities(m, X[2000:])) for m in (model, whole))
     assert stepwise < 1.05 * at_once

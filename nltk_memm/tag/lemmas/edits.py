@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from ...kernels import Array
-from ...linear import fit
+from ...linear import Dataset, all_or_nothing, fit
 from ...sequence.hashing import hash_table
 from .candidates import (
     KNOWN,
@@ -99,7 +99,9 @@ class Editor:
         keys, counts = np.unique(every, return_counts=True)
         keys = keys[counts >= min(_LEAST_COUNT, len(sample) // 100)]
         rows = feature_rows(every, keys)
-        model, _ = fit(rows, targets, n_features=len(keys), example_weights=shares / shares.mean())
+        shares = shares / shares.mean()
+        with all_or_nothing():
+            model, _ = fit(Dataset.of(rows, targets, example_weights=shares, n_features=len(keys)))
         return dict(zip(keys.tolist(), np.diff(model.matrix()).ravel().tolist()))
 
     def _candidates(
