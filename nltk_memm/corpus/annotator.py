@@ -12,7 +12,7 @@ from ..tag.columns import BLANK, LEMMA, Columns
 from ..tag.constraints import Constraints, Masks
 from ..tag.evaluation import TRACE, Evaluation, evaluate
 from ..tag.sentences import Tagged, in_batches
-from ..tag.spans import mark_spans, may_reach_back, may_reach_on, parts_of, spans_of
+from ..tag.spans import mark_spans, may_reach_back, may_reach_on, parse_tag, spans_of
 from ..tag.tagger import MEMMTagger
 from .formats import Sentence, Tagging
 from .formats.json_lines import json_line
@@ -113,7 +113,7 @@ class Annotator:
         tags = sentence.tags()
         if isinstance(self.model, MEMMChunker):
             for index, tag in enumerate(tags):
-                if tag is not None and not parts_of(tag):
+                if tag is not None and not parse_tag(tag):
                     raise sentence.error(index, f"the tag {tag!r} is not IOB, as the model's are")
             respelt = self.model.scheme.tags(spans_of(tags), len(tags))
             for index, tag in enumerate(tags if None in tags else ()):

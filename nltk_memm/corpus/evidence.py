@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
 
-from ..tag.spans import mark_spans, parts_of
+from ..tag.spans import mark_spans, parse_tag
 from .headers import header_in, role_of
 from .tables import SPACES, TITLE_ROWS, Dialect
 
@@ -93,7 +93,7 @@ class Column:
     @cached_property
     def labels(self) -> set[str]:
         """The types of its spans."""
-        return {parts.label for parts in map(parts_of, self.filled) if parts and parts.label}
+        return {parts.label for parts in map(parse_tag, self.filled) if parts and parts.label}
 
     @cached_property
     def is_sparse(self) -> bool:
@@ -136,7 +136,7 @@ class Column:
         if self.is_numeric:
             return True
         if self.spells_spans:
-            return not parts_of(cell)
+            return not parse_tag(cell)
         text = "".join(self.distinct)
         in_one_case = text.isupper() or text.islower()
         has_tags = len(self.cells) >= 2 * len(self.distinct) > 0

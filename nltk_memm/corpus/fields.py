@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..storage import NeedsSetting
-from ..tag.spans import mark_spans, parts_of
+from ..tag.spans import mark_spans, parse_tag
 from .choice import Choice, Chooser
 from .evidence import Column
 from .settings import FIELDS, ColumnName, ModelFacts
@@ -76,7 +76,7 @@ def _place_of_entities(model: ModelFacts, fields: dict[str, Column]) -> str | No
         if name not in FIELDS and column.spells_spans and model.share_known(column.filled):
             return name
     for name, value in _attributes(fields):
-        if parts_of(value) and model.share_known([value]):
+        if parse_tag(value) and model.share_known([value]):
             return name
     return None
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from ..tag.spans import parts_of
+from ..tag.spans import parse_tag
 from .tables import Dialect
 
 # What a name says of its column, once it is in lower case with spaces between its words.
@@ -52,4 +52,4 @@ def header_in(record: str, dialect: Dialect, expected: Collection[str]) -> list[
 
 
 def _is_data(cell: str) -> bool:
-    return cell in ("O", "_") or cell.isdigit() or (len(cell) > 1 and bool(parts_of(cell)))
+    return cell in ("O", "_") or cell.isdigit() or (len(cell) > 1 and bool(parse_tag(cell)))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..tag.spans import parts_of
+from ..tag.spans import parse_tag
 from .headers import role_of
 
 ColumnName = int | str  # a number from 1, a name in the header, or an attribute of CoNLL-U's MISC
@@ -56,4 +56,4 @@ class Settings:
 
 
 def _unlettered(tags: Iterable[str]) -> set[str]:
-    return {parts.label if (parts := parts_of(tag)) else tag for tag in tags} - {""}
+    return {parts.label if (parts := parse_tag(tag)) else tag for tag in tags} - {""}

@@ -30,7 +30,7 @@ from .spans import (
     Span,
     may_reach_back,
     may_reach_on,
-    parts_of,
+    parse_tag,
     scheme_of,
     spans_of,
     spans_to_tree,
@@ -341,7 +341,7 @@ def _listed_types(labels: Iterable[str], seen: list[str]) -> list[str]:
     for label in as_list(labels, "labels to be a list of chunk types"):
         if not isinstance(label, str):
             raise TypeError(f"a chunk's type is a string, got {brief(label)} among the labels")
-        parts = None if label in seen else parts_of(label)
+        parts = None if label in seen else parse_tag(label)
         if not (parts and parts.letter == "O"):
             types.append(parts.label if parts and (parts.label or "" in seen) else label)
     if missing := [label for label in seen if label not in types]:

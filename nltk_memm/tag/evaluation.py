@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..tables import Report, Table, as_markdown
 from .columns import is_unlabelled
-from .spans import Span, mark_spans, may_reach_back, may_reach_on, parts_of, spans_of
+from .spans import Span, mark_spans, may_reach_back, may_reach_on, parse_tag, spans_of
 
 TaggedSentence = Sequence[tuple[Any, Hashable]]
 
@@ -189,7 +189,7 @@ def _scores(n_gold: int, n_found: int, n_right: int) -> Entities:
 
 
 def _obstacle_to_entities(tagset: set[Hashable], entities: _EntityCounts) -> str | None:
-    if others := sorted(repr(tag) for tag in tagset if not parts_of(tag)):
+    if others := sorted(repr(tag) for tag in tagset if not parse_tag(tag)):
         return f"the tag {others[0]} does not say where an entity begins, as B-PER and I-PER do"
     if not (entities.gold or entities.found):
         return "the text has no entities, and none were found"
@@ -199,7 +199,7 @@ def _obstacle_to_entities(tagset: set[Hashable], entities: _EntityCounts) -> str
 
 
 def _resembles_entity_tag(tag: Hashable) -> bool:
-    parts = parts_of(tag)
+    parts = parse_tag(tag)
     return parts is not None and (
         parts.letter == "O" or (parts.letter in "BI" and tag != parts.letter)
     )

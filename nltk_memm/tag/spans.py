@@ -73,7 +73,7 @@ def _four_tags(scheme: Scheme, label: str) -> list[str]:
     return [scheme.tag(letter, label) for letter in LETTERS[scheme.name]]
 
 
-class Parts(NamedTuple):
+class SpanTag(NamedTuple):
     """What a tag says: "B-PER" has the letter B and the label PER, and "O" only a letter."""
 
     letter: str
@@ -82,19 +82,19 @@ class Parts(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 14)
-def parts_of(tag: Hashable) -> Parts | None:
-    """The parts of a tag in any of the schemes, or None if it is in none."""
+def parse_tag(tag: Hashable) -> SpanTag | None:
+    """What a tag says in any of the schemes, or None if it is in none."""
     if not isinstance(tag, str):
         return None
     if tag in ("O", "o"):
-        return Parts("O", "", "")
+        return SpanTag("O", "", "")
     if match := _LETTER_FIRST.fullmatch(tag):
         pattern = "{letter}" + (match["joint"] or "-") + "{label}"
     elif match := _LETTER_LAST.fullmatch(tag):
         pattern = "{label}" + match["joint"] + "{letter}"
     else:
         return None
-    return Parts(match["letter"].upper(), match["label"] or "", pattern)
+    return SpanTag(match["letter"].upper(), match["label"] or "", pattern)
 
 
 def spans_of(tags: Iterable[Hashable]) -> list[Span]:
@@ -105,56 +105,59 @@ def spans_of(tags: Iterable[Hashable]) -> list[Span]:
     """
     spans: list[Span] = []
     is_open = False
-    for index, parts in enumerate(map(parts_of, tags)):
-        if parts is None or parts.letter == "O":
+    for index, parsed in enumerate(map(parse_tag, tags)):
+        if parsed is None or parsed.letter == "O":
             is_open = False
             continue
         start = index
-        if is_open and parts.letter in _CONTINUES and parts.label == spans[-1].label:
+        if is_open and parsed.letter in _CONTINUES and parsed.label == spans[-1].label:
             start = spans.pop().start
-        spans.append(Span(start, index + 1, parts.label))
-        is_open = parts.letter in _LEAVES_OPEN
+        spans.append(Span(start, index + 1, parsed.label))
+        is_open = parsed.letter in _LEAVES_OPEN
     return spans
 
 
 def may_reach_back(tags: Sequence[Hashable], index: int) -> bool:
     """Whether this token's span may have begun at an unlabelled token before it."""
-    parts = parts_of(tags[index])
-    return index > 0 and tags[index - 1] is None and bool(parts and parts.letter in _CONTINUES)
+    parsed = parse_tag(tags[index])
+    return index > 0 and tags[index - 1] is None and bool(parsed and parsed.letter in _CONTINUES)
 
 
 def may_reach_on(tags: Sequence[Hashable], index: int) -> bool:
     """Whether this token's span may go on to an unlabelled token after it."""
-    parts = parts_of(tags[index])
+    parsed = parse_tag(tags[index])
     is_last = index + 1 == len(tags)
-    return not is_last and tags[index + 1] is None and bool(parts and parts.letter in _LEAVES_OPEN)
+    return (
+        not is_last and tags[index + 1] is None and bool(parsed and parsed.letter in _LEAVES_OPEN)
+    )
 
 
 def mark_spans(tagset: Collection[Hashable]) -> bool:
     """Whether these distinct tags are meant to spell spans, though some may be `strays`."""
-    parts = [each for each in map(parts_of, tagset) if each]
-    letters = {each.letter for each in parts}
-    if not any(each.label for each in parts):  # single letters may as well be POS tags
-        return len(parts) == len(tagset) > 1 and ("B" in letters or letters == {"I", "O"})
-    firsts, inner = ({each.label for each in parts if each.letter == x} for x in "BI")
+    parsed = [each for each in map(parse_tag, tagset) if each]
+    letters = {each.letter for each in parsed}
+    if not any(each.label for each in parsed):  # single letters may as well be POS tags
+        return len(parsed) == len(tagset) > 1 and ("B" in letters or letters == {"I", "O"})
+    firsts, inner = ({each.label for each in parsed if each.letter == x} for x in "BI")
     if "O" in letters and (firsts & inner) - {""}:
         return True
-    begins = any(each.letter in "BI" and each.pattern.startswith("{letter}") for each in parts)
-    return (begins or "O" in letters) and 2 * len(parts) >= len(tagset)
+    begins = any(each.letter in "BI" and each.pattern.startswith("{letter}") for each in parsed)
+    return (begins or "O" in letters) and 2 * len(parsed) >= len(tagset)
 
 
 def strays(counts: Counter[Any]) -> set[Any]:
     """Among tags that `mark_spans`, the slips: in no scheme, untyped, or with a type recased."""
     label_counts: Counter[str] = Counter()
     for tag, count in counts.items():
-        if (parts := parts_of(tag)) and parts.label:
-            label_counts[parts.label] += count
+        if (parsed := parse_tag(tag)) and parsed.label:
+            label_counts[parsed.label] += count
     usual = {label.lower(): label for label, _ in reversed(label_counts.most_common())}
     labels = set(usual.values()) or {""}
     return {
         tag
         for tag in counts
-        if (parts := parts_of(tag)) is None or (parts.letter != "O" and parts.label not in labels)
+        if (parsed := parse_tag(tag)) is None
+        or (parsed.letter != "O" and parsed.label not in labels)
     }
 
 
@@ -164,22 +167,24 @@ def scheme_of(taggings: Sequence[Sequence[Hashable]]) -> Scheme | None:
     del counts[None]  # unlabelled
     if not mark_spans(counts) or strays(counts):
         return None
-    commonest, parts = next(
-        (str(tag), parts)
+    commonest, parsed = next(
+        (str(tag), parsed)
         for tag, _ in counts.most_common()
-        if (parts := parts_of(tag)) and parts.letter != "O"
+        if (parsed := parse_tag(tag)) and parsed.letter != "O"
     )
-    lower_case = (commonest[0] if parts.pattern.startswith("{letter}") else commonest[-1]).islower()
-    letters = {parts.letter for parts in map(parts_of, counts) if parts}
+    lower_case = (
+        commonest[0] if parsed.pattern.startswith("{letter}") else commonest[-1]
+    ).islower()
+    letters = {parsed.letter for parsed in map(parse_tag, counts) if parsed}
     # Schemes differ in nearly every span, so a sample of sentences is plenty.
     spanned = [(tags, spans_of(tags)) for tags in taggings[:: len(taggings) // 2000 + 1]]
 
     def n_agreeing(scheme: Scheme) -> int:
         return sum(_count_agreeing(tags, spans, scheme) for tags, spans in spanned)
 
-    schemes = [Scheme(name, parts.pattern, lower_case) for name in LETTERS]
+    schemes = [Scheme(name, parsed.pattern, lower_case) for name in LETTERS]
     best = max(schemes, key=n_agreeing)
-    if not parts.label and not letters <= {*LETTERS[best.name], "B", "O"}:
+    if not parsed.label and not letters <= {*LETTERS[best.name], "B", "O"}:
         return None
     return best
 
@@ -187,9 +192,9 @@ def scheme_of(taggings: Sequence[Sequence[Hashable]]) -> Scheme | None:
 def _count_agreeing(tags: Sequence[Hashable], spans: list[Span], scheme: Scheme) -> int:
     """Where a span's end is unlabelled, a tag shows only whether the scheme has its letter."""
     agrees = list(map(eq, tags, scheme.tags(spans, len(tags))))
-    for index, parts in enumerate(map(parts_of, tags) if None in tags else ()):
-        if parts and (may_reach_back(tags, index) or may_reach_on(tags, index)):
-            agrees[index] = parts.letter in LETTERS[scheme.name] + "B" * (scheme.name == "IOB1")
+    for index, parsed in enumerate(map(parse_tag, tags) if None in tags else ()):
+        if parsed and (may_reach_back(tags, index) or may_reach_on(tags, index)):
+            agrees[index] = parsed.letter in LETTERS[scheme.name] + "B" * (scheme.name == "IOB1")
     return sum(agrees)
 
 

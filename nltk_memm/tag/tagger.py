@@ -20,7 +20,7 @@ from ..sequence.paths import marginals, run_probabilities
 from ..sequence.templates import GAP
 from ..storage import Saveable, State
 from ..threads import run_all
-from . import state
+from . import saving
 from .columns import Columns, column_names
 from .constraints import Constraints
 from .decoder import DECISIVE_LEAD, Batch, Decoder, Limits, batches_of, check_beam
@@ -265,7 +265,7 @@ class MEMMTagger(Saveable, SentenceTagger):
 
     def to_state(self) -> State:
         """What a model file holds."""
-        return state.to_state(self._decoder, self._columns)
+        return saving.to_state(self._decoder, self._columns)
 
     def _users_code(self) -> dict[str, Any]:
         return self._decoder.features.code
@@ -278,7 +278,7 @@ class MEMMTagger(Saveable, SentenceTagger):
         extra_features: ExtraFeatures | None = None,
     ) -> None:
         code = {"feature_detector": feature_detector, "extra_features": extra_features}
-        MEMMTagger.__init__(self, *state.from_state(saved, code, source))
+        MEMMTagger.__init__(self, *saving.from_state(saved, code, source))
 
     def __repr__(self) -> str:
         return f"<MEMMTagger: {len(self._labels)} tags, order {self.order}, beam {self.beam}>"

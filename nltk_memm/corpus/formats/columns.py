@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ...storage.source import TOKEN_LIMIT
-from ...tag.spans import parts_of
+from ...tag.spans import parse_tag
 from ..evidence import DOCUMENT_START, count_in, may_be_comment
 from ..layout import Layout
 from ..tables import SPACES
@@ -103,7 +103,7 @@ class TableRows(Sentence):
         if delimiter == "\t" and "\t" not in record:
             return record.split()
         if delimiter == "\t" and len(cells) > width and (tags := layout.shown_column):
-            is_whole = tags.index > layout.columns.word and parts_of(cells[tags.index])
+            is_whole = tags.index > layout.columns.word and parse_tag(cells[tags.index])
             if is_whole and tags.spells_spans:
                 return cells[:width]
         return cells

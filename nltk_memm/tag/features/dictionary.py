@@ -11,13 +11,13 @@ import numpy as np
 from ...kernels import Array
 
 
-class Entry(NamedTuple):
+class WordTags(NamedTuple):
     tags: tuple[Hashable, ...]  # the word's ambiguity class, in the order of the model's tags
     usual: Hashable  # the commonest of them
 
 
-Entries = dict[str, Entry]
-UNKNOWN = Entry((), ())
+Entries = dict[str, WordTags]
+UNKNOWN = WordTags((), ())
 
 _LEAST_SHARE = 0.05  # of a word's old count, that a new tag needs
 
@@ -95,12 +95,12 @@ class TagCounts:
         entries = self._share(tags.tolist(), [*firsts.tolist(), len(tags)], usual.tolist())
         return dict(zip(self._words[words[firsts]], entries))
 
-    def _share(self, tags: list[int], bounds: list[int], usual: list[int]) -> Iterator[Entry]:
+    def _share(self, tags: list[int], bounds: list[int], usual: list[int]) -> Iterator[WordTags]:
         """An entry for each word. Most words have one tag, and those share an object."""
         names = self._tags
-        unambiguous = [Entry((name,), name) for name in names]
+        unambiguous = [WordTags((name,), name) for name in names]
         for first, stop, tag in zip(bounds, bounds[1:], usual):
             if stop - first == 1:
                 yield unambiguous[tag]
             else:
-                yield Entry(tuple(map(names.__getitem__, tags[first:stop])), names[tag])
+                yield WordTags(tuple(map(names.__getitem__, tags[first:stop])), names[tag])

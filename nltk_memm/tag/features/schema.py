@@ -23,7 +23,7 @@ from .templates import cells_of
 _NO_IDS = repeat(NO_ID)
 
 
-class Vocabulary(dict[Hashable, int]):
+class ValueIds(dict[Hashable, int]):
     """Numbers one attribute's values."""
 
     def __init__(self, values: Iterable[Hashable] = ()) -> None:
@@ -64,7 +64,7 @@ class Schema:
         self.of_words = {n: a for n, a in used.items() if isinstance(a, Attribute)}
         self.of_context = {n: a for n, a in used.items() if isinstance(a, ContextAttribute)}
         self.of_tags = {name: TAG_ATTRIBUTES[name] for name in names if name in TAG_ATTRIBUTES}
-        self.vocabularies = {name: Vocabulary((values or {}).get(name, ())) for name in names}
+        self.vocabularies = {name: ValueIds((values or {}).get(name, ())) for name in names}
         self._columns, self.n_columns = dict(zip(self.of_tags, count())), 1
         for name in *self.of_words, *self.of_context:
             self._columns[name] = self.n_columns

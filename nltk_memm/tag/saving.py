@@ -13,7 +13,7 @@ from ..storage import State, checking, require
 from .columns import Columns, column_names
 from .decoder import Decoder
 from .features import BuiltinFeatures, DetectorFeatures, Features, Lexicon
-from .features.dictionary import Entry, TagDictionary
+from .features.dictionary import TagDictionary, WordTags
 from .features.schema import Schema
 from .features.templates import is_template
 from .lemmas import Lemmatizer
@@ -66,7 +66,7 @@ def _model_to_state(features: Features, model: DictModel) -> State:
     }
     if isinstance(features, DetectorFeatures):
         return saved | state.features_to_state(model.index.features)
-    schema, numbers = features.schema, dict[Entry, int]()
+    schema, numbers = features.schema, dict[WordTags, int]()
     entries = [numbers.setdefault(entry, len(numbers)) for entry in features.words.values()]
     return saved | {
         **state.features_to_state(features.user_index.features),
@@ -117,7 +117,7 @@ def _schema_in(saved: State) -> Schema:
 
 
 def _dictionary_in(saved: State, words: list[str]) -> TagDictionary:
-    entries = [Entry(*entry) for entry in saved["entries"]]
+    entries = [WordTags(*entry) for entry in saved["entries"]]
     tags = {tag for entry in entries for tag in entry.tags}
     require(tags.issubset(saved["labels"]), "a word has an unknown tag")
     numbers = state.array_in(saved, "word_entries", np.uint32)
