@@ -16,7 +16,16 @@ import numpy as np
 from ..kernels import Array, inline, kernel, prefetch
 from ..linear import Rows
 from ..linear.sparse import offsets
-from ..sequence.hashing import KEY, VALUE, find_slot, first_slot, hash_letters, hash_table
+from ..sequence.hashing import (
+    KEY,
+    VALUE,
+    code_points,
+    find_slot,
+    first_slot,
+    hash_letters,
+    hash_spans,
+    hash_table,
+)
 from ..threads import run_all
 from ..unicode import composed
 
@@ -68,7 +77,7 @@ def find_terms(texts: Sequence[str]) -> Terms:
     """The terms of some texts. Case, and the ways in which Unicode can spell a letter, are lost."""
     # Turkish İ folds to an i with a second dot.
     folded = [composed(text, "NFKC").casefold().replace("i̇", "i") for text in texts]
-    codes = _code_points("".join(folded))
+    codes = code_points("".join(folded))
     lengths = np.fromiter(map(len, folded), np.int64, len(folded))
     characters = np.empty(2 * len(codes) + len(texts), np.uint32)
     ends = np.empty(len(texts), np.int64)
@@ -88,10 +97,9 @@ class Vocabulary:
 
     def __init__(self, spellings: str = "") -> None:
         """`spellings` has a line for each term."""
-        characters = _code_points(spellings)
+        characters = code_points(spellings)
         ends = np.flatnonzero(characters == _NEWLINE)
-        keys = np.empty(len(ends), np.int64)
-        _hash_lines(characters, ends, keys)
+        keys = _as_key(hash_spans(characters, np.append(0, ends + 1), ends))
         self._slots = hash_table(keys, np.arange(1, len(keys) + 1))
         self._spellings = [spellings]
         self.n_columns = len(keys) + 1
@@ -158,10 +166,6 @@ def _kind_of(spelling: str) -> str:
     return "pair" if spelling.count(" ") > 2 else "word"
 
 
-def _code_points(text: str) -> Array:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-
-
 def _role_of(character: str) -> int:
     category = unicodedata.category(character)
     if category[0] == "Z" or category in ("Cc", "Cf", "Cs"):
@@ -198,8 +202,8 @@ def _respell(codes: Array, lengths: Array, roles: Array, characters: Array, ends
 
 
 @inline
-def _hash(characters: Array, start: int, end: int) -> Any:
-    return hash_letters(characters, start, end) | 1  # a key is never 0
+def _as_key(hash_: Any) -> Any:
+    return hash_ | 1  # a key is never 0
 
 
 @kernel
@@ -232,7 +236,7 @@ def _list_terms(
             ):
                 if not exists:
                     continue
-                key = _hash(characters, start, end)
+                key = _as_key(hash_letters(characters, start, end))
                 slot = key >> 32 & mask
                 while seen[slot] > first and keys[seen[slot] - 1] != key:
                     slot = (slot + 1) & mask
@@ -245,15 +249,6 @@ def _list_terms(
             before, left = left, right
         starts[text + 1] = used
     return used
-
-
-@kernel
-def _hash_lines(characters: Array, ends: Array, keys: Array) -> None:
-    """keys[i] = the hash of the line whose line break is at `ends[i]`"""
-    start = 0
-    for line in range(len(ends)):
-        keys[line] = _hash(characters, start, ends[line])
-        start = ends[line] + 1
 
 
 @kernel

@@ -8,8 +8,9 @@ from nltk.tag import map_tag
 from nltk.tag import pos_tag as nltk_pos_tag
 from nltk.tag import pos_tag_sents as nltk_pos_tag_sents
 
+from ..tag.constraints import Constraints, Masks
 from ..tag.sentences import Tagged
-from ..tag.tagger import Limits, MEMMTagger, shared_english
+from ..tag.tagger import MEMMTagger, shared_english
 
 # The universal tag set of Petrov, Das and McDonald. NLTK's copy of it is a download.
 _PENN_TAGS = {
@@ -58,7 +59,7 @@ def pos_tag_sents(
 class NltkStandIn(MEMMTagger):
     """The tagger that NLTK's own functions get under the patch. It takes what `pos_tag` takes."""
 
-    def tag(self, tokens: Iterable[str], constraints: Limits = None) -> Tagged:
+    def tag(self, tokens: Iterable[str], constraints: Constraints | Masks | None = None) -> Tagged:
         return super().tag(_keys_or_items(tokens), constraints)
 
 

@@ -1,15 +1,13 @@
-"""The one decoder: Viterbi search with optional pruning, a position at a time.
+"""Viterbi search with optional pruning, a position at a time.
 
 A text is a run of positions, with boundaries before, between and after its sentences. Each node
-of the lattice is a hypothesis, and its score follows
-
-    score(node) = max over its sources of  score(source) + log2 P(tag of node | source)
+of the lattice is a hypothesis, and each arc leads from one, its source, to a next tag. A scorer
+fills in the arcs, and calls `advance` for a token, and `end_sentence` for a boundary.
 
 The nodes of a position are grouped by tag, so the sources of a node are always a range.
 """
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +23,7 @@ TAG, BEST, FIRST, STOP = range(4)  # a node's tag, its best source, and the rang
 
 _FIRST_WIDTH = 10  # hypotheses: room for the default beams, so that most lattices never grow
 _MOST_ARCS = 100_000_000  # they take 0.8 GB, and twice that is reserved for more
+_LEAST_SCORE = -1e300  # finite, so that an impossible arc falls below it under any margin
 
 
 class Search(NamedTuple):
@@ -32,6 +31,7 @@ class Search(NamedTuple):
     width: int  # the most hypotheses to keep
     margin: float  # how many bits a hypothesis may trail the best
     preference: Array  # the tags, in the order in which they win ties
+    keeps_arcs: bool  # for all positions, as `paths` needs; or else only for the latest
     decisive_lead: float = math.inf  # in bits: see `settle`
     allowed: Array = NO_MASK  # [position, tag]
     follows: Array = NO_MASK  # [tag, next tag]
@@ -41,28 +41,25 @@ class Lattice(NamedTuple):
     starts: Array  # position p has the nodes from starts[p] to starts[p + 1]
     nodes: Array  # [node, TAG..STOP]
     scores: Array
-    logprobs: Array  # [node, next tag]; if shorter than `nodes`, only for the latest position
+    logprobs: Array  # [node, next tag]: the arcs; see `arcs_into`
     best_tags: Array  # [position]: the best path through each sentence that has ended
+    best_arcs: Array  # [tag]: scratch for `_extend`
+    best_scores: Array  # [rank]: scratch for `_prune`
 
 
-Extend = Callable[[Lattice, int], int]  # goes on from a position, and says where room ran out
-
-
-def build(extend: Extend, n_positions: int, n_tags: int, keep_arcs: bool) -> Lattice:
-    """The lattice of a whole text."""
+def empty_lattice(search: Search, n_positions: int) -> Lattice:
+    """A lattice for a text. Whenever it has no room for a position, go on with a `grown` one."""
+    n_tags = len(search.preference)
     n_nodes = 2 * n_positions + _FIRST_WIDTH * n_tags
-    lattice = Lattice(
+    return Lattice(
         np.empty(n_positions + 1, np.int64),
         np.empty((n_nodes, 4), np.int32),
         np.empty(n_nodes),
-        np.empty((n_nodes if keep_arcs else _FIRST_WIDTH, n_tags)),
+        np.empty((n_nodes if search.keeps_arcs else _FIRST_WIDTH, n_tags)),
         np.empty(n_positions, np.int64),
+        np.empty(n_tags),
+        np.empty(min(search.width, n_nodes)),
     )
-    position = extend(lattice, 0)
-    while position < n_positions:
-        lattice = _grown(lattice, position, keep_arcs)
-        position = extend(lattice, position)
-    return lattice
 
 
 def require_path(lattice: Lattice) -> Lattice:
@@ -71,23 +68,21 @@ def require_path(lattice: Lattice) -> Lattice:
     return lattice
 
 
-def _grown(lattice: Lattice, position: int, keep_arcs: bool) -> Lattice:
-    """A copy with more room for whatever ran out."""
-    used, n_nodes, (n_rows, n_tags) = (
-        lattice.starts[position],
-        len(lattice.nodes),
-        lattice.logprobs.shape,
-    )
+def grown(lattice: Lattice, search: Search, position: int) -> Lattice:
+    """A copy with more room for whatever ran out at `position`."""
+    n_nodes, (n_rows, n_tags) = len(lattice.nodes), lattice.logprobs.shape
+    used = lattice.starts[position]
     n_live = used - lattice.starts[position - 1]
-    if keep_arcs or n_live <= n_rows:
-        n_nodes *= 2
-    n_rows = n_nodes if keep_arcs else max(n_rows, n_live)
-    if keep_arcs and used * n_tags > _MOST_ARCS:
+    if search.keeps_arcs and used * n_tags > _MOST_ARCS:
         raise ValueError(f"the search needs over {_MOST_ARCS:,} arcs: use a narrower beam")
+    if search.keeps_arcs or n_live <= n_rows:
+        n_nodes *= 2
+    n_rows = n_nodes if search.keeps_arcs else max(n_rows, n_live)
     return lattice._replace(
         nodes=_resized(lattice.nodes[:used], n_nodes),
         scores=_resized(lattice.scores[:used], n_nodes),
         logprobs=_resized(lattice.logprobs[:used], n_rows),
+        best_scores=np.empty(min(search.width, n_nodes)),
     )
 
 
@@ -98,19 +93,16 @@ def _resized(used: Array, length: int) -> Array:
 
 
 @inline
-def keeps_arcs(lattice: Lattice) -> bool:
-    return len(lattice.logprobs) == len(lattice.nodes)
-
-
-@inline
-def first_row(lattice: Lattice, position: int) -> int:
-    """Where in `logprobs` the scores for `position` go: a row for each node of the one before."""
-    return lattice.starts[position - 1] if keeps_arcs(lattice) else 0
+def arcs_into(lattice: Lattice, search: Search, position: int) -> Array:
+    """[hypothesis, tag]: a row for each node of the position before, for a scorer to fill."""
+    first, stop = lattice.starts[position - 1], lattice.starts[position]
+    offset = 0 if search.keeps_arcs else first
+    return lattice.logprobs[first - offset : stop - offset]
 
 
 @inline
 def has_room(lattice: Lattice, search: Search, position: int) -> bool:
-    """Whether the lattice can hold every candidate for a position, and `advance`'s scratch."""
+    """Whether the lattice can hold every candidate for a position."""
     if position == 0:
         return True
     live, n_tags = lattice.starts[position] - lattice.starts[position - 1], len(search.preference)
@@ -119,8 +111,7 @@ def has_room(lattice: Lattice, search: Search, position: int) -> bool:
         contexts = live
     elif search.order == 2:
         contexts = min(live, n_tags)
-    candidates = max(contexts, 1) * n_tags
-    needed = lattice.starts[position] + candidates + min(candidates, search.width) + n_tags
+    needed = lattice.starts[position] + max(contexts, 1) * n_tags
     return needed <= len(lattice.nodes) and live <= len(lattice.logprobs)
 
 
@@ -160,38 +151,49 @@ def settle(lattice: Lattice, position: int, tag: int) -> None:
 
 @inline
 def advance(lattice: Lattice, search: Search, position: int) -> None:
-    """Make a token's nodes from the scores [hypothesis, tag] that start at its `first_row`.
+    """Viterbi's step: make a token's nodes from the base-2 scores in its `arcs_into`.
 
-    Each row becomes log probabilities. Each arc within the margin of the best then starts a node,
-    or improves the one that it merges with, and the best `width` nodes stay.
+    score(node) = max over its sources of  score(source) + log2 P(tag of node | source)
     """
-    first, stop = lattice.starts[position - 1], lattice.starts[position]
-    rows = lattice.logprobs[first_row(lattice, position) :]
-    nodes, scores = lattice.nodes, lattice.scores
-    top = -np.inf
-    for source in range(first, stop):
-        row = rows[source - first]
-        # A lone hypothesis has no rival to be measured against, so any offset does for Viterbi.
-        peak = largest(row) if stop - first == 1 and not keeps_arcs(lattice) else normalise(row)
+    arcs = arcs_into(lattice, search, position)
+    top = _normalise(lattice, search, position, arcs)
+    end = _extend(lattice, search, position, arcs, max(top - search.margin, _LEAST_SCORE))
+    lattice.starts[position + 1] = _prune(lattice, lattice.starts[position], end, search.width)
+
+
+@inline
+def _normalise(lattice: Lattice, search: Search, position: int, arcs: Array) -> float:
+    """Turn scores into log2 P(tag | source), less what is not allowed. Return the best path's."""
+    # A lone hypothesis has no rival to be measured against, so any offset does for Viterbi.
+    is_offset_free = len(arcs) == 1 and not search.keeps_arcs
+    first, top = lattice.starts[position - 1], -np.inf
+    for number in range(len(arcs)):
+        source, row = first + number, arcs[number]
+        peak = largest(row) if is_offset_free else normalise(row)
         if len(search.allowed):
             _mask(search.allowed[position], row)
             if len(search.follows):
-                _mask(search.follows[nodes[source, TAG]], row)
+                _mask(search.follows[lattice.nodes[source, TAG]], row)
             peak = largest(row)
-        top = max(top, scores[source] + peak)
-    floor, end, live_scores = max(top - search.margin, -1e300), stop, scores[first:]
-    reach = scores[len(scores) - len(search.preference) :]  # spare room: each tag's best arc
-    for tag in range(len(reach)):
-        reach[tag] = -np.inf
-    for number in range(stop - first):
-        row, score = rows[number], live_scores[number]
-        for tag in range(len(reach)):
-            reach[tag] = maximum(reach[tag], score + row[tag])
+        top = max(top, lattice.scores[source] + peak)
+    return top
+
+
+@inline
+def _extend(lattice: Lattice, search: Search, position: int, arcs: Array, floor: float) -> int:
+    """Let each arc that reaches `floor` start a node, or improve the one that it merges with.
+
+    Return the end of the new nodes.
+    """
+    first, stop = lattice.starts[position - 1], lattice.starts[position]
+    nodes, scores, live_scores = lattice.nodes, lattice.scores, lattice.scores[first:]
+    _find_best_arcs(live_scores, arcs, lattice.best_arcs)
+    end = stop
     for tag in search.preference:
-        if reach[tag] < floor:
+        if lattice.best_arcs[tag] < floor:
             continue
-        for number in range(np.uint64(stop - first)):
-            source, score = first + np.int64(number), live_scores[number] + rows[number, tag]
+        for number in range(np.uint64(len(arcs))):
+            source, score = first + np.int64(number), live_scores[number] + arcs[number, tag]
             if score < floor:
                 continue
             if end == stop or nodes[end - 1, TAG] != tag or source >= nodes[end - 1, STOP]:
@@ -200,9 +202,51 @@ def advance(lattice: Lattice, search: Search, position: int) -> None:
                 end += 1
             elif score > scores[end - 1]:
                 nodes[end - 1, BEST], scores[end - 1] = source, score
-    if end - stop > search.width:
-        end = _keep_best(lattice, stop, end, search.width)
-    lattice.starts[position + 1] = end
+    return end
+
+
+@inline
+def _prune(lattice: Lattice, first: int, stop: int, width: int) -> int:
+    """Keep the `width` best nodes of a range, in their order, and return the range's new end."""
+    if stop - first <= width:
+        return stop
+    scores, best_scores = lattice.scores, lattice.best_scores
+    _find_best_scores(scores[first:stop], best_scores)
+    last, ties, end = best_scores[width - 1], 0, first
+    for score in best_scores:
+        ties += score == last
+    for node in range(first, stop):
+        ties -= scores[node] == last
+        if scores[node] > last or (scores[node] == last and ties >= 0):
+            old = lattice.nodes[node]
+            _set_node(lattice, end, old[TAG], old[BEST], old[FIRST], old[STOP], scores[node])
+            end += 1
+    return end
+
+
+@inline
+def _find_best_arcs(scores: Array, arcs: Array, best: Array) -> None:
+    """best[tag] = max of scores[source] + arcs[source, tag], which rules most tags out at once"""
+    for tag in range(len(best)):
+        best[tag] = -np.inf
+    for source in range(len(arcs)):
+        row, score = arcs[source], scores[source]
+        for tag in range(len(best)):
+            best[tag] = maximum(best[tag], score + row[tag])
+
+
+@inline
+def _find_best_scores(scores: Array, best: Array) -> None:
+    """Fill `best` with the highest of the scores, from the top down."""
+    for place in range(len(best)):
+        best[place] = -np.inf
+    for score in scores:
+        place = len(best) - 1
+        if score > best[place]:
+            while place and score > best[place - 1]:
+                best[place] = best[place - 1]
+                place -= 1
+            best[place] = score
 
 
 @inline
@@ -233,34 +277,9 @@ def _set_node(
     lattice.scores[node] = score
 
 
-@inline
-def _keep_best(lattice: Lattice, first: int, stop: int, width: int) -> int:
-    """Keep the `width` best nodes of a range, in their order, and return the range's new end."""
-    scores, ranked = lattice.scores, lattice.scores[stop : stop + width]
-    for place in range(width):
-        ranked[place] = -np.inf
-    for score in scores[first:stop]:
-        place = width - 1
-        if score > ranked[place]:
-            while place and score > ranked[place - 1]:
-                ranked[place] = ranked[place - 1]
-                place -= 1
-            ranked[place] = score
-    last, ties, end = ranked[width - 1], 0, first
-    for score in ranked:
-        ties += score == last
-    for node in range(first, stop):
-        ties -= scores[node] == last
-        if scores[node] > last or (scores[node] == last and ties >= 0):
-            old = lattice.nodes[node]
-            _set_node(lattice, end, old[TAG], old[BEST], old[FIRST], old[STOP], scores[node])
-            end += 1
-    return end
-
-
 @kernel
 def step(lattice: Lattice, search: Search, position: int, is_token: bool) -> None:
-    """Make a position's nodes. A token's base-2 scores must be in place from its `first_row`."""
+    """Make a position's nodes. A token's scores must be in its `arcs_into`."""
     if is_token:
         advance(lattice, search, position)
     else:

@@ -37,8 +37,9 @@ def run_probabilities(lattice: Lattice, runs: Iterable[tuple[int, Sequence[int]]
 
 def _sum_paths(lattice: Lattice) -> tuple[Array, Array, Array]:
     """P(tag) by position, `forward` and `backward`. Each arc becomes P(arc) times its future."""
-    starts, nodes, _, logprobs, _ = require_path(lattice)
-    arcs = logprobs[: starts[-1]]
+    require_path(lattice)
+    starts, nodes = lattice.starts, lattice.nodes
+    arcs = lattice.logprobs[: starts[-1]]
     with np.errstate(all="ignore"):  # the rows before a boundary were never written
         np.exp2(arcs, out=arcs)
     result = np.zeros((len(starts) - 1, arcs.shape[1]))

@@ -1,4 +1,4 @@
-"""The scores of each tag at a position of a text, by the keys of templates."""
+"""Searching a text with a model of templates: each arc is scored by the weights of its keys."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,6 +11,19 @@ from ..linear.parts import add_up
 from ..linear.simd import sum_rows
 from ..linear.sparse import offsets
 from .hashing import first_slot, hash_table, lookup
+from .lattice import (
+    BEST,
+    TAG,
+    Lattice,
+    Search,
+    advance,
+    arcs_into,
+    empty_lattice,
+    end_sentence,
+    grown,
+    has_room,
+    settle,
+)
 from .templates import (
     ACROSS,
     BOUNDARY_ID,
@@ -28,7 +41,9 @@ from .templates import (
 # The first column of a text is no attribute. It has BOUNDARY_ID at a boundary, and elsewhere the
 # word's row of `word_scores`, or NO_ID.
 WORD_ROW = 0
+NO_SCORES = np.empty((0, 0))
 
+_LOOK_AHEAD = 2  # positions: about as long as memory takes to answer
 _LOW_HALF = 0xFFFFFFFF
 _LANES = 10  # about so many weights of a full row are summed in the time of one of a sparse row
 
@@ -90,6 +105,50 @@ _ZEROS, _WINDOW, _TOKEN, _NODES = range(4)
 _WORDS, _FULL, _SPARSE = range(3)
 
 
+def search_text(scorer: Scorer, text: Array, other_scores: Array, search: Search) -> Lattice:
+    """`other_scores` [position, output] are those of features that are not templates, if any."""
+    lattice, work, position = empty_lattice(search, len(text)), scorer.workspace(), 0
+    while True:
+        position = _fill_lattice(scorer, text, other_scores, work, search, lattice, position)
+        if position == len(text):
+            return lattice
+        lattice = grown(lattice, search, position)
+
+
+@kernel
+def _fill_lattice(
+    scorer: Scorer,
+    text: Array,
+    other_scores: Array,
+    work: Workspace,
+    search: Search,
+    lattice: Lattice,
+    start: int,
+) -> int:
+    """Go on from `start`, to the end of the text or until the lattice has no room; say where."""
+    nodes = lattice.nodes
+    for position in range(start, len(text)):
+        if not has_room(lattice, search, position):
+            return position
+        if text[position, WORD_ROW] == BOUNDARY_ID:
+            end_sentence(lattice, position)
+            continue
+        ahead = min(position + _LOOK_AHEAD, len(text) - 1 - GAP)
+        if not scorer.leads[text[ahead, WORD_ROW]] > search.decisive_lead:
+            _look_ahead(scorer, text, ahead)
+        word = text[position, WORD_ROW]
+        if scorer.leads[word] > search.decisive_lead:
+            settle(lattice, position, scorer.favourites[word])
+            continue
+        arcs, first = arcs_into(lattice, search, position), lattice.starts[position - 1]
+        _score_token(scorer, text, other_scores, position, work)
+        for number in range(len(arcs)):
+            last, before = nodes[first + number, TAG], nodes[nodes[first + number, BEST], TAG]
+            _score_tags(scorer, text, position, last, before, work, arcs[number])
+        advance(lattice, search, position)
+    return len(text)
+
+
 def output_scores(model: LinearModel, rows: Matrix | Rows) -> Array:
     """[example, output], without the bias."""
     n_outputs = model.parts.n_outputs
@@ -131,12 +190,7 @@ def _sum_word_scores(scorer: Scorer, padded: Array, work: Workspace) -> None:
 
 
 @inline
-def is_boundary(text: Array, position: int) -> bool:
-    return text[position, WORD_ROW] == BOUNDARY_ID
-
-
-@inline
-def look_ahead(scorer: Scorer, text: Array, position: int) -> None:
+def _look_ahead(scorer: Scorer, text: Array, position: int) -> None:
     """Scoring mostly waits for memory, so ask early for what a later position will need."""
     n_outputs = scorer.word_scores.shape[2]
     for group in range(WINDOW):
@@ -158,7 +212,7 @@ def _prefetch_slots(scorer: Scorer, group: int, text: Array, position: int) -> N
 
 
 @inline
-def score_token(
+def _score_token(
     scorer: Scorer, text: Array, other_scores: Array, position: int, work: Workspace
 ) -> None:
     """Sum the features of a position that read no tag, and keep the result in `work`."""
@@ -177,7 +231,7 @@ def score_token(
 
 
 @inline
-def score_tags(
+def _score_tags(
     scorer: Scorer, text: Array, position: int, last: int, before: int, work: Workspace, row: Array
 ) -> None:
     """Fill `row` [tag] with the scores after the tags `before` and `last`."""

@@ -1,4 +1,4 @@
-"""Limits on the tags that the decoder may choose."""
+"""Constraints on the tags that the search may choose, and the masks that it reads them as."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -7,7 +7,7 @@ from itertools import chain
 from ..linear import all_or_nothing
 from ..sequence.templates import GAP
 from .constraints import Constraints
-from .decoder import Decoder
+from .search import Decoder
 from .sentences import Tokens
 
 Labels = list[Sequence[Hashable]]  # of each sentence
@@ -53,7 +53,7 @@ def _completed(tokens: Tokens, labels: Sequence[Hashable], judge: Decoder) -> It
         choices = label.labels if isinstance(label, OneOf) else (label,)
         if choices[0] in known:
             allowed[index] = choices
-    path = judge.best_tags(([list(tokens)], 0), Constraints(allowed))[GAP:-GAP]
+    path = judge.best_tags([list(tokens)], Constraints(allowed))[GAP:-GAP]
     return (
         (known[path[index]] if index in allowed else None) if isinstance(label, OneOf) else label
         for index, label in enumerate(labels)

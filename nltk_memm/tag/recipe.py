@@ -8,8 +8,8 @@ from ..checks import brief
 from ..classify.model import DictModel
 from ..classify.options import Options, parse_options
 from ..linear import Training
-from .decoder import Decoder
 from .features import Detector, ExtraFeatures, Features, Lexicon
+from .search import Decoder
 from .sentences import Tokens, as_list
 from .training import train_builtin, train_with_detector
 

@@ -11,12 +11,12 @@ from ..classify.model import DictModel
 from ..sequence.templates import FIRST_ID
 from ..storage import State, checking, require
 from .columns import Columns, column_names
-from .decoder import Decoder
 from .features import BuiltinFeatures, DetectorFeatures, Features, Lexicon
 from .features.dictionary import TagDictionary, WordTags
 from .features.schema import Schema
 from .features.templates import is_template
 from .lemmas import Lemmatizer
+from .search import Decoder
 from .sentences import KINDS
 
 
@@ -53,7 +53,7 @@ def from_state(saved: State, code: dict[str, Any], source: object) -> tuple[Deco
         )
         lexicons = features.schema.lexicons if isinstance(features, BuiltinFeatures) else []
         lemmatizer = Lemmatizer.from_state(saved["lemmas"], lexicons) if saved["lemmas"] else None
-        decoder.best_tags(([], 0), None)  # the first sentence need not wait for the scorer
+        decoder.best_tags([])  # the first sentence need not wait for the scorer
         return decoder, Columns(column_names(saved["columns"]), lemmatizer)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache
-from itertools import chain, count, repeat
+from itertools import chain
 from pathlib import Path
 from threading import Lock
 from typing import Any, ClassVar, TypeVar
@@ -16,21 +16,20 @@ from ..checks import brief
 from ..classify.classifier import MaxentClassifier
 from ..classify.featuresets import Featureset
 from ..sequence.lattice import NO_TAG
-from ..sequence.paths import marginals, run_probabilities
+from ..sequence.paths import run_probabilities
 from ..sequence.templates import GAP
 from ..storage import Saveable, State
 from ..threads import run_all
 from . import saving
 from .columns import Columns, column_names
-from .constraints import Constraints
-from .decoder import DECISIVE_LEAD, Batch, Decoder, Limits, batches_of, check_beam
+from .constraints import Constraints, Masks
 from .examples import token_weights
 from .explanation import Explanation, explain
 from .features import Detector, ExtraFeatures, Lexicon
 from .interface import SentenceTagger
-from .marginals import Marginal
 from .partial import Labels, train_completing
 from .recipe import Recipe, tagger_options
+from .search import DECISIVE_LEAD, Decoder, Marginal, batches_of, check_beam
 from .sentences import Tagged, Tokens, as_list, split_tagged, word_of
 
 Self = TypeVar("Self", bound="MEMMTagger")
@@ -151,44 +150,41 @@ class MEMMTagger(Saveable, SentenceTagger):
     def decisive_lead(self, bits: float | None) -> None:
         self._decoder = replace(self._decoder, decisive_lead=bits)
 
-    def tag(self, tokens: Tokens, constraints: Limits = None) -> Tagged:
+    def tag(self, tokens: Tokens, constraints: Constraints | Masks | None = None) -> Tagged:
         """The likeliest tags, as (token, tag) pairs."""
         tokens = as_list(tokens, _TOKENS)
-        return self._tagged(tokens, self._decoder.best_tags(([tokens], 0), constraints)[GAP:-GAP])
+        return self._tagged(tokens, self._decoder.best_tags([tokens], constraints)[GAP:-GAP])
 
-    def tag_sents(self, sentences: Iterable[Tokens], constraints: Limits = None) -> list[Tagged]:
+    def tag_sents(
+        self, sentences: Iterable[Tokens], constraints: Constraints | Masks | None = None
+    ) -> list[Tagged]:
         """`tag` for each sentence, but faster."""
         if type(self).tag is not MEMMTagger.tag and constraints is None:
             return super().tag_sents(sentences)
-        masks, batches = self._decoder.masks(constraints), batches_of(sentences)
+        masks = None if constraints is None else self._decoder.masks(constraints)
 
-        def tag_batch(batch: Batch) -> list[Tagged]:
-            path = self._decoder.best_tags(batch, masks)
+        def tag_batch(numbered: tuple[list[Tokens], int]) -> list[Tagged]:
+            batch, first = numbered
+            path = self._decoder.best_tags(batch, masks, first)
             labels = self._labels[path[path != NO_TAG]].tolist()
-            tags = iter(self._columns.tags(chain.from_iterable(batch[0]), labels))
-            return [list(zip(tokens, tags)) for tokens in batch[0]]
+            tags = iter(self._columns.tags(chain.from_iterable(batch), labels))
+            return [list(zip(tokens, tags)) for tokens in batch]
 
         apply = map if self._decoder.features.code else run_all  # users' code gets one thread
-        return list(chain.from_iterable(apply(tag_batch, batches)))
+        return list(chain.from_iterable(apply(tag_batch, batches_of(sentences))))
 
-    def prob_tag(self, tokens: Tokens, constraints: Limits = None) -> list[tuple[Any, Marginal]]:
+    def prob_tag(
+        self, tokens: Tokens, constraints: Constraints | Masks | None = None
+    ) -> list[tuple[Any, Marginal]]:
         """Each token with the probability of each tag, summed over the other tokens' tags."""
-        tokens, preference = as_list(tokens, _TOKENS), self._decoder.preference
-        table = marginals(self._decoder.all_paths(tokens, constraints))[GAP:-GAP]
-        best = preference[table.take(preference, axis=1).argmax(axis=1)]
-        rows = (
-            repeat(self._decoder.model.labels),
-            repeat(table),
-            count(),
-            self._labels[best].tolist(),
-        )
-        return list(zip(tokens, map(Marginal, *rows)))
+        tokens = as_list(tokens, _TOKENS)
+        return list(zip(tokens, self._decoder.marginals(tokens, constraints)))
 
     def prob_runs(
         self,
         tokens: Tokens,
         runs: Iterable[tuple[int, Sequence[Hashable]]],
-        constraints: Limits = None,
+        constraints: Constraints | Masks | None = None,
     ) -> list[float]:
         """For each (index, tags) run, the probability that the tokens from there on have those."""
         tokens, numbered = as_list(tokens, _TOKENS), []
@@ -199,7 +195,7 @@ class MEMMTagger(Saveable, SentenceTagger):
         return run_probabilities(self._decoder.all_paths(tokens, constraints), numbered)
 
     def nbest(
-        self, tokens: Tokens, n: int, constraints: Limits = None
+        self, tokens: Tokens, n: int, constraints: Constraints | Masks | None = None
     ) -> list[tuple[Tagged, float]]:
         """The `n` likeliest taggings with their base-2 log probabilities, best first."""
         if not isinstance(n, int | np.integer) or n < 0:

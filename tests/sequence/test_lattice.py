@@ -10,7 +10,16 @@ from hypothesis import strategies as st
 from scipy.special import log_softmax
 
 from nltk_memm.sequence import lattice as search_module
-from nltk_memm.sequence.lattice import BEST, TAG, Search, build, first_row, has_room, step
+from nltk_memm.sequence.lattice import (
+    BEST,
+    TAG,
+    Search,
+    arcs_into,
+    empty_lattice,
+    grown,
+    has_room,
+    step,
+)
 from nltk_memm.sequence.paths import best_first, marginals, run_probabilities
 
 N_TAGS = 4
@@ -25,21 +34,18 @@ def random_scores(length, order, seed):
 
 def lattice_of(scores, order, width, margin, keep_arcs=True):
     """One sentence, between single boundaries."""
-    search = Search(order, width, margin, np.arange(N_TAGS, dtype=np.uint32))
-
-    def extend(lattice, start):
-        for position in range(start, len(scores) + 2):
-            if not has_room(lattice, search, position):
-                return position
-            is_token = 0 < position <= len(scores)
-            if is_token:
-                nodes = lattice.nodes[lattice.starts[position - 1] : lattice.starts[position]]
-                rows = scores[position - 1, lattice.nodes[nodes[:, BEST], TAG], nodes[:, TAG]]
-                lattice.logprobs[first_row(lattice, position) :][: len(rows)] = rows
-            step(lattice, search, position, is_token)
-        return len(scores) + 2
-
-    return build(extend, len(scores) + 2, N_TAGS, keep_arcs)
+    search = Search(order, width, margin, np.arange(N_TAGS, dtype=np.uint32), keep_arcs)
+    lattice = empty_lattice(search, len(scores) + 2)
+    for position in range(len(scores) + 2):
+        while not has_room(lattice, search, position):
+            lattice = grown(lattice, search, position)
+        is_token = 0 < position <= len(scores)
+        if is_token:
+            nodes = lattice.nodes[lattice.starts[position - 1] : lattice.starts[position]]
+            rows = scores[position - 1, lattice.nodes[nodes[:, BEST], TAG], nodes[:, TAG]]
+            arcs_into(lattice, search, position)[:] = rows
+        step(lattice, search, position, is_token)
+    return lattice
 
 
 def plain_beam_search(scores, order, width, margin):

@@ -4,10 +4,10 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from nltk_memm.sequence.hashing import Strings, key_of
 from nltk_memm.tag.features.attributes import ATTRIBUTES, Words
 from nltk_memm.tag.features.schema import Schema
 from nltk_memm.tag.features.spelling import Spelling
-from nltk_memm.tag.strings import Strings, key_of
 
 NAMES = [name for name, attribute in ATTRIBUTES.items() if getattr(attribute, "runs", ())]
 WORDS = st.lists(st.text("abİ🙂\0\n\ud800", max_size=16), min_size=1, max_size=6)

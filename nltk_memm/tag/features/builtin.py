@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -11,9 +10,8 @@ from ...classify.featuresets import Feature, Featureset, check_featureset
 from ...classify.index import FeatureIndex
 from ...classify.model import DictModel
 from ...kernels import Array
-from ...sequence.decoding import NO_SCORES, extend
-from ...sequence.lattice import Extend, Search
-from ...sequence.scoring import Scorer, output_scores
+from ...sequence.lattice import Lattice, Search
+from ...sequence.scoring import NO_SCORES, Scorer, output_scores, search_text
 from ...sequence.templates import GAP
 from ..sentences import Places, Tokens, check_kind
 from .attributes import ABSENT, BOUNDARY
@@ -94,10 +92,10 @@ class BuiltinFeatures:
             features += [_feature(template, value, is_wide) for value in joined]
         return features
 
-    def scorer(
+    def lattice(
         self, sentences: list[Tokens], first: int, model: DictModel, search: Search
-    ) -> Extend:
-        """How to extend the lattice of some sentences, which errors number from `first`."""
+    ) -> Lattice:
+        """Search some sentences, which errors number from `first`."""
         scorer = self._compile(model)
         try:
             text = self.encoder.encode(sentences)
@@ -110,7 +108,7 @@ class BuiltinFeatures:
             rows = self.user_index.encode(featuresets, Places(sentences, GAP, first))
             user_scores = output_scores(model.linear, rows)
             search = search._replace(decisive_lead=math.inf)  # the user may know better
-        return partial(extend, scorer, text, user_scores, scorer.workspace(), search)
+        return search_text(scorer, text, user_scores, search)
 
     def _compile(self, model: DictModel) -> Scorer:
         """Done once for each model, since a classifier's weights can be set."""

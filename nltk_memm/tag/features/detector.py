@@ -1,6 +1,6 @@
 """Searching with the user's own detector, which is called for each live hypothesis."""
 
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -12,15 +12,16 @@ from ...sequence.lattice import (
     BEST,
     TAG,
     UNMERGED,
-    Extend,
     Lattice,
     Search,
-    first_row,
+    arcs_into,
+    empty_lattice,
+    grown,
     has_room,
     step,
 )
 from ...sequence.templates import GAP
-from ..sentences import Tokens
+from ..sentences import Tokens, count_positions
 
 Detector = Callable[[Tokens, int, list[Hashable]], Featureset]
 
@@ -35,63 +36,53 @@ class DetectorFeatures:
         self.featureset, self.words = detector, words
         self.code = {"feature_detector": detector}
 
-    def scorer(
+    def lattice(
         self, sentences: list[Tokens], first: int, model: DictModel, search: Search
-    ) -> Extend:
-        """How to extend the lattice of some sentences, which errors number from `first`."""
-        return _Scorer(self.featureset, sentences, first, model, search).extend
+    ) -> Lattice:
+        """Search some sentences, which errors number from `first`."""
+        lattice, position = empty_lattice(search, count_positions(sentences)), 0
+        for number, tokens in enumerate([[], *sentences], first - 1):  # boundaries follow each
+            history = _History(model.labels, search.order)
+            for index in range(len(tokens) + GAP):
+                while not has_room(lattice, search, position):
+                    lattice = grown(lattice, search, position)
+                is_token = index < len(tokens)
+                if is_token:
+                    featuresets = (
+                        {} if tags is None else self.featureset(tokens, index, tags)
+                        for tags in history.of_each(lattice, position, index)
+                    )
+                    scores = model.scores(featuresets, partial(_place, number, index))
+                    arcs_into(lattice, search, position)[:] = scores
+                step(lattice, search, position, is_token)
+                position += 1
+        return lattice
 
 
-class _Scorer:
-    """One list serves as the history of every hypothesis, and is rewritten where they differ."""
+class _History:
+    """One list holds the earlier tags of every hypothesis, and is rewritten where they differ."""
 
-    def __init__(
-        self,
-        detector: Detector,
-        sentences: list[Tokens],
-        first: int,
-        model: DictModel,
-        search: Search,
-    ) -> None:
-        self._detector, self._model, self._search = detector, model, search
-        self._places = [
-            (number, tokens, index)
-            for number, tokens in enumerate([[], *sentences], first - 1)
-            for index in range(len(tokens) + GAP)
-        ]
-        self._history: list[Hashable] = []
-        self._path: list[int] = []  # the nodes that the history's tags came from
+    def __init__(self, labels: Sequence[Hashable], order: int) -> None:
+        self._labels, self._order = labels, order
+        self._tags: list[Hashable] = []
+        self._path: list[int] = []  # the nodes that the tags came from
 
-    def extend(self, lattice: Lattice, start: int) -> int:
-        for position in range(start, len(self._places)):
-            if not has_room(lattice, self._search, position):
-                return position
-            number, tokens, index = self._places[position]
-            is_token = index < len(tokens)
-            if is_token:
-                featuresets = self._featuresets(lattice, position, tokens, index)
-                scores = self._model.scores(featuresets, partial(_place, number, index))
-                lattice.logprobs[first_row(lattice, position) :][: len(scores)] = scores
-            else:
-                self._history, self._path = [], []
-            step(lattice, self._search, position, is_token)
-        return len(self._places)
-
-    def _featuresets(
-        self, lattice: Lattice, position: int, tokens: Tokens, index: int
-    ) -> Iterator[Featureset]:
+    def of_each(
+        self, lattice: Lattice, position: int, index: int
+    ) -> Iterator[list[Hashable] | None]:
+        """The tags of each hypothesis before the next token. One out of reach is dropped: None."""
         first, stop = lattice.starts[position - 1 : position + 1].tolist()
         if index:
-            self._history.append(None)
+            self._tags.append(None)
             self._path.append(-1)
-        if self._search.order == UNMERGED and index > _REACH:  # rivals are measured from the best
+        if self._order == UNMERGED and index > _REACH:  # rivals are measured from the best
             self._recall(lattice.nodes, first + int(lattice.scores[first:stop].argmax()), index)
         for node in range(first, stop):
             if self._recall(lattice.nodes, node, _REACH):
-                yield self._detector(tokens, index, self._history)
+                yield self._tags
             else:
                 lattice.scores[node] = -np.inf
-                yield {}
+                yield None
 
     def _recall(self, nodes: Array, node: int, reach: int) -> bool:
         """Make the history that of `node`, unless that takes over `reach` changes and all count."""
@@ -100,15 +91,15 @@ class _Scorer:
             if on_path == node:
                 break
             if len(changes) == reach:
-                if self._search.order == UNMERGED:
+                if self._order == UNMERGED:
                     return False
                 break
             changes.append(node)
             node = field(node, BEST)
         if changes:
-            labels = self._model.labels
+            labels = self._labels
             path[: -len(changes) - 1 : -1] = changes
-            self._history[: -len(changes) - 1 : -1] = [labels[field(n, TAG)] for n in changes]
+            self._tags[: -len(changes) - 1 : -1] = [labels[field(n, TAG)] for n in changes]
         return True
 
 

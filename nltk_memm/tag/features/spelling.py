@@ -3,9 +3,8 @@
 import numpy as np
 
 from ...kernels import Array, kernel
-from ...sequence.hashing import hash_letters, hash_table, lookup
+from ...sequence.hashing import Strings, hash_letters, hash_table, key_of, lookup
 from ...sequence.templates import FIRST_ID, NO_ID
-from ..strings import Strings, key_of
 from .schema import Schema
 
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from ...kernels import Array, inline, kernel
 from ...linear.sparse import Rows, offsets
-from ...sequence.hashing import hash_letters, hash_table, lookup
-from ..strings import Strings, key_of
+from ...sequence.hashing import Strings, hash_letters, hash_table, key_of, lookup
 
 LONGEST_WORD = 64  # longer tokens are addresses and the like, which do not inflect
 _MOST_CANDIDATES = 96  # for a word, which usually has about ten
