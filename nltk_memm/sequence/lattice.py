@@ -93,11 +93,11 @@ def _resized(used: Array, length: int) -> Array:
 
 
 @inline
-def arcs_into(lattice: Lattice, search: Search, position: int) -> Array:
-    """[hypothesis, tag]: a row for each node of the position before, for a scorer to fill."""
+def arcs_into(lattice: Lattice, search: Search, position: int) -> slice:
+    """The rows of `logprobs` for a scorer to fill: one for each node of the position before."""
     first, stop = lattice.starts[position - 1], lattice.starts[position]
     offset = 0 if search.keeps_arcs else first
-    return lattice.logprobs[first - offset : stop - offset]
+    return slice(first - offset, stop - offset)
 
 
 @inline
@@ -155,7 +155,7 @@ def advance(lattice: Lattice, search: Search, position: int) -> None:
 
     score(node) = max over its sources of  score(source) + log2 P(tag of node | source)
     """
-    arcs = arcs_into(lattice, search, position)
+    arcs = lattice.logprobs[arcs_into(lattice, search, position)]
     top = _normalise(lattice, search, position, arcs)
     end = _extend(lattice, search, position, arcs, max(top - search.margin, _LEAST_SCORE))
     lattice.starts[position + 1] = _prune(lattice, lattice.starts[position], end, search.width)

@@ -43,7 +43,7 @@ def lattice_of(scores, order, width, margin, keep_arcs=True):
         if is_token:
             nodes = lattice.nodes[lattice.starts[position - 1] : lattice.starts[position]]
             rows = scores[position - 1, lattice.nodes[nodes[:, BEST], TAG], nodes[:, TAG]]
-            arcs_into(lattice, search, position)[:] = rows
+            lattice.logprobs[arcs_into(lattice, search, position)] = rows
         step(lattice, search, position, is_token)
     return lattice
 

@@ -53,7 +53,7 @@ class DetectorFeatures:
                         for tags in history.of_each(lattice, position, index)
                     )
                     scores = model.scores(featuresets, partial(_place, number, index))
-                    arcs_into(lattice, search, position)[:] = scores
+                    lattice.logprobs[arcs_into(lattice, search, position)] = scores
                 step(lattice, search, position, is_token)
                 position += 1
         return lattice
