@@ -31,7 +31,8 @@ Example = tuple[str, int, str]  # a word, the number of its part of speech, and 
 _MOST_PREFIX_EDITS = 40
 _MOST_ADDITIONS = 32  # for each letter that an ending may start with
 _MOST_EXAMPLES = 25_000
-_LEAST_COUNT = 3  # rarer features double the model, and gain nothing
+_SHORTEST_STEM = 3  # letters that a word shares with its lemma, after a prefix edit
+_LEAST_COUNT = 3  # rarer features and additions are dropped, to keep the model small
 _UNIT = 1024  # weights are kept as whole numbers of this many to the bit
 _BATCH = 2000  # words, whose candidates then fit in about 25 MB
 
@@ -143,6 +144,8 @@ class Editor:
 
 def shared_start(word: str, lemma: str) -> int:
     """How many first letters they have in common."""
+    if word.startswith(lemma):
+        return len(lemma)
     shared = min(len(word), len(lemma))
     while word[:shared] != lemma[:shared]:
         shared -= 1
@@ -173,9 +176,9 @@ def _common_prefix_edits(words: Sequence[str], lemmas: Sequence[str]) -> list[tu
     step = len(words) // _MOST_EXAMPLES + 1
     counts = Counter[tuple[str, str]]()
     for word, lemma in zip(words[::step], lemmas[::step]):
-        if word[:2] != lemma[:2]:
+        if word[:2] != lemma[:2] and min(len(word), len(lemma)) >= _SHORTEST_STEM:
             match = SequenceMatcher(None, word, lemma).find_longest_match()
-            if match.size >= 3:
+            if match.size >= _SHORTEST_STEM:
                 counts[word[: match.a], lemma[: match.b]] += 1
     least = max(2, len(words) / step / 1000)
     return [edit for edit, count in counts.most_common(_MOST_PREFIX_EDITS) if count >= least]

@@ -1,8 +1,9 @@
 """`Lemmatizer`: the lemmas of words whose other tags are known."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,12 @@ from ...storage import State, require
 from ...unicode import composed
 from ..features import Lexicon
 from .candidates import LONGEST_WORD
-from .casing import Casing, folded, usual
-from .edits import Editor, Example
+from .casing import Casing, folded
+from .edits import Editor
+from .tally import Tally, usual
 
 Tags = tuple[Hashable, ...]  # a token's other columns; the first stands for its part of speech
-Entry = tuple[str, Tags, str]  # a word, its tags and its lemma
+Analysis = tuple[str, Tags, str]  # a word, its tags and its lemma
 
 _CACHED = 100_000  # new words with their tags: about 20 MB
 _BLANK = "_"  # what treebanks write for no lemma
@@ -32,36 +34,30 @@ class Lemmatizer:
 
     def __init__(
         self,
-        counts: Mapping[Entry, int],
-        totals: Mapping[Entry, float],
+        counts: Mapping[Analysis, int],
+        totals: Mapping[Analysis, float],
         lexicons: Sequence[Lexicon],
         weights: tuple[Any, Any] | None = None,
     ) -> None:
-        """From each entry's number of tokens, and the total of their example weights.
+        """From each analysis's number of tokens, and the total of their example weights.
 
-        With no `weights` for the editor, it trains them.
+        The two have their keys in one order. With no `weights` for the editor, it trains them.
         """
         self._counts, self._totals, self._lexicons = counts, totals, lexicons
+        words, tags, lemmas = zip(*counts) if counts else ((), (), ())
         self._pos = dict[Tags, int]()
-        written, small = _Tally(), _Tally()
-        for (word, tags, lemma), count in counts.items():
-            pos, total = self._pos.setdefault(tags[:1], len(self._pos)), totals[word, tags, lemma]
-            written.add((word, pos, lemma), count, total)
-            small.add((folded(word), pos, folded(lemma)), count, total)
-        self._known = usual(
-            (((word, tags), _trimmed(lemma, word)), total)
-            for (word, tags, lemma), total in totals.items()
-        )
-        self._by_pos = usual(
-            (((word, pos), lemma), total) for (word, pos, lemma), total in small.totals.items()
-        )
-        self._casing = Casing(written.totals, written.means())
+        pos = [self._pos.setdefault(its_tags[:1], len(self._pos)) for its_tags in tags]
+        amounts = list(counts.values()), list(totals.values())
+        small = Tally.of(zip(folded(words), pos, folded(lemmas)), *amounts)
+        self._known = usual(zip(words, tags), _trimmed(lemmas, words), totals.values())
+        self._by_pos = usual(zip(small.words, small.pos), small.lemmas, small.totals)
+        self._casing = Casing(Tally.of(zip(words, pos, lemmas), *amounts))
         editable = {
-            (word, pos, lemma): mean
-            for (word, pos, lemma), mean in small.means().items()
-            if _is_editable(word) and _is_editable(lemma)
+            (word, its_pos, lemma): mean
+            for word, its_pos, lemma, _, mean in zip(*small)
+            if 0 < len(word) <= LONGEST_WORD and 0 < len(lemma) <= LONGEST_WORD
         }
-        listed = [folded(entry) for lexicon in lexicons for entry in lexicon.entries()]
+        listed = folded(entry for lexicon in lexicons for entry in lexicon.entries())
         self._editor = Editor(editable, listed, weights)
         self._cache = self._known.copy()
 
@@ -87,9 +83,9 @@ class Lemmatizer:
             if lemma is not None and not isinstance(lemma, str):
                 raise TypeError(f"the lemma of {word!r} must be a string, got {brief(lemma)}")
             if lemma and not lemma.isspace() and weight:
-                entry = composed(word), its_tags, composed(lemma.strip())
-                counts[entry] += count
-                totals[entry] = totals.get(entry, 0) + count * weight
+                analysis = composed(word), its_tags, composed(lemma.strip())
+                counts[analysis] += count
+                totals[analysis] = totals.get(analysis, 0) + count * weight
         return cls(counts, totals, [*(initial._lexicons if initial else ()), *lexicons])
 
     def lemmatize(self, words: Sequence[str], tags: Sequence[Tags]) -> list[str]:
@@ -99,13 +95,15 @@ class Lemmatizer:
         places = [place for place, lemma in enumerate(lemmas) if lemma is None]
         if not places:
             return lemmas
-        new_words, new_tags = [words[place] for place in places], [tags[place] for place in places]
-        if list(map(composed, new_words)) != new_words:
+        keys = [(words[place], tags[place]) for place in places]
+        distinct = dict.fromkeys(keys)
+        new_words, new_tags = zip(*distinct)
+        if composed(joined := " ".join(new_words)) != joined:
             return self.lemmatize(list(map(composed, words)), tags)
-        for place, word, lemma in zip(places, new_words, self._of_new(new_words, new_tags)):
-            lemmas[place] = lemma
-            if len(word) <= LONGEST_WORD:
-                cache[word, tags[place]] = lemma
+        new = dict(zip(distinct, self._of_new(new_words, new_tags)))
+        for place, key in zip(places, keys):
+            lemmas[place] = new[key]
+        cache.update(compress(new.items(), [len(word) <= LONGEST_WORD for word in new_words]))
         if len(cache) > len(self._known) + _CACHED:
             self._cache = self._known.copy()  # other threads may still read the old one
         return lemmas
@@ -119,7 +117,7 @@ class Lemmatizer:
             "tags": list(numbers),
             "word_tags": np.array(tags, np.uint32),
             "counts": np.array(list(self._counts.values()), np.int64),
-            "totals": np.array([self._totals[entry] for entry in self._counts], np.float64),
+            "totals": np.array([self._totals[analysis] for analysis in self._counts], np.float64),
             "key_steps": np.diff(keys, prepend=0),
             "weights": weights,
         }
@@ -128,49 +126,30 @@ class Lemmatizer:
     def from_state(cls, state: State, lexicons: Sequence[Lexicon] = ()) -> "Lemmatizer":
         """Call it within `storage.checking`, which reports a damaged state."""
         tags = map(state["tags"].__getitem__, state["word_tags"].tolist())
-        entries = list(zip(state["words"], tags, state["lemmas"], strict=True))
-        counts = dict(zip(entries, state["counts"].tolist(), strict=True))
-        totals = dict(zip(entries, state["totals"].tolist(), strict=True))
+        analyses = list(zip(state["words"], tags, state["lemmas"], strict=True))
+        counts = dict(zip(analyses, state["counts"].tolist(), strict=True))
+        totals = dict(zip(analyses, state["totals"].tolist(), strict=True))
         require(all(count > 0 for count in counts.values()), "a lemma has no tokens")
         keys, weights = state["key_steps"].cumsum(), state["weights"]
         require(len(keys) == len(weights), "its lemmatizer's weights do not add up")
         return cls(counts, totals, lexicons, (keys, weights))
 
-    def _of_new(self, words: list[str], tags: list[Tags]) -> list[str]:
+    def _of_new(self, words: Sequence[str], tags: Sequence[Tags]) -> list[str]:
         """Each lemma in lower case, and then in the case that it or others had for such a word."""
         pos = [self._pos.get(its_tags[:1], -1) for its_tags in tags]
         words = list(map(str.strip, words))
-        small = list(map(self._casing.small, words, pos))
+        small = self._casing.small(words, pos)
         keys = list(zip(small, pos))
         seen = list(map(self._by_pos.get, keys))
         unseen = [key for key, lemma in zip(keys, seen) if lemma is None]
         guesses = iter(self._editor.guess(*zip(*unseen)) if unseen else ())
         lemmas = [next(guesses) if lemma is None else lemma for lemma in seen]
-        return list(map(_trimmed, map(self._casing.restored, lemmas, small, words, pos), words))
+        return _trimmed(map(self._casing.restored, lemmas, small, words, pos), words)
 
 
-class _Tally:
-    """Each example's number of tokens, and the total of their weights."""
-
-    def __init__(self) -> None:
-        self.counts, self.totals = dict[Example, int](), dict[Example, float]()
-
-    def add(self, example: Example, count: int, total: float) -> None:
-        self.counts[example] = self.counts.get(example, 0) + count
-        self.totals[example] = self.totals.get(example, 0) + total
-
-    def means(self) -> dict[Example, float]:
-        """What each is worth as a model for new words, which are no more like common ones."""
-        return {example: total / self.counts[example] for example, total in self.totals.items()}
-
-
-def _is_editable(word: str) -> bool:
-    return 0 < len(word) <= LONGEST_WORD
-
-
-def _trimmed(lemma: str, word: str) -> str:
-    """Never empty, and with no space at either end."""
-    return lemma.strip() or word.strip() or _BLANK
+def _trimmed(lemmas: Iterable[str], words: Iterable[str]) -> list[str]:
+    """The lemmas, never empty, and with no space at either end."""
+    return [lemma.strip() or word.strip() or _BLANK for lemma, word in zip(lemmas, words)]
 
 
 def _own_lemmas(words: Sequence[str], lemmas: Sequence[Any]) -> list[Any]:
@@ -182,7 +161,7 @@ def _own_lemmas(words: Sequence[str], lemmas: Sequence[Any]) -> list[Any]:
     for place, next_lemma in enumerate(lemmas[1:]):
         if next_lemma in (None, _BLANK) and isinstance(own[place], str):
             word, lemma = words[place], own[place]
-            if _runs_on(folded(lemma), folded(word), folded(words[place + 1])):
+            if _runs_on(*folded([lemma, word, words[place + 1]])):
                 own[place] = lemma[: len(word)]
     return own
 
