@@ -32,7 +32,7 @@ class Markdown(str):
 def as_text(report: Report) -> str:
     """Aligned columns, indented under their titles. A table with no rows is left out."""
     return _joined(
-        _printable(part) if isinstance(part, str) else _text_table(part) for part in report
+        printable(part) if isinstance(part, str) else _text_table(part) for part in report
     )
 
 
@@ -47,17 +47,17 @@ def as_markdown(report: Report) -> Markdown:
 
 def escaped(value: object) -> str:
     """Text that Markdown shows as it is."""
-    return _MARKUP.sub(r"\\\g<0>", _printable(value))
+    return _MARKUP.sub(r"\\\g<0>", printable(value))
 
 
 def _text_table(table: Table) -> str:
     if not table.rows:
         return ""
     rows = [table.header, *table.rows] if table.header else table.rows
-    cells = _padded([list(map(_printable, row)) for row in rows], table.alignment)
+    cells = _padded([list(map(printable, row)) for row in rows], table.alignment)
     lines = ["  ".join(row) for row in cells]
     if table.title:
-        lines = [_printable(table.title), *(f"  {line}" for line in lines)]
+        lines = [printable(table.title), *(f"  {line}" for line in lines)]
     return "\n".join(map(str.rstrip, lines))
 
 
@@ -86,5 +86,6 @@ def _joined(paragraphs: Iterable[str]) -> str:
     return "\n\n".join(filter(None, paragraphs))
 
 
-def _printable(value: object) -> str:
+def printable(value: object) -> str:
+    """Text that a terminal shows on one line, and does not act on."""
     return text if (text := str(value)).isprintable() else repr(text)

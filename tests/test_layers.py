@@ -9,8 +9,8 @@ import nltk_memm
 
 ROOT = Path(nltk_memm.__file__).parent
 LAYERS = """
-    progress checks tables unicode kernels threads linear sequence storage classify estimator tag
-    corpus english patch __init__ experiments cli __main__
+    progress checks tables unicode kernels threads processes linear sequence storage classify
+    estimator tag corpus english patch __init__ experiments cli __main__
 """.split()  # noqa: SIM905
 MODULES = {
     ".".join(p.relative_to(ROOT.parent).with_suffix("").parts): p for p in ROOT.rglob("*.py")

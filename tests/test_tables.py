@@ -6,7 +6,7 @@ import pytest
 from nltk import Tree
 
 from nltk_memm import MEMMChunker, MEMMTagger, experiments
-from nltk_memm.classify import evaluation as of_labels
+from nltk_memm.classify import scores as of_labels
 from nltk_memm.tables import Table, as_markdown, as_text
 from nltk_memm.tag import evaluation as of_tags
 

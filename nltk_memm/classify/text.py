@@ -14,11 +14,11 @@ from ..storage import Saveable, State, checking, require
 from . import state
 from .classifier import MaxentClassifier
 from .distribution import Distribution
-from .evaluation import Evaluation, evaluate
 from .index import FeatureIndex
 from .labels import example_place, in_stable_order, number_labels
 from .model import DictModel, SparseEncoding, WeightedFeature, tie_order
 from .options import Options, parse_options
+from .scores import Evaluation, evaluate
 from .text_terms import Vocabulary, count_terms, find_terms, map_batches
 from .text_training import Texts, fit_calibrated
 from .text_weighting import weigh

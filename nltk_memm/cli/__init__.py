@@ -7,13 +7,7 @@ import click
 
 from ..linear import all_or_nothing
 from ..storage import NeedsSetting
-from .demo import demo
-from .experiment import experiment
-from .inspection import inspect
-from .run import Script, run
-from .tagging import evaluate, tag
-from .texts import classify
-from .training import train
+from . import classify, demo, evaluate, experiment, inspect, run, tag, train
 
 
 def _option(setting: str) -> str:
@@ -27,7 +21,7 @@ class _Commands(click.Group):
         options["windows_expand_args"] = sys.argv[1:2] != ["run"]  # Python expands no wildcards
         try:
             return super().main(*args, **options)
-        except Script as found:
+        except run.Script as found:
             script = found
         script.execute()
 
@@ -53,7 +47,16 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, train, tag, classify, evaluate, inspect, run, experiment],
+    commands=[
+        demo.demo,
+        train.train,
+        tag.tag,
+        classify.classify,
+        evaluate.evaluate,
+        inspect.inspect,
+        run.run,
+        experiment.experiment,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="nltk-memm")

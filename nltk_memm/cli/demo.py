@@ -18,7 +18,7 @@ from ..experiments.gender import labelled_names, name_examples
 from ..experiments.instances import instances
 from ..tag.evaluation import evaluate
 from ..tag.tagger import MEMMTagger
-from .printing import print_evaluation
+from .io import print_report
 
 _SAMPLE = Path(__file__).with_name("sample")
 _SENTENCES = "Book a table for two.", "They'll table the well-known book."
@@ -67,7 +67,7 @@ def _tag(source: str, sentences: list[Any]) -> None:
     click.secho(f"MEMMTagger: parts of speech ({source})", bold=True)
     tagger, test = _train(MEMMTagger.train, sentences, "sentences")
     tagged = tagger.tag_sents([word for word, _ in sentence] for sentence in test)
-    print_evaluation(evaluate(test, tagged, tagger.knows)._replace(confusions=[]))
+    print_report(evaluate(test, tagged, tagger.knows).report(n_confusions=0))
 
 
 def _train(train: Callable[..., Any], items: Sequence[Any], unit: str) -> tuple[Any, Sequence[Any]]:

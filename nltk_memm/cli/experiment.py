@@ -9,10 +9,9 @@ import click
 
 from ..corpus.senses import read_senses
 from ..corpus.texts import Wanted
+from ..processes import workers_ending_with_us
 from ..storage import Source, check_writable
-from .inputs import Input
-from .texts import TEXT_COLUMNS, column_name
-from .workers import joblib_workers_ending_with_us
+from .io import TEXT_COLUMNS, Input, column_name
 
 Option = Callable[[Any], Any]
 
@@ -123,7 +122,7 @@ def _run(name: str, format: str, output: Path | None, plot: Path | None, **given
     data = _take_tagged(settings) if name == "taggers" else _take_senses(settings)
     if data is not None:
         settings["data"] = data
-    with joblib_workers_ending_with_us():
+    with workers_ending_with_us():
         results = getattr(experiments, name)(**settings)
     text = f"{results.text()}\n{results.details()}" if details else results.text(format)
     click.echo(text.encode(), nl=False)  # UTF-8, whatever the locale

@@ -10,7 +10,7 @@ from ..storage import FilePath, State, checking, modelfile
 from ..tag.chunker import Chunk, MEMMChunker
 from ..tag.columns import BLANK, LEMMA, Columns
 from ..tag.constraints import Constraints, Masks
-from ..tag.evaluation import TRACE, Evaluation, evaluate
+from ..tag.evaluation import TRACE, TagEvaluation, evaluate
 from ..tag.sentences import Tagged, in_batches
 from ..tag.spans import mark_spans, may_reach_back, may_reach_on, parse_tag, spans_of
 from ..tag.tagger import MEMMTagger
@@ -79,7 +79,7 @@ class Annotator:
             for is_raw, sentences in parts
         )
 
-    def evaluate(self, sentences: Iterable[Sentence]) -> Evaluation:
+    def evaluate(self, sentences: Iterable[Sentence]) -> TagEvaluation:
         """Score the model against the sentences' own tags."""
         gold, same = tee(map(self._gold, sentences))
         batches = in_batches(([token for token, _ in tagged] for tagged in same), BATCH_TOKENS)

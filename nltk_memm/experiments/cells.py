@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from joblib import Parallel, delayed
-
 from ..linear import all_or_nothing
+from ..processes import in_processes
 from ..progress import progress_bar
 from .outcomes import Outcome
 
@@ -26,7 +25,7 @@ def run_cells(
 
     Cells are taken only as workers come free, so a generator of them keeps memory low.
     """
-    finished = Parallel(jobs, return_as="generator")(map(delayed(_run), cells))
+    finished = in_processes(_run, cells, jobs, is_stream=False)
     for outcomes in progress_bar(finished, unit="cells", total=total):
         yield from outcomes
 

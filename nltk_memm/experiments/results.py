@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from ..classify.evaluation import Evaluation, evaluate
+from ..classify.scores import Evaluation, evaluate
 from ..corpus.texts import as_text
 from ..storage import FilePath, replacing
 from ..tables import Markdown, as_markdown, escaped

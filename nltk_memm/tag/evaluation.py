@@ -5,6 +5,15 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from ..classify.scores import (
+    Confusion,
+    Pairs,
+    Scores,
+    accuracy_of,
+    confusions_of,
+    confusions_table,
+    scores_table,
+)
 from ..tables import Report, Table, as_markdown
 from .columns import is_unlabelled
 from .spans import Span, mark_spans, may_reach_back, may_reach_on, parse_tag, spans_of
@@ -12,22 +21,6 @@ from .spans import Span, mark_spans, may_reach_back, may_reach_on, parse_tag, sp
 TaggedSentence = Sequence[tuple[Any, Hashable]]
 
 TRACE = "-NONE-"  # the Penn Treebank's tag for what is left unsaid
-
-
-class Confusion(NamedTuple):
-    """How many times one tag was given in place of another."""
-
-    gold: Hashable
-    given: Hashable
-    times: int
-
-
-class Entities(NamedTuple):
-    """Scores of whole entities or chunks: one is right if its type and both ends are."""
-
-    precision: float
-    recall: float
-    f1: float
 
 
 class EntityType(NamedTuple):
@@ -39,7 +32,7 @@ class EntityType(NamedTuple):
     n_gold: int
 
 
-class Evaluation(NamedTuple):
+class TagEvaluation(NamedTuple):
     """The shares that were tagged rightly. A share is None if there was nothing to count."""
 
     accuracy: float
@@ -47,7 +40,7 @@ class Evaluation(NamedTuple):
     unknown: float | None
     sentences: float  # with every tag right
     without_traces: float | None  # of the tokens not tagged -NONE-, if any are
-    entities: Entities | None  # if the tags are IOB
+    entities: Scores | None  # if the tags are IOB; one is right if its type and both ends are
     confusions: list[Confusion]  # commonest first
     n_tokens: int
     n_unknown: int
@@ -56,7 +49,7 @@ class Evaluation(NamedTuple):
     why_no_entities: str | None  # if some tags look like those of entities
     columns: dict[str, float | None]  # the accuracy of each, if there are several
 
-    def report(self, n_confusions: int | None = 10) -> Report:
+    def report(self, n_confusions: int = 10) -> Report:
         """Each score that applies, and the commonest confusions."""
         shares = [
             ("Accuracy", self.accuracy, f"of {self.n_tokens:,} tokens"),
@@ -69,18 +62,12 @@ class Evaluation(NamedTuple):
         for name, share in zip(["precision", "recall", "F1"], self.entities or ()):
             shares.append((f"Entity {name}", share, ""))
         overall = [(name, f"{x:.2%}", count) for name, x, count in shares if x is not None]
-        by_type = [
-            (label, f"{precision:.2%}", f"{recall:.2%}", f"{f1:.2%}", f"{n_gold:,}")
-            for label, (precision, recall, f1, n_gold) in self.entity_types.items()
-        ]
-        errors = [(n, gold, "tagged as", tag) for gold, tag, n in self.confusions[:n_confusions]]
+        by_type = [(label, *scores) for label, scores in self.entity_types.items()]
         return [
             Table(overall, "<><"),
             f"There are no entity scores: {self.why_no_entities}." if self.why_no_entities else "",
-            Table(
-                by_type, "<>>>>", ("", "precision", "recall", "F1", "in gold"), "Entities by type"
-            ),
-            Table(errors, "><<<", title="Commonest confusions"),
+            scores_table("Entities by type", by_type),
+            confusions_table(self.confusions[:n_confusions], "tagged as"),
         ]
 
     def _repr_markdown_(self) -> str:
@@ -92,7 +79,7 @@ def evaluate(
     tagged_sents: Iterable[TaggedSentence],
     knows: Callable[[Any], bool],
     columns: Sequence[str] = (),
-) -> Evaluation:
+) -> TagEvaluation:
     """Compare two taggings, each read once. A gold tag of None is unlabelled, and is not counted.
 
     :param knows: tells the tokens of known words from the rest.
@@ -104,7 +91,7 @@ def evaluate(
     >>> result.known, result.unknown, result.entities.recall
     (1.0, 0.5, 0.5)
     """
-    pairs: Counter[tuple[Any, Any]] = Counter()  # by gold tag and given tag
+    pairs: Pairs = Counter()
     known: Counter[bool] = Counter()  # these three count by whether the tagging was right
     unknown: Counter[bool] = Counter()
     sentences: Counter[bool] = Counter()
@@ -132,14 +119,14 @@ def evaluate(
     n_tokens = known.total() + unknown.total()
     obstacle = _obstacle_to_entities(tagset, entities)
     resembles_entities = not has_columns and any(map(_resembles_entity_tag, tagset))
-    return Evaluation(
+    return TagEvaluation(
         accuracy=(known[True] + unknown[True]) / n_tokens,
         known=_share(known),
         unknown=_share(unknown),
         sentences=sentences[True] / sentences.total(),
         without_traces=_accuracy(real) if TRACE in tagset and not has_columns else None,
         entities=None if obstacle else entities.overall(),
-        confusions=[Confusion(a, b, times) for (a, b), times in pairs.most_common() if a != b],
+        confusions=confusions_of(pairs),
         n_tokens=n_tokens,
         n_unknown=unknown.total(),
         n_sentences=sentences.total(),
@@ -164,13 +151,13 @@ class _EntityCounts:
         self.found.update(span.label for span in found)
         self.right.update(span.label for span in set(gold).intersection(found))
 
-    def overall(self) -> Entities:
-        return _scores(self.gold.total(), self.found.total(), self.right.total())
+    def overall(self) -> Scores:
+        return Scores.of(self.gold.total(), self.found.total(), self.right.total())
 
     def by_type(self) -> dict[str, EntityType]:
         return {
             label: EntityType(
-                *_scores(self.gold[label], self.found[label], self.right[label]), self.gold[label]
+                *Scores.of(self.gold[label], self.found[label], self.right[label]), self.gold[label]
             )
             for label in sorted(self.gold | self.found)
         }
@@ -181,11 +168,6 @@ def _can_judge(span: Span, gold_tags: list[Hashable]) -> bool:
     start, end, _ = span
     is_open = may_reach_back(gold_tags, start) or may_reach_on(gold_tags, end - 1)
     return not is_open and None not in gold_tags[start:end]
-
-
-def _scores(n_gold: int, n_found: int, n_right: int) -> Entities:
-    precision, recall = n_right / max(n_found, 1), n_right / max(n_gold, 1)
-    return Entities(precision, recall, 2 * n_right / (n_gold + n_found))
 
 
 def _obstacle_to_entities(tagset: set[Hashable], entities: _EntityCounts) -> str | None:
@@ -209,17 +191,16 @@ def _parts_agree(gold_tag: Any, tag: Any) -> bool:
     return all(gold is None or gold == given for gold, given in zip(gold_tag, tag, strict=True))
 
 
-def _pairs_of_column(pairs: Counter[tuple[Any, Any]], column: int) -> Counter[tuple[Any, Any]]:
-    found: Counter[tuple[Any, Any]] = Counter()
+def _pairs_of_column(pairs: Pairs, column: int) -> Pairs:
+    found: Pairs = Counter()
     for (gold_tag, tag), times in pairs.items():
         if gold_tag[column] is not None:
             found[gold_tag[column], tag[column]] += times
     return found
 
 
-def _accuracy(pairs: Counter[tuple[Any, Any]]) -> float | None:
-    n_right = sum(times for (gold_tag, tag), times in pairs.items() if gold_tag == tag)
-    return n_right / pairs.total() if pairs else None
+def _accuracy(pairs: Pairs) -> float | None:
+    return accuracy_of(pairs) if pairs else None
 
 
 def _share(outcomes: Counter[bool]) -> float | None:

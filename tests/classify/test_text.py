@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 
 from nltk_memm import MaxentClassifier, TextClassifier
 from nltk_memm.classify import text_terms, text_training
-from nltk_memm.classify.evaluation import evaluate
+from nltk_memm.classify.scores import evaluate
 from nltk_memm.classify.text_terms import count_terms
 from nltk_memm.classify.text_weighting import choose_scales, weigh
 

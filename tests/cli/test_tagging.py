@@ -180,7 +180,7 @@ def test_a_corpus_of_chunks(cli):
 
 
 def test_several_jobs_give_the_same_output(cli, tagger, monkeypatch):
-    monkeypatch.setattr("nltk_memm.cli.tagging.BATCH_TOKENS", 10)
+    monkeypatch.setattr("nltk_memm.cli.tag.BATCH_TOKENS", 10)
     command = "tag pos.memm train.txt --format tagged --confidence"
     assert cli(f"{command} --jobs 2") == cli(f"{command} --jobs 1") == cli(command)
 
@@ -215,14 +215,14 @@ def test_bad_input_gets_one_line_and_changes_no_file(cli, tagger, command, input
 
 
 def test_a_late_error_leaves_no_half_written_file(cli, tagger, monkeypatch):
-    monkeypatch.setattr("nltk_memm.cli.tagging.BATCH_TOKENS", 1)
+    monkeypatch.setattr("nltk_memm.cli.tag.BATCH_TOKENS", 1)
     assert "line 10" in cli("tag pos.memm --format tagged -o out", "a/B\n" * 9 + "c", fails=True)
     assert sorted(os.listdir()) == ["pos.memm", "train.txt"]
 
 
 @pytest.mark.parametrize("bad", [b"c", b"\xff"], ids=["in a worker", "in the reader"])
 def test_sentences_before_a_late_error_are_written(tagger, monkeypatch, bad):
-    monkeypatch.setattr("nltk_memm.cli.tagging.BATCH_TOKENS", 1)
+    monkeypatch.setattr("nltk_memm.cli.tag.BATCH_TOKENS", 1)
     monkeypatch.setattr("nltk_memm.storage.source._CHUNK", 0)
     monkeypatch.setattr("nltk_memm.storage.source.HEAD_LINES", 2)
     result = CliRunner().invoke(main, "tag pos.memm --format tagged -j 2", b"a/B\n" * 9 + bad)

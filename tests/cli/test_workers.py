@@ -18,9 +18,9 @@ def job(seconds):
         time.sleep(seconds)
 """
 TAG = """
-from nltk_memm.cli.workers import in_processes
+from nltk_memm.processes import in_forks
 if __name__ == "__main__":
-    list(in_processes(job, [0, 600, 600], 2))
+    list(in_forks(job, [0, 600, 600], 2))
 """
 EXPERIMENT = """
 from joblib import Parallel, delayed

@@ -6,9 +6,10 @@ import joblib
 import pytest
 from nltk import UnigramTagger
 
-from nltk_memm import MEMMTagger
+from nltk_memm import MEMMTagger, processes
+from nltk_memm.processes import in_processes
 from nltk_memm.tag import bulk
-from nltk_memm.tag.bulk import spread, tag_in_bulk
+from nltk_memm.tag.bulk import tag_in_bulk
 
 
 @pytest.fixture(autouse=True)
@@ -45,10 +46,10 @@ def test_a_lambda_reaches_the_workers(tagged_sents, text):
 @pytest.mark.filterwarnings("error")
 def test_an_endless_stream_is_read_only_a_little_ahead():
     numbers = count()
-    results = spread(str, numbers, 2)
+    results = in_processes(str, numbers, 2)
     assert list(islice(results, 30)) == list(map(str, range(30)))
     results.close()
-    assert next(numbers) <= 30 + 2 * 2 * bulk._BATCHES_PER_WORKER
+    assert next(numbers) <= 30 + 2 * 2 * processes._AHEAD
 
 
 def test_each_worker_unpickles_the_job_once():
@@ -58,7 +59,7 @@ def test_each_worker_unpickles_the_job_once():
         calls.append(batch)
         return os.getpid(), len(calls)
 
-    results = list(spread(job, range(20), 2))
+    results = list(in_processes(job, range(20), 2))
     assert len(set(results)) == 20
     assert os.getpid() not in dict(results)
 
@@ -77,7 +78,7 @@ def test_on_a_dask_cluster(tagger, text):
         joblib.parallel_config(backend="dask"),
     ):
         assert list(tag_in_bulk(tagger, iter(text))) == tagger.tag_sents(text)
-        used = set(spread(lambda batch: os.getpid(), range(20), -1))
+        used = set(in_processes(lambda batch: os.getpid(), range(20), -1))
         assert used <= set(client.run(os.getpid).values())
 
 
@@ -97,5 +98,5 @@ def test_dask_is_sent_the_model_once():
             return submit(function, **arguments)
 
         client.submit = measured
-        assert list(spread(model.__getitem__, range(6), -1)) == list(model[:6])
+        assert list(in_processes(model.__getitem__, range(6), -1)) == list(model[:6])
     assert 0 < max(sizes) < len(model) / 100

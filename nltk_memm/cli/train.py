@@ -5,20 +5,29 @@ from typing import Any
 
 import click
 
+from ..classify.text import TextClassifier
 from ..corpus.formats import read
 from ..corpus.layout import layout_of
 from ..corpus.settings import ColumnName, Settings
-from ..corpus.texts import Wanted
+from ..corpus.texts import Wanted, is_json_lines
 from ..corpus.training import TrainingText
-from ..storage import Source
+from ..storage import NeedsSetting, Source
 from ..tag.features.lexicon import Lexicon
-from .inputs import Input, counted, input_options, quiet_option
-from .outputs import check_model_output
-from .tagging import load_annotator
-from .texts import holds_texts, text_options, train_texts
-from .workers import few_collections
+from ..unicode import composed
+from .io import (
+    Input,
+    LabelledTexts,
+    check_model_output,
+    counted,
+    few_collections,
+    input_options,
+    load_annotator,
+    quiet_option,
+    text_options,
+)
 
 _SETTINGS = "order", "algorithm", "gaussian_prior_sigma", "l1", "max_iter"
+_FEW = 20  # texts: so few may well have a label each
 
 
 def _sigma(text: str) -> float | str:
@@ -105,7 +114,7 @@ def train(
     options = {name: value for name in _SETTINGS if (value := given.pop(name)) is not None}
     files = Input(**given)
     check_model_output(output, files.sources)
-    if holds_texts(files, wanted := Wanted(text_column, label_column)):
+    if _holds_texts(files, wanted := Wanted(text_column, label_column)):
         for_tokens = {
             "--order": "order" in options,
             "--with-pos": with_pos,
@@ -116,7 +125,7 @@ def train(
         }
         if misplaced := [option for option, is_given in for_tokens.items() if is_given]:
             raise ValueError(f"{misplaced[0]} does not apply to labelled texts")
-        train_texts(files, wanted, output, quiet, **options)
+        _train_texts(files, wanted, output, quiet, **options)
         return
     unlabelled = list(map(files.source, unlabelled_files))
     old = load_annotator(initial) if initial else None
@@ -139,3 +148,38 @@ def _all_words(text: TrainingText, unlabelled: list[Source]) -> Iterator[list[st
     for source in unlabelled:
         for sentence in read(layout_of(source, Settings(needs_tags=False))):
             yield sentence.words()
+
+
+def _holds_texts(files: Input, wanted: Wanted) -> bool:
+    """Whether `train` was given labelled texts, rather than tagged tokens."""
+    if files.format == "texts" or wanted.text_column or wanted.label_column:
+        return True
+    if files.corpus or files.format or files.word_column or files.pos_column or files.tag_column:
+        return False
+    first = files.sources[0]
+    return is_json_lines(first) or layout_of(first, Settings()).format == "texts"
+
+
+def _train_texts(files: Input, wanted: Wanted, output: str, quiet: bool, **options: Any) -> None:
+    """`train`, for labelled texts. The `options` are those of `TextClassifier.train`."""
+    examples = LabelledTexts(files, wanted, quiet)
+    classifier = TextClassifier.train(examples, trace=0 if quiet else 3, **options)
+    if len(classifier.labels()) == examples.count > _FEW:
+        cause = f"no two of the {examples.count:,} texts have the same label in {examples.place}"
+        raise NeedsSetting(cause, "label_column")
+    classifier.columns = examples.names
+    classifier.save(output)
+    if not quiet:
+        click.echo(examples, err=True)
+        for lookalikes in _lookalikes(classifier.labels()):
+            click.echo(f"These are separate labels: {', '.join(map(repr, lookalikes))}", err=True)
+        click.echo(f"Saved {classifier} as {click.format_filename(output)}", err=True)
+
+
+def _lookalikes(labels: list[Any]) -> list[list[Any]]:
+    """Groups of labels that may be slips for one another, such as "good" and "Good."."""
+    groups: dict[str, list[Any]] = {}
+    for label in labels:
+        plain = composed(str(label), "NFKC").casefold().removesuffix(".0").rstrip(".")
+        groups.setdefault(plain, []).append(label)
+    return [group for group in groups.values() if len(group) > 1]

@@ -1,13 +1,16 @@
-"""The arguments that say which text a command reads, and where its output goes."""
+"""What commands read and write: their arguments, models and texts, and their output."""
 
 import errno
+import gc
 import os
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import click
 
@@ -16,10 +19,25 @@ from ..corpus.formats import Sentence, read
 from ..corpus.formats.corpus import read_corpus
 from ..corpus.layout import PLAIN_FORMATS, TAGGED_FORMATS, Layout, layout_of
 from ..corpus.settings import ColumnName, Settings
+from ..corpus.texts import TextTable, Wanted
+from ..english import ENGLISH_MODEL
 from ..progress import progress_bar
-from ..storage import Source
+from ..storage import (
+    COMPRESSIONS,
+    FilePath,
+    Source,
+    State,
+    check_writable,
+    is_open_as,
+    is_stream,
+    modelfile,
+    replacing,
+)
+from ..tables import Report, as_text
 
 _COLUMNS = "word_column", "pos_column", "tag_column"
+
+_STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
 
 quiet_option = click.option("--quiet", "-q", is_flag=True, help="Show no progress.")
 
@@ -162,3 +180,141 @@ def _sliced(sentences: Iterable[Sentence], part: slice) -> Iterator[Sentence]:
 def counted(sentences: Iterator[Sentence], activity: str, shown: bool) -> Iterator[Sentence]:
     """The sentences, counted on standard error if somebody is watching."""
     yield from progress_bar(sentences, activity, unit="sentences", shown=shown)
+
+
+TEXT_COLUMNS = [
+    click.option(
+        "--text-column",
+        type=column_name,
+        metavar="COLUMN",
+        help="The column of texts: its name, or a number from 1.",
+    ),
+    click.option("--label-column", type=column_name, metavar="COLUMN", help="That of labels."),
+]
+
+
+def text_options(command: Any) -> Any:
+    """Give a command `text_column` and `label_column`."""
+    for option in reversed(TEXT_COLUMNS):
+        command = option(command)
+    return command
+
+
+class LabelledTexts:
+    """The (text, label) pairs of some files. Rows whose label is blank are counted and left out."""
+
+    def __init__(self, files: Input, wanted: Wanted, quiet: bool) -> None:
+        files.refuse("labelled texts", "corpus", "word_column", "pos_column", "tag_column")
+        if files.part:
+            raise ValueError("--sentences does not apply to labelled texts")
+        self._tables = (TextTable(source, wanted) for source in files.sources)
+        self._quiet = quiet
+        self.count = self.n_blank = 0
+        self.names: tuple[str, ...] = ()
+        self.place = ""
+
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        for table in self._tables:
+            names = table.names.get(table.text), table.names.get(table.label)
+            if all(names):
+                self.names = tuple(map(str, names))
+            self.place = f"column {names[1] or table.label + 1} of {table.source}"
+            for number, row in progress_bar(table.rows, unit="texts", shown=not self._quiet):
+                if (label := table.label_of(number, row)) is None:
+                    self.n_blank += 1
+                else:
+                    self.count += 1
+                    yield table.text_of(number, row), label
+
+    def __str__(self) -> str:
+        read = f"Read {self.count:,} texts, with labels in {self.place}"
+        return f"{read}; left out {self.n_blank:,} with no label" if self.n_blank else read
+
+
+@contextmanager
+def few_collections() -> Iterator[None]:
+    """Rows of cells make no cycles, and searching them for any would double the time to read."""
+    thresholds = gc.get_threshold()
+    gc.freeze()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.unfreeze()
+
+
+model_argument = click.argument("model", type=click.Path())
+beam_option = click.option(
+    "--beam",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Keep N hypotheses in the search: 1 is greedy, and 0 is exact.  [default: the model's]",
+)
+
+
+def read_model(name: str, *kinds: str) -> State:
+    """The state of the model that a command's argument names: a file, or else "english"."""
+    is_ready_made = name == "english" and not Path(name).is_file()
+    return modelfile.read(ENGLISH_MODEL if is_ready_made else name, *kinds)
+
+
+def load_annotator(name: str) -> Annotator:
+    """The tagger or chunker that a command's argument names."""
+    return Annotator.from_state(read_model(name, "tagger", "chunker"), name)
+
+
+def with_beam(annotator: Annotator, beam: int | None) -> Annotator:
+    """The annotator, searching as `beam_option` asks."""
+    if beam is not None:
+        annotator.tagger.beam = beam or None
+    return annotator
+
+
+def check_model_output(output: str, sources: list[Source]) -> None:
+    """With the model's name forgotten, `train -o *.pos` names a corpus file as the output."""
+    if is_stream(output):
+        return
+    _check_replaceable(output, [source.path for source in sources])
+    if Path(output).exists() and Path(output).stat().st_size and not modelfile.is_model(output):
+        raise ValueError(f"{output} is not a model, so it is kept; give another --output")
+
+
+def check_text_output(output: str, sources: list[Source], model: str) -> None:
+    """Refuse now, not after the work, an output that cannot be written or must not be."""
+    if output == "-" or is_stream(output):
+        for source in sources:  # adding to it would never reach its end
+            if Path(source.path).is_file() and is_open_as(source.path, _STANDARD_OUTPUT):
+                raise ValueError(f"the output would be added to the input {source}")
+        return
+    _check_replaceable(output, [model, *(source.path for source in sources)])
+    if Path(output).exists() and modelfile.is_model(output):
+        raise ValueError(f"{output} is a model, so it is kept; give another --output")
+
+
+@contextmanager
+def writing(output: str) -> Iterator[IO[bytes]]:
+    """Standard output for "-", or else a file, compressed if its name says so."""
+    if output == "-":
+        yield sys.stdout.buffer
+        return
+    with replacing(output) as file:
+        if compress := COMPRESSIONS.get(Path(output).suffix.lower()):
+            with compress(file, "wb") as compressed:
+                yield compressed
+        else:
+            yield file
+
+
+def _check_replaceable(output: str, inputs: list[FilePath]) -> None:
+    for path in inputs if Path(output).exists() else ():
+        if path == "-" and is_open_as(output, _STANDARD_INPUT):
+            raise ValueError(f"the output would replace {output}, which is standard input")
+        if Path(path).exists() and Path(output).samefile(path):
+            raise ValueError(f"the output would replace the input {path}")
+    check_writable(output)
+
+
+def print_report(report: Report) -> None:
+    """Print paragraphs and tables in UTF-8, whatever the locale."""
+    click.echo(as_text(report).encode())

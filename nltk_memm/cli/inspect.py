@@ -10,17 +10,20 @@ from ..classify.classifier import MaxentClassifier
 from ..classify.model import WeightedFeature
 from ..classify.text import KIND, TextClassifier
 from ..storage import State, checking
+from ..tables import Report, Table, printable
 from ..tag.chunker import MEMMChunker
 from ..tag.tagger import MEMMTagger
-from .printing import print_table
-from .tagging import read_model
-from .texts import inspect_texts
+from .io import (
+    model_argument,
+    print_report,
+    read_model,
+)
 
 _PREVIOUS = "tag[-1]"
 
 
 @click.command()
-@click.argument("model", type=click.Path())
+@model_argument
 @click.option(
     "--top",
     type=click.IntRange(0),
@@ -37,33 +40,52 @@ def inspect(model: str, top: int, label: str | None) -> None:
     in bits: a weight of 3 multiplies a label's odds by 8.
     """
     saved = read_model(model, "classifier", "tagger", "chunker", KIND)
-    if saved["kind"] == KIND:
-        inspect_texts(TextClassifier.from_state(saved, model), top, label)
-        return
     classifier, settings = _load(saved, model)
     labels = {str(each): each for each in classifier.labels()}
     if label is not None and label not in labels:
-        raise ValueError(f"{model} has no label {label!r}; it has {' '.join(labels)}")
+        listed = (", " if saved["kind"] == KIND else " ").join(labels)
+        raise ValueError(f"{model} has no label {label!r}; it has {listed}")
     if training := classifier.training:
         settings["prior"] = f"sigma {training.sigma:.3g}, l1 {training.l1:g}"
-        steps = f"{training.steps} steps, objective {training.objective:.6g} ({training.stop})"
+        objective = "" if saved["kind"] == KIND else f", objective {training.objective:.6g}"
+        steps = f"{training.steps} steps{objective} ({training.stop})"
         settings["training"] = f"{training.algorithm}: {steps}"
-    print_table(settings.items(), "<<")
-    chosen = None if label is None else labels[label]
-    has_history = settings["kind"] != "classifier" and settings["order"] != 0
-    others = (w for w in _strongest(classifier, chosen) if not has_history or w.name != _PREVIOUS)
-    features = [
-        (f"{w.weight:+.2f}", w.label, f"{w.name} = {w.value!r}") for w in islice(others, top)
-    ]
-    print_table(features, "><<", "Top features")
+    if isinstance(classifier, TextClassifier):
+        weights = _terms(classifier, top, classifier.labels() if label is None else [labels[label]])
+    else:
+        has_history = saved["kind"] != "classifier" and settings["order"] != 0
+        weights = _features(classifier, top, None if label is None else labels[label], has_history)
+    print_report([Table(list(settings.items()), "<<"), *weights])
+
+
+def _terms(classifier: TextClassifier, top: int, labels: list[Any]) -> Report:
+    """For each label, the terms that most favour it."""
+    report: Report = []
+    for label in labels:
+        strongest = classifier.top_features(top, label)
+        rows = [(f"{w.weight:+.2f}", w.name, w.value) for w in strongest if w.weight > 0]
+        report.append(Table(rows, "><<", title=f"Strongest terms for {printable(label)}"))
+    return report
+
+
+def _features(classifier: MaxentClassifier, top: int, label: Any, has_history: bool) -> Report:
+    """The strongest features, and apart from them a tagger's transitions."""
+    others = (w for w in _strongest(classifier, label) if not has_history or w.name != _PREVIOUS)
+    rows = [(f"{w.weight:+.2f}", w.label, f"{w.name} = {w.value!r}") for w in islice(others, top)]
+    report: Report = [Table(rows, "><<", title="Top features")]
     if has_history:
-        liked = (w for w in _strongest(classifier, chosen) if w.name == _PREVIOUS and w.weight > 0)
+        liked = (w for w in _strongest(classifier, label) if w.name == _PREVIOUS and w.weight > 0)
         transitions = [(f"{w.weight:+.2f}", w.value, "->", w.label) for w in islice(liked, top)]
-        print_table(transitions, "><<<", "Strongest transitions")
+        report.append(Table(transitions, "><<<", title="Strongest transitions"))
+    return report
 
 
-def _load(saved: State, path: str) -> tuple[MaxentClassifier, dict[str, Any]]:
-    if (kind := saved["kind"]) == "classifier":
+def _load(saved: State, path: str) -> tuple[MaxentClassifier | TextClassifier, dict[str, Any]]:
+    """What holds the model's weights, and the model's settings."""
+    if (kind := saved["kind"]) == KIND:
+        texts = TextClassifier.from_state(saved, path)
+        return texts, {"kind": kind, "labels": len(texts.labels()), "terms": texts.n_terms}
+    if kind == "classifier":
         classifier = MaxentClassifier.from_state(saved, path)
         sizes = {"labels": len(classifier.labels()), "weights": len(classifier.weights())}
         return classifier, {"kind": kind, **sizes}

@@ -1,0 +1,112 @@
+"""`nltk-memm classify`."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
+from typing import Any
+
+import click
+import numpy as np
+
+from ..classify.text import TextClassifier
+from ..corpus.settings import ColumnName
+from ..corpus.texts import FORMATS, Row, TextTable, Wanted
+from ..progress import progress_bar
+from ..tag.sentences import in_batches
+from .io import (
+    TEXT_COLUMNS,
+    Input,
+    check_text_output,
+    model_argument,
+    quiet_option,
+    writing,
+)
+
+_BATCH = 1 << 20  # characters: enough for every thread to have some
+_ROW = 50  # characters: about what a row costs in memory besides its text
+
+
+@click.command()
+@model_argument
+@click.argument("files", nargs=-1, type=click.Path(exists=True, allow_dash=True))
+@click.option(
+    "--format",
+    type=click.Choice(FORMATS),
+    help="The files' format.  [default: by the suffix or a header; else lines]",
+)
+@click.option("--encoding", default="utf-8", metavar="NAME", help="[default: utf-8]")
+@TEXT_COLUMNS[0]
+@click.option(
+    "--output", "-o", type=click.Path(dir_okay=False), default="-", help="Write to this file."
+)
+@click.option("--all-labels", is_flag=True, help="Add the probability of every label.")
+@quiet_option
+def classify(
+    model: str,
+    files: tuple[str, ...],
+    format: str | None,
+    encoding: str,
+    text_column: ColumnName | None,
+    output: str,
+    all_labels: bool,
+    quiet: bool,
+) -> None:
+    """Label texts from files or standard input.
+
+    A table (CSV or TSV) or JSON Lines keeps its columns, and gains the predicted label and its
+    probability. So does a text on each line, after tabs. The output is in UTF-8.
+
+    \b
+      nltk-memm train -o reviews.memm reviews.csv
+      nltk-memm classify reviews.memm new.csv -o labelled.csv
+      echo "A warm and funny film." | nltk-memm classify reviews.memm
+    """
+    classifier = TextClassifier.load(model)
+    given = Input(files, None, encoding, None, None, None, None, None, None)
+    check_text_output(output, given.sources, model)
+    wanted = Wanted(text_column, usual=classifier.columns, needs_labels=False)
+    added = ["predicted", "probability"]
+    if all_labels:
+        added += [f"P({label})" for label in classifier.labels()]
+    shown = not quiet and (output != "-" or not sys.stdout.isatty())
+    with writing(output) as file:
+        first = None
+        for source in given.sources:
+            table = TextTable(source, wanted, format)
+            names = _unused(added, table.header or list(table.names.values()))
+            if first is None:
+                first = table
+                file.write(table.render([table.header + names] if table.header else []).encode())
+            elif table.layout != first.layout:
+                raise ValueError(
+                    f"{source} has another format or other columns than {first.source}"
+                )
+            rows = progress_bar(table.rows, "Classifying", unit="texts", shown=shown)
+            texts = ((row, table.text_of(number, row)) for number, row in rows)
+            size = 1 if source.is_typed else _BATCH
+            for batch in in_batches(texts, size, lambda pair: len(pair[1]) + _ROW):
+                answers = _answers(classifier, [text for _, text in batch], all_labels)
+                extended = (_extended(row, names, x) for (row, _), x in zip(batch, answers))
+                file.write(table.render(extended).encode(errors="backslashreplace"))
+                file.flush()
+
+
+def _unused(names: list[str], taken: Sequence[str | None]) -> list[str]:
+    """Names for new columns, numbered if the file has them already."""
+    numbered = ([f"{name} {number}" for name in names] for number in count(2))
+    return next(each for each in chain([names], numbered) if not set(each) & set(taken))
+
+
+def _answers(classifier: TextClassifier, texts: list[str], all_labels: bool) -> Iterator[list[Any]]:
+    """For each text: its label, that label's probability, and perhaps every label's."""
+    labels = classifier.labels()
+    for logprobs, best in classifier.predict_batches(texts):
+        shown = logprobs.max(axis=1, keepdims=True)
+        if all_labels:
+            shown = np.hstack([shown, logprobs])
+        for number, probabilities in zip(best, np.exp2(shown).round(4).tolist()):
+            yield [labels[number], *probabilities]
+
+
+def _extended(row: Row, names: list[str], answers: list[Any]) -> Row:
+    return row | dict(zip(names, answers)) if isinstance(row, dict) else row + answers

@@ -1,0 +1,99 @@
+"""`nltk-memm tag`."""
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import click
+
+from ..corpus.annotator import BATCH_TOKENS, Output
+from ..corpus.formats import Sentence
+from ..processes import in_forks
+from ..tag.sentences import in_batches
+from .io import (
+    Input,
+    beam_option,
+    check_text_output,
+    counted,
+    few_collections,
+    input_options,
+    load_annotator,
+    model_argument,
+    quiet_option,
+    with_beam,
+    writing,
+)
+
+_NBEST_LIMIT = 1000
+
+
+@click.command()
+@model_argument
+@input_options(has_tags=False)
+@click.option(
+    "--output", "-o", type=click.Path(dir_okay=False), default="-", help="Write to this file."
+)
+@click.option("--confidence", is_flag=True, help="Add the probability of each tag.")
+@click.option(
+    "--nbest",
+    type=click.IntRange(1, _NBEST_LIMIT),
+    metavar="N",
+    help="Write the N best taggings, each with its rank and base-2 log probability.",
+)
+@click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    help="Write JSON Lines: tokens, tags, offsets in plain text, and entities with confidences.",
+)
+@beam_option
+@click.option(
+    "--jobs",
+    "-j",
+    type=int,
+    metavar="N",
+    help="Use N cores, or -1 for all.  [default: up to 4 for a long text]",
+)
+@quiet_option
+@few_collections()
+def tag(
+    model: str,
+    output: str,
+    confidence: bool,
+    nbest: int | None,
+    as_json: bool,
+    beam: int | None,
+    jobs: int | None,
+    quiet: bool,
+    **given: Any,
+) -> None:
+    """Tag files, standard input or an NLTK corpus.
+
+    MODEL is a model file, or "english" for the ready-made English tagger.
+
+    "text" is running text, "lines" has a sentence on each line, and "tokens" is "lines" already
+    tokenised. These come out as word/TAG, in UTF-8. "conll" and "csv" gain a column, and "conllu"
+    has the model's own columns filled.
+
+    \b
+      echo "They will book a room." | nltk-memm tag english
+      nltk-memm tag english story.txt | nltk-memm tag chunks.memm
+    """
+    if jobs == 0:
+        raise ValueError("--jobs must be 1 or more, or -1 for all cores")
+    files, annotator = Input(**given), with_beam(load_annotator(model), beam)
+    check_text_output(output, files.sources, model)
+    sentences = files.sentences(annotator.takes_pairs, annotator, needs_tags=False)
+    if any(source.is_typed for source in files.sources):  # answer each sentence at once
+        batches: Iterator[list[Sentence]] = ([sentence] for sentence in sentences)
+        jobs = 1
+    else:
+        shown = not quiet and (output != "-" or not sys.stdout.isatty())
+        total = BATCH_TOKENS // (nbest or 1)
+        batches = in_batches(counted(sentences, "Tagging", shown), total, lambda s: s.size())
+    annotate = partial(annotator.annotate, Output(confidence, nbest, as_json))
+    with writing(output) as file:
+        for text in in_forks(annotate, batches, jobs):
+            file.write(text.encode())
+            file.flush()
