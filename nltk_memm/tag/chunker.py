@@ -1,35 +1,26 @@
-"""`MEMMChunker`: phrases and named entities, found by tagging.
-
-Inside, a token's state says whether it Begins, is Inside or Ends a chunk, is a Single-token chunk,
-or is Outside all. These states are learnt better than the IOB tags that users see.
-"""
+"""`MEMMChunker`: phrases and named entities, found by tagging each token with its state."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
-import numpy as np
 from nltk.chunk import ChunkParserI, ChunkScore
 from nltk.probability import DictionaryProbDist
 from nltk.tree import Tree
 
 from ..checks import brief
-from ..kernels import Array
 from ..storage import Saveable, State, checking, require
 from ..tables import Table, as_markdown
-from .constraints import Constraints, Masks, check_constraints, listed_tags
+from .chunk_states import STATES, States, states_of, states_to_learn
+from .constraints import Constraints, Masks
+from .examples import OneOf
 from .features.builtin import ExtraFeatures
 from .features.detector import Detector
-from .partial import OneOf, one_of
-from .recipe import uses_adagrad
 from .sentences import Tagged, Tokens, as_list, split_tagged
 from .spans import (
-    LETTERS,
     Scheme,
     Span,
-    may_reach_back,
-    may_reach_on,
     parse_tag,
     scheme_of,
     spans_of,
@@ -38,10 +29,10 @@ from .spans import (
     tree_to_spans,
 )
 from .tagger import MEMMTagger
+from .training import uses_adagrad
 
 Self = TypeVar("Self", bound="MEMMChunker")
 
-_STATES = Scheme("IOBES")
 _IOB2 = Scheme("IOB2")
 _NEGLIGIBLE = 1e-6  # a probability
 _DROPOUT = 0.3  # twice a tagger's: most names are new, so their context must be learnt too
@@ -74,12 +65,11 @@ class MEMMChunker(Saveable, ChunkParserI):
     """
 
     KIND = "chunker"
-    _OWN_ATTRIBUTES: ClassVar = {"tagger", "scheme", "_states", "_valid"}
+    _OWN_ATTRIBUTES: ClassVar = {"tagger", "scheme", "_states"}
 
     def __init__(self, tagger: MEMMTagger, scheme: Scheme = _IOB2) -> None:
         self.tagger, self.scheme = tagger, scheme
-        self._states = tagger.classifier().labels()
-        self._valid = Masks(Constraints(), self._states, _transitions(self._states))
+        self._states = States(tagger.classifier().labels())
 
     @classmethod
     def train(
@@ -96,7 +86,7 @@ class MEMMChunker(Saveable, ChunkParserI):
         if isinstance(chunk_trees, Tree):
             raise TypeError("expected a list of chunk trees, got one tree")
         sentences = [
-            list(zip(tokens, _STATES.tags(spans, len(tokens))))
+            list(zip(tokens, STATES.tags(spans, len(tokens))))
             for tokens, spans in _split_trees(chunk_trees)
         ]
         return cls._train(sentences, None, feature_detector, **options)
@@ -116,18 +106,18 @@ class MEMMChunker(Saveable, ChunkParserI):
             raise ValueError(f"expected tags that are {usual}; got {', '.join(slips[:5])}")
         scheme = scheme_of(taggings)
         sentences = [
-            list(zip(tokens, _states_to_learn(tags, scheme or _IOB2)))
+            list(zip(tokens, states_to_learn(tags, scheme or _IOB2)))
             for tokens, tags in zip(texts, taggings)
         ]
         return cls._train(sentences, scheme, feature_detector, **options)
 
     def labels(self) -> list[str]:
         """The types of chunk that it knows."""
-        return [state[2:] for state in self._states if state[0] == "S"]
+        return self._states.types.copy()
 
     def tagset(self) -> list[str]:
         """The tags that it can give, in its `scheme`."""
-        return _tagset(self.labels(), self.scheme)
+        return self._states.tagset(self.scheme)
 
     def parse(self, tokens: Tokens, constraints: Constraints | None = None) -> Tree:
         """A tree with the tokens as leaves, and a subtree for each chunk.
@@ -164,7 +154,7 @@ class MEMMChunker(Saveable, ChunkParserI):
         if not spans:
             return []
         runs = [
-            (start, _STATES.tags([Span(0, end - start, label)], end - start))
+            (start, STATES.tags([Span(0, end - start, label)], end - start))
             for start, end, label in spans
         ]
         return self.tagger.prob_runs(tokens, runs, self._masks(constraints))
@@ -175,7 +165,7 @@ class MEMMChunker(Saveable, ChunkParserI):
         """Each token with the probability of each tag in its `scheme`."""
         tokens, masks = as_list(tokens, "a list of tokens"), self._masks(constraints)
         of_states = [marginal for _, marginal in self.tagger.prob_tag(tokens, masks)]
-        tags = {tag: _states_of(tag, self.scheme) for tag in self.tagset()}
+        tags = {tag: states_of(tag, self.scheme) for tag in self.tagset()}
         rows = [{tag: sum(map(each.prob, tags[tag])) for tag in tags} for each in of_states]
         if self.scheme.name == "IOB1":
             self._mark_adjoining_chunks(tokens, masks, rows)
@@ -210,7 +200,7 @@ class MEMMChunker(Saveable, ChunkParserI):
     def accuracy(self, gold: Iterable[Tree]) -> ChunkScore:
         """Precision, recall and F-measure against the chunk trees in `gold`."""
         sentences, score = _split_trees(gold), _ShownScore()
-        found = self.tagger.tag_sents([tokens for tokens, _ in sentences], self._valid)
+        found = self.tagger.tag_sents([tokens for tokens, _ in sentences], self._masks(None))
         for (tokens, spans), tagged in zip(sentences, found):
             # NLTK's scorer takes only (word, POS) leaves.
             leaves = [token if isinstance(token, tuple) else (str(token), "") for token in tokens]
@@ -257,26 +247,24 @@ class MEMMChunker(Saveable, ChunkParserI):
         labels: Iterable[str] | None = None,
         **options: Any,
     ) -> Self:
-        found = {state for sentence in sentences for _, state in sentence} - {"O", None}
-        seen: list[Any] = [x.labels[0] if isinstance(x, OneOf) else x for x in found]
-        types = sorted({state[2:] for state in seen})
-        labels = types if labels is None else _listed_types(labels, types)
+        types = _types_in(sentences)
+        if labels is not None:
+            types = _listed_types(labels, types)
         if initial is not None:
             if not isinstance(initial, MEMMChunker):
                 raise TypeError(f"initial must be an MEMMChunker, got {brief(initial)}")
-            labels = list(dict.fromkeys([*initial.labels(), *labels]))
+            types = list(dict.fromkeys([*initial.labels(), *types]))
             scheme, options["initial"] = initial.scheme, initial.tagger
-        states = ["O", *(_STATES.tag(letter, label) for label in labels for letter in "BIES")]
-        scheme = scheme or _IOB2
+        states, scheme = States.of_types(types), scheme or _IOB2
         if isinstance(by_name := options.get("class_weights"), Mapping):
             options["class_weights"] = {
                 state: weight
                 for name, weight in by_name.items()
-                for state in _states_named(name, labels, scheme, "class_weights")
+                for state in states.named(name, scheme, "class_weights")
             }
         if uses_adagrad(options):
             options.setdefault("dropout", _DROPOUT)
-        tagger = MEMMTagger.train(sentences, feature_detector, labels=states, **options)
+        tagger = MEMMTagger.train(sentences, feature_detector, labels=states.names, **options)
         return cls(tagger, scheme)
 
     def _mark_adjoining_chunks(
@@ -289,50 +277,20 @@ class MEMMChunker(Saveable, ChunkParserI):
             if index and min(rows[index - 1][inner], row[first]) > _NEGLIGIBLE:
                 for letters in product("ES", "BS"):
                     places.append((row, first, inner))
-                    runs.append((index - 1, [_STATES.tag(letter, label) for letter in letters]))
+                    runs.append((index - 1, [STATES.tag(letter, label) for letter in letters]))
             row[first] = 0.0
         for (row, first, inner), share in zip(places, self.tagger.prob_runs(tokens, runs, masks)):
             row[first] += share
             row[inner] = max(row[inner] - share, 0.0)
 
     def _masks(self, constraints: Constraints | None) -> Masks:
-        """Constraints on tags and types as constraints on states, which must also be valid."""
-        if constraints is None:
-            return self._valid
-        check_constraints(constraints)
-        forbidden = [
-            pair
-            for earlier, later in constraints.forbidden
-            for pair in product(self._named_states([earlier]), self._named_states([later]))
-        ]
-        positions = {i: self._named_states(tags) for i, tags in constraints.positions.items()}
-        words = {word: self._named_states(tags) for word, tags in constraints.words.items()}
-        return Masks(Constraints(positions, words, forbidden), self._states, self._valid.follows)
-
-    def _named_states(self, names: Collection[Hashable]) -> list[Hashable]:
-        states: list[Hashable] = []
-        for name in listed_tags(names):
-            if name == Constraints.BOUNDARY:
-                states.append(name)
-            else:
-                states += _states_named(name, self.labels(), self.scheme, "a constraint")
-        return states
+        return self._states.masks(constraints, self.scheme)
 
 
-def _tagset(types: list[str], scheme: Scheme) -> list[str]:
-    letters = dict.fromkeys(LETTERS[scheme.name] + "B")
-    if scheme.name == "IOE2":
-        del letters["B"]
-    return [scheme.tag("O"), *(scheme.tag(letter, label) for label in types for letter in letters)]
-
-
-def _states_named(name: Any, types: list[str], scheme: Scheme, source: str) -> list[str]:
-    """The states that a user means by a type or a tag."""
-    if name in types:
-        return [_STATES.tag(letter, name) for letter in "BIES"]
-    if name not in _tagset(types, scheme):
-        raise ValueError(f"{source} names {name!r}, which is not a tag or a type")
-    return _states_of(name, scheme)
+def _types_in(sentences: list[Tagged]) -> list[str]:
+    found = {state for sentence in sentences for _, state in sentence} - {"O", None}
+    states: list[Any] = [each.labels[0] if isinstance(each, OneOf) else each for each in found]
+    return sorted({state[2:] for state in states})
 
 
 def _listed_types(labels: Iterable[str], seen: list[str]) -> list[str]:
@@ -341,48 +299,12 @@ def _listed_types(labels: Iterable[str], seen: list[str]) -> list[str]:
     for label in as_list(labels, "labels to be a list of chunk types"):
         if not isinstance(label, str):
             raise TypeError(f"a chunk's type is a string, got {brief(label)} among the labels")
-        parts = None if label in seen else parse_tag(label)
-        if not (parts and parts.letter == "O"):
-            types.append(parts.label if parts and (parts.label or "" in seen) else label)
+        parsed = None if label in seen else parse_tag(label)
+        if not (parsed and parsed.letter == "O"):
+            types.append(parsed.label if parsed and (parsed.label or "" in seen) else label)
     if missing := [label for label in seen if label not in types]:
         raise ValueError(f"the text has chunks of the type {missing[0]!r}, which labels lacks")
     return list(dict.fromkeys(types))
-
-
-def _states_of(tag: Any, scheme: Scheme) -> list[str]:
-    """The states that a scheme spells as this tag."""
-    if not (spans := spans_of([tag])):
-        return ["O"]
-    label = spans[0].label
-    spelt = zip("BIES", LETTERS[scheme.name])
-    letters = [state for state, letter in spelt if scheme.tag(letter, label) == tag]
-    return [_STATES.tag(letter, label) for letter in letters or "BS"]  # or IOB1's B
-
-
-def _states_to_learn(tags: Sequence[Hashable], scheme: Scheme) -> list[Any]:
-    """Beside an unlabelled token, a tag may leave it open whether its chunk begins or ends."""
-    states: list[Any] = _STATES.tags(spans_of(tags), len(tags))
-    for index, tag in enumerate(tags if None in tags else ()):
-        state, back, on = states[index], may_reach_back(tags, index), may_reach_on(tags, index)
-        if tag is None:
-            states[index] = None
-        elif back or on:
-            possible = [
-                other
-                for other in _states_of(tag, scheme)
-                if (back or (other[0] in "BS") == (state[0] in "BS"))
-                and (on or (other[0] in "ES") == (state[0] in "ES"))
-            ]
-            states[index] = one_of(possible or [state])
-    return states
-
-
-def _transitions(states: list[str]) -> Array:
-    """[state, next state]: whether the one may follow the other. The last is the boundary."""
-    letters = np.array([state[0] for state in states] + ["O"])
-    _, labels = np.unique([state[2:] for state in states] + [""], return_inverse=True)
-    is_open, continues = np.isin(letters, ["B", "I"]), np.isin(letters, ["I", "E"])
-    return np.where(is_open[:, None], continues & (labels[:, None] == labels), ~continues)
 
 
 def _split_trees(trees: Iterable[Tree]) -> list[tuple[list[Any], list[Span]]]:

@@ -6,9 +6,9 @@ from itertools import chain
 from typing import Any
 
 from ..checks import brief, is_listable
+from .examples import Labels, one_of
 from .features import Lexicon
 from .lemmas import Lemmatizer
-from .partial import Labels, one_of
 from .sentences import Places, Tokens, word_of
 
 LEMMA = "lemma"

@@ -1,120 +1,110 @@
-"""Which tokens a tagger learns from, and in what guises."""
+"""What a tagger learns from: a table with a row for each token of the training text."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
-from itertools import chain
-from operator import countOf
-from typing import Any
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby
+from operator import itemgetter
 
 import numpy as np
 
-from ..classify.options import Options
-from ..classify.training import amounts
 from ..kernels import Array
-from .sentences import Places, Tokens
+from ..sequence.templates import GAP
+from .sentences import Tokens
 
 N_FOLDS = 10  # enough that the dictionary of the other folds is much like the whole one
 
 # One sentence in so many is also learnt in lower case, another in upper case and a third in title
-# case. Fewer leave text in those cases poorly tagged, and more begin to cost on ordinary text.
+# case, so that text in those cases is tagged well too.
 _RECASED_EVERY = 33
 _RECASINGS = {10: str.lower, 21: str.upper, 32: str.capitalize}
 
-_MANY_NEW = 0.1  # of the tokens: English treebanks have about 6%, and a Turkish one 25%
+Labels = list[Sequence[Hashable]]  # of each sentence
 
 
-class Examples:
-    """The training text. A token whose tag is None is context for others, but no example.
+@dataclass(frozen=True)
+class OneOf:
+    """In place of a token's label: those that agree with what is known of it."""
 
-    Arrays run over its tokens, copies included.
-    """
-
-    def __init__(
-        self,
-        sentences: list[Tokens],
-        tags: list[Sequence[Hashable]],
-        kind: str | None,
-        options: Options,
-    ) -> None:
-        """Tokens of the `kind` "words" or "pairs" are also copied in other cases."""
-        self.originals, self._options, self._kind = sentences, options, kind
-        has_words = kind in ("words", "pairs")
-        distinct = _number_distinct(sentences) if has_words else list(range(len(sentences)))
-        self.sentences: list[Tokens] = []
-        self.sources: list[int] = []  # the number of each sentence's original
-        for number, tokens in enumerate(sentences):
-            recase = _RECASINGS.get(distinct[number] % _RECASED_EVERY) if has_words else None
-            copies = [_recased(tokens, recase)] if recase else []
-            for version in tokens, *(copy for copy in copies if copy != tokens):
-                self.sentences.append(version)
-                self.sources.append(number)
-        sizes, sources = np.array(list(map(len, sentences))), np.array(self.sources)
-        self.lengths = sizes[sources]
-        indices = np.arange(self.lengths.sum()) - np.repeat(_starts(self.lengths), self.lengths)
-        self.origins = np.repeat(_starts(sizes)[sources], self.lengths) + indices
-        self.is_copy = np.repeat(np.diff(sources, prepend=-1) == 0, self.lengths)
-
-        # Folds are stretches of the text, as new text has its own topics. Repeats of a sentence
-        # count as if they stood beside it: in other folds, they would make its words known.
-        order = np.argsort(distinct, kind="stable")
-        first_places = _starts(sizes[order])[np.argsort(order)]
-        places = np.repeat(first_places[sources], self.lengths) + indices
-        self.folds = places * N_FOLDS // sizes.sum()
-
-        all_tags = list(chain.from_iterable(tags[number] for number in self.sources))
-        self.is_labelled = np.ones(len(all_tags), bool)
-        if None in all_tags and None not in (options.labels or ()):
-            self.is_labelled[:] = [tag is not None for tag in all_tags]
-            all_tags = [tag for tag in all_tags if tag is not None]
-        self.tags = all_tags  # of the labelled tokens
-        if not self.tags:
-            raise ValueError("there are no tagged tokens to train on")
-
-    def has_many_new_words(self) -> bool:
-        """By Good and Turing, new words are about as common as those that occur once."""
-        if self._kind != "words":
-            return False
-        counts = Counter(chain.from_iterable(dict.fromkeys(self.originals)))
-        return countOf(counts.values(), 1) > _MANY_NEW * counts.total()
-
-    def place(self, example: int) -> str:
-        """Names a labelled token, for errors."""
-        return Places(self.originals)(int(self.origins[self.is_labelled][example]))
-
-    def labelled(self) -> Iterator[tuple[int, list[int]]]:
-        """For each sentence, the number of its original and the indices of its labelled tokens."""
-        masks = np.split(self.is_labelled, self.lengths.cumsum()[:-1])
-        return zip(self.sources, (mask.nonzero()[0].tolist() for mask in masks))
-
-    def options(self) -> Options:
-        """The user's, with a weight for each example in place of one for each token."""
-        weights = token_weights(self._options, self.originals)
-        if weights is None:
-            return self._options
-        chosen = [weights[origin] for origin in self.origins[self.is_labelled]]
-        return replace(self._options, example_weights=chosen)
+    labels: tuple[Hashable, ...]
 
 
-def token_weights(options: Options, sentences: list[Tokens]) -> list[float] | None:
-    """The user's `example_weights`, checked."""
-    if options.example_weights is None:
-        return None
-    weights, n_tokens = (
-        amounts(options.example_weights, "example_weights"),
-        sum(map(len, sentences)),
+def one_of(labels: Sequence[Hashable]) -> Hashable:
+    """The label, if there is only one."""
+    return labels[0] if len(labels) == 1 else OneOf(tuple(labels))
+
+
+@dataclass(frozen=True)
+class TokenTable:
+    """Aligned arrays, with an item for each token of the user's sentences and of their copies."""
+
+    tokens: Array
+    tags: Array
+    is_labelled: Array  # the others are context, but no examples
+    is_copy: Array
+    sentences: Array  # the number of the user's sentence
+    indices: Array  # in that sentence
+    origins: Array  # the number among all the user's tokens
+    positions: Array  # in the text that templates read, which has boundaries between sentences
+    folds: Array
+
+    def labelled(self) -> "TokenTable":
+        """The rows that are examples."""
+        return TokenTable(*(column[self.is_labelled] for column in vars(self).values()))
+
+    def place(self, row: int) -> str:
+        """Names a token, for errors."""
+        return f"sentence {self.sentences[row]}, token {self.indices[row]}"
+
+    def by_sentence(self) -> Iterator[tuple[int, list[int]]]:
+        """The number of each of the user's sentences, with the indices of its rows."""
+        rows = zip(self.sentences.tolist(), self.indices.tolist())
+        for number, group in groupby(rows, itemgetter(0)):
+            yield number, [index for _, index in group]
+
+
+def tabulate(
+    sentences: list[Tokens], tags: Labels, has_words: bool, none_is_a_tag: bool = False
+) -> tuple[list[Tokens], TokenTable]:
+    """The sentences to learn from, and their table. Some with words gain a copy in another case."""
+    numbers: dict[Hashable, int] = {}
+    keys = sentences if has_words else range(len(sentences))
+    distinct = [numbers.setdefault(key, len(numbers)) for key in keys]  # repeats share a number
+    versions, sources = list[Tokens](), list[int]()
+    for number, tokens in enumerate(sentences):
+        recase = _RECASINGS.get(distinct[number] % _RECASED_EVERY) if has_words else None
+        copies = [copy] if recase and (copy := _recased(tokens, recase)) != tokens else []
+        for version in tokens, *copies:
+            versions.append(version)
+            sources.append(number)
+
+    sizes = np.array(list(map(len, sentences)))
+    lengths = sizes[sources]
+    version_of = np.repeat(np.arange(len(versions)), lengths)
+    sentence_of, rows = np.repeat(sources, lengths), np.arange(len(version_of))
+    indices = rows - _starts(lengths)[version_of]
+    # Folds are stretches of the text, as new text has its own topics. Repeats of a sentence
+    # count as if they stood beside it: in other folds, they would make its words known.
+    order = np.argsort(distinct, kind="stable")
+    starts_beside_repeats = _starts(sizes[order])[np.argsort(order)]
+
+    all_tags = list(chain.from_iterable(tags[number] for number in sources))
+    is_labelled = np.array([tag is not None for tag in all_tags]) | none_is_a_tag
+    if not is_labelled.any():
+        raise ValueError("there are no tagged tokens to train on")
+    return versions, TokenTable(
+        tokens=np.fromiter(chain.from_iterable(versions), object, len(rows)),
+        tags=np.fromiter(all_tags, object, len(rows)),
+        is_labelled=is_labelled,
+        is_copy=(np.diff(sources, prepend=-1) == 0)[version_of],
+        sentences=sentence_of,
+        indices=indices,
+        origins=_starts(sizes)[sentence_of] + indices,
+        positions=rows + GAP * (version_of + 1),
+        folds=(starts_beside_repeats[sentence_of] + indices) * N_FOLDS // sizes.sum(),
     )
-    if len(weights) != n_tokens:
-        raise ValueError(f"{len(weights)} example_weights for {n_tokens} tokens")
-    return weights.tolist()
 
 
-def _number_distinct(sentences: list[Tokens]) -> list[int]:
-    numbers: dict[Tokens, int] = {}
-    return [numbers.setdefault(tokens, len(numbers)) for tokens in sentences]
-
-
-def _recased(tokens: Tokens, recase: Any) -> Tokens:
+def _recased(tokens: Tokens, recase: Callable[[str], str]) -> Tokens:
     if tokens and isinstance(tokens[0], tuple):
         return tuple((recase(word), pos) for word, pos in tokens)
     return tuple(map(recase, tokens))

@@ -7,10 +7,12 @@ from dataclasses import replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from threading import Lock
+from threading import Lock, local
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
+from nltk.metrics import ConfusionMatrix, accuracy
+from nltk.tag import TaggerI
 
 from ..checks import brief
 from ..classify.classifier import MaxentClassifier
@@ -21,25 +23,33 @@ from ..sequence.templates import GAP
 from ..storage import Saveable, State
 from ..threads import run_all
 from . import saving
-from .columns import Columns, column_names
+from .columns import Columns, column_names, is_unlabelled
 from .constraints import Constraints, Masks
-from .examples import token_weights
+from .examples import Labels
 from .explanation import Explanation, explain
 from .features import Detector, ExtraFeatures, Lexicon
-from .interface import SentenceTagger
-from .partial import Labels, train_completing
-from .recipe import Recipe, tagger_options
 from .search import DECISIVE_LEAD, Decoder, Marginal, batches_of, check_beam
 from .sentences import Tagged, Tokens, as_list, split_tagged, word_of
+from .training import (
+    check_features,
+    inherit,
+    tagger_options,
+    token_weights,
+    train_builtin,
+    train_completing,
+    train_with_detector,
+)
 
 Self = TypeVar("Self", bound="MEMMTagger")
 
 ENGLISH_MODEL = Path(__file__).parent.parent / "english" / "model.memm"
 
 _TOKENS = "a list of tokens"
+_LOADING = Lock()
+_latest = local()  # the sentence for which this thread last asked a backoff
 
 
-class MEMMTagger(Saveable, SentenceTagger):
+class MEMMTagger(Saveable, TaggerI):
     """A maximum entropy Markov model that tags sentences. Make one with `train` or `load`.
 
     >>> text = [[("dogs", "NNS"), ("bark", "VBP")], [("the", "DT"), ("bark", "NN")]]
@@ -88,14 +98,18 @@ class MEMMTagger(Saveable, SentenceTagger):
             algorithm is "adagrad" with dropout, which tags best as well as soonest.
         """
         settings = tagger_options({**options, "trace": trace})
-        recipe = Recipe.of(feature_detector, extra_features, lexicons, order)
+        detector, extra = feature_detector, extra_features
+        lexicons = as_list(lexicons, "lexicons to be a list")
         named = Columns(() if columns is None else column_names(columns))
         if initial is not None:
             if not isinstance(initial, MEMMTagger):
                 raise TypeError(f"initial must be a MEMMTagger, got {brief(initial)}")
-            recipe = recipe.continuing(initial._decoder, order)
+            detector, extra, order = inherit(initial._decoder, detector, extra, order)
             named = initial._columns.continuing(named.names)
-        check_beam(recipe.order, beam)  # before training, not after
+        check_features(detector, extra, lexicons, order)
+        order = int(order) if order is not None else None if detector else 2
+        check_beam(order, beam)  # before training, not after
+
         sentences, tags = split_tagged(tagged_sents)
         if not any(sentences):
             raise ValueError("there are no tagged tokens to train on")
@@ -103,14 +117,17 @@ class MEMMTagger(Saveable, SentenceTagger):
         weights = token_weights(settings, sentences)
         settings = replace(settings, example_weights=weights)  # they may have been an iterator
         # Lemmas come first, so that Ctrl-C never cuts just them short.
-        named = named.trained(sentences, tags, weights, recipe.lexicons)
+        named = named.trained(sentences, tags, weights, lexicons)
+        old = initial._decoder if initial else None
 
         def train(labels: Labels) -> Decoder:
-            features, model, training = recipe.train(sentences, labels, settings)
-            classifier = MaxentClassifier.from_model(model, training)
-            return Decoder(features, classifier, recipe.order, beam, DECISIVE_LEAD)
+            features, classifier = (
+                train_with_detector(sentences, labels, detector, settings, old)
+                if detector
+                else train_builtin(sentences, labels, extra, lexicons, order or 0, settings, old)
+            )
+            return Decoder(features, classifier, order, beam, DECISIVE_LEAD)
 
-        old = initial._decoder if initial else None
         labels = named.to_learn(tags, settings.labels or (), old.model.labels if old else ())
         return cls(train_completing(sentences, labels, train, old), named)
 
@@ -225,6 +242,44 @@ class MEMMTagger(Saveable, SentenceTagger):
         featureset = self.feature_detector(tokens, index, tags[:index])
         return explain(self._decoder.model, featureset, tokens[index], tags[index])
 
+    # NLTK's own evaluation assumes that tags are strings, and caches its results.
+
+    def accuracy(self, gold: Iterable[Any]) -> float:
+        """The share of tokens that get their tag in `gold`, a list of tagged sentences."""
+        return accuracy(*self._compare(gold))
+
+    def confusion(self, gold: Iterable[Any]) -> ConfusionMatrix:
+        """Tags in `gold` against ours. Unless all are strings or all ints, it holds their reprs."""
+        return _matrix(*self._compare(gold), kinds=(str, int))
+
+    def evaluate_per_tag(
+        self,
+        gold: Iterable[Any],
+        alpha: float = 0.5,
+        truncate: int | None = None,
+        sort_by_count: bool = False,
+    ) -> str:
+        """A table of each tag's precision, recall and F-measure."""
+        matrix = _matrix(*self._compare(gold), kinds=(str,))
+        return matrix.evaluate(alpha=alpha, truncate=truncate, sort_by_count=sort_by_count)
+
+    def choose_tag(self, tokens: Tokens, index: int, history: Sequence[Hashable]) -> Hashable:
+        """One token's tag, for `backoff=`. A pass over a sentence decodes it once."""
+        tagger, last_index, last_history, tagged = getattr(_latest, "call", (None, 0, None, []))
+        same_pass = tagger is self and index > last_index and len(tokens) == len(tagged)
+        if same_pass and history is not last_history:
+            same_pass = all(token is pair[0] for token, pair in zip(tokens, tagged))
+        if not same_pass or tokens[index] is not tagged[index][0]:
+            tagged = self.tag(tokens)
+        _latest.call = self, index, history, tagged
+        return tagged[index][1]
+
+    tag_one = choose_tag
+
+    @property
+    def _taggers(self) -> list["MEMMTagger"]:
+        return [self]
+
     def classifier(self) -> MaxentClassifier:
         """The classifier that gives P(tag) for the dicts of `feature_detector`."""
         return self._decoder.classifier
@@ -279,11 +334,21 @@ class MEMMTagger(Saveable, SentenceTagger):
     def __repr__(self) -> str:
         return f"<MEMMTagger: {len(self._labels)} tags, order {self.order}, beam {self.beam}>"
 
+    def _compare(self, gold: Iterable[Any]) -> tuple[list[Hashable], list[Hashable]]:
+        sentences, tags = split_tagged(gold)
+        ours = [tag for tagged in self.tag_sents(sentences) for _, tag in tagged]
+        theirs = list(chain.from_iterable(tags))
+        if None not in self._decoder.model.labels:  # then it marks unlabelled tokens
+            pairs = [pair for pair in zip(theirs, ours) if not is_unlabelled(pair[0], self.columns)]
+            theirs, ours = [gold_tag for gold_tag, _ in pairs], [tag for _, tag in pairs]
+        if len(self.columns) > 1:
+            theirs = list(map(_filled_in, theirs, ours))
+        if not theirs:
+            raise ValueError("there are no tagged tokens to compare with")
+        return theirs, ours
+
     def _tagged(self, tokens: Tokens, path: Any) -> Tagged:
         return list(zip(tokens, self._columns.tags(tokens, self._labels[path].tolist())))
-
-
-_LOADING = Lock()
 
 
 def shared_english() -> MEMMTagger:
@@ -295,3 +360,17 @@ def shared_english() -> MEMMTagger:
 @cache
 def _load_english() -> MEMMTagger:
     return MEMMTagger.load(ENGLISH_MODEL)
+
+
+def _filled_in(gold_tag: Any, tag: Any) -> Hashable:
+    """An unlabelled column is never wrong."""
+    if not isinstance(gold_tag, tuple) or len(gold_tag) != len(tag):
+        return gold_tag
+    return tuple(ours if theirs is None else theirs for theirs, ours in zip(gold_tag, tag))
+
+
+def _matrix(gold: list[Hashable], ours: list[Hashable], kinds: Iterable[type]) -> ConfusionMatrix:
+    distinct = {*gold, *ours}
+    if any(all(isinstance(tag, kind) for tag in distinct) for kind in kinds):
+        return ConfusionMatrix(gold, ours)
+    return ConfusionMatrix(list(map(repr, gold)), list(map(repr, ours)))

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from nltk_memm import MEMMTagger
 from nltk_memm.tag.features import attributes, templates
-from nltk_memm.tag.features.dictionary import UNKNOWN, TagCounts
+from nltk_memm.tag.features.dictionary import NO_WORDS, UNKNOWN, TagCounts
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 
@@ -30,7 +30,7 @@ def counted(pairs):
 
 @given(st.lists(st.tuples(st.sampled_from("abcd"), st.integers(0, 2), st.booleans()), min_size=1))
 def test_the_dictionary_counts_tags_with_and_without_a_fold(tokens):
-    def counts_of(tokens, old=None):
+    def counts_of(tokens, old=NO_WORDS):
         tags = np.array([tag for _, tag, _ in tokens], np.uint32)
         return TagCounts([word for word, _, _ in tokens], tags, range(3), old)
 
@@ -44,6 +44,15 @@ def test_the_dictionary_counts_tags_with_and_without_a_fold(tokens):
     assert {word: entry for word, entry in rest.items() if entry != UNKNOWN} == expected
     old = counts_of(tokens[: len(tokens) // 2 + 1]).dictionary()
     assert counts_of(tokens[len(tokens) // 2 + 1 :], old).dictionary().entries == entries
+
+
+@pytest.mark.parametrize(("times", "tags", "counts"), [(4, "X", [100]), (5, "XY", [100, 5])])
+def test_a_well_known_word_gains_a_tag_only_from_enough_tokens(times, tags, counts):
+    old = TagCounts(["a"] * 100, np.zeros(100, int), "XY", NO_WORDS).dictionary()
+    new = TagCounts(["a"] * times, np.ones(times, int), "XY", old)
+    assert new.dictionary().entries["a"].tags == tuple(tags)
+    assert new.dictionary().counts.tolist() == counts
+    assert new.without(np.ones(times, bool)) == old.entries
 
 
 def test_the_values_of_attributes():

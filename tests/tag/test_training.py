@@ -9,8 +9,7 @@ import nltk
 import pytest
 
 from nltk_memm import Constraints, Lexicon, MaxentClassifier, MEMMTagger
-from nltk_memm.classify.options import parse_options
-from nltk_memm.tag.examples import Examples
+from nltk_memm.tag.examples import tabulate
 
 NUMBERS, CASES = {"": "Sing", "ler": "Plur"}, {"": "Nom", "de": "Loc", "den": "Abl", "in": "Gen"}
 
@@ -40,8 +39,8 @@ def treebank():
 
 def test_repeats_get_the_folds_that_they_would_beside_their_originals():
     def folds(text):
-        examples = Examples(text, [["X"] * len(s) for s in text], "words", parse_options({}, ()))
-        return sorted(zip(chain.from_iterable(examples.sentences), examples.folds.tolist()))
+        _, table = tabulate(text, [["X"] * len(s) for s in text], has_words=True)
+        return sorted(zip(table.tokens, table.folds.tolist()))
 
     text = [(f"A{number}", f"b{number}") for number in range(100)]
     beside = [copy for n, tokens in enumerate(text) for copy in [tokens] * (1 if n % 7 else 3)]

@@ -1,5 +1,6 @@
 """Word classes from vectors, and word vectors from unlabelled text."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
@@ -11,7 +12,6 @@ from scipy import sparse
 from ...checks import brief, is_listable
 from ...kernels import Array
 
-# These were chosen on EWT's development part, where other values gained 0.05 points at most.
 _RESOLUTIONS = 32, 128, 512  # how many classes the words are divided into, at each level
 _DIMENSIONS = 32
 _CONTEXT_WORDS = 250  # the commonest words count as neighbours in their own right
@@ -110,21 +110,17 @@ def _embed(pairs: Any, contexts: Any, cases: Array) -> Array:
 
 def _k_means(vectors: Array, k: int) -> Array:
     """Lloyd's algorithm on a sample that favours the first vectors. Returns each one's cluster."""
+    from scipy.cluster.vq import kmeans2, vq  # slow to import, and tagging does not need it
+
     places = np.linspace(0, 1, _SAMPLE, endpoint=False) ** 2 * len(vectors)
     sample = vectors[np.unique(places.astype(int))]
     distinct = list({vector.tobytes(): vector for vector in sample}.values())
-    centroids = np.random.default_rng(0).permutation(distinct)[:k]
-    for _ in range(_ROUNDS):
-        members = _one_hot(_nearest(sample, centroids), len(centroids)).T
-        sizes = np.asarray(members.sum(axis=1))
-        np.divide(members @ sample, sizes, out=centroids, where=sizes > 0)
-    return _nearest(vectors, centroids)
-
-
-def _nearest(vectors: Array, centroids: Array) -> Array:
-    halves = (centroids**2).sum(axis=1) / 2
-    batches = np.array_split(vectors, len(vectors) // 2000 + 1)
-    return np.concatenate([(batch @ centroids.T - halves).argmax(axis=1) for batch in batches])
+    seeds = np.random.default_rng(0).permutation(distinct)[:k]
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "One of the clusters is empty")  # it stays where it was
+        centroids, _ = kmeans2(sample, seeds, _ROUNDS, minit="matrix")
+    batches = np.array_split(vectors, len(vectors) // _SAMPLE + 1)  # `vq` holds every distance
+    return np.concatenate([vq(batch, centroids)[0] for batch in batches])
 
 
 def _one_hot(columns: Array, n_columns: int) -> Any:

@@ -1,9 +1,8 @@
 """The tag dictionary: which tags each word has in the training text."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, islice, repeat
+from itertools import chain, count, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -27,29 +26,20 @@ class TagDictionary:
     entries: Entries  # the commonest words first
     counts: Array  # how often each word had each of its tags, in that order
 
-    def admits(self, words: list[str], tags: list[Hashable]) -> list[bool]:
-        """Which new tokens may count. A few must not change the class of a well-known word.
 
-        All that a model has learnt of that class would no longer apply to the word.
-        """
-        counts = iter(self.counts.tolist())
-        totals = {
-            word: sum(islice(counts, len(entry.tags))) for word, entry in self.entries.items()
-        }
-        times = Counter(zip(words, tags))
-        return [
-            times[word, tag] >= _LEAST_SHARE * totals.get(word, 0) or tag in self.entries[word].tags
-            for word, tag in zip(words, tags)
-        ]
+NO_WORDS = TagDictionary({}, np.empty(0, np.int64))
 
 
 class TagCounts:
-    """How often each word has each tag, among some tokens and in an `old` dictionary."""
+    """How often each word has each tag, among some tokens and in an `old` dictionary.
+
+    A few tokens do not give a well-known word a new tag: all that a model has learnt of the word's
+    class would no longer apply to it.
+    """
 
     def __init__(
-        self, words: list[str], targets: Array, tags: Sequence[Hashable], old: TagDictionary | None
+        self, words: list[str], targets: Array, tags: Sequence[Hashable], old: TagDictionary
     ) -> None:
-        old = old or TagDictionary({}, np.empty(0))
         self._tags = tags
         word_numbers = dict(zip(dict.fromkeys(chain(old.entries, words)), count()))
         tag_numbers = dict(zip(tags, count()))
@@ -64,32 +54,35 @@ class TagCounts:
         self._pairs, places = np.unique(
             np.append(pairs, np.array(old_pairs, np.int64)), return_inverse=True
         )
-        self._token_pairs = places[: len(words)]
-        amounts = np.append(np.ones(len(words)), old.counts)
-        self._counts = np.bincount(places, amounts).astype(np.int64)
-        self._entries = self._entries_of(self._pairs, self._counts)
+        self._token_pairs, old_places = np.split(places, [len(words)])
+        new_counts = np.bincount(self._token_pairs, minlength=len(self._pairs))
+        old_counts = np.zeros_like(new_counts)
+        old_counts[old_places] = old.counts
+        self._pair_words = self._pairs // len(tags)
+        old_totals = np.bincount(self._pair_words, old_counts)[self._pair_words]
+        is_admitted = (old_counts > 0) | (new_counts >= _LEAST_SHARE * old_totals)
+        self._counts = (old_counts + new_counts) * is_admitted
+        self._entries = self._entries_of(self._counts)
 
     def dictionary(self) -> TagDictionary:
-        words = self._pairs // len(self._tags)
-        frequencies = np.bincount(words, self._counts)
+        frequencies = np.bincount(self._pair_words, self._counts)
         commonest = self._words[np.argsort(-frequencies, kind="stable")]
-        counts = self._counts[np.argsort(-frequencies[words], kind="stable")]
-        return TagDictionary({word: self._entries[word] for word in commonest}, counts)
+        counts = self._counts[np.argsort(-frequencies[self._pair_words], kind="stable")]
+        return TagDictionary({word: self._entries[word] for word in commonest}, counts[counts > 0])
 
     def without(self, tokens: Array) -> Entries:
         """The entries as they would be without the tokens in this mask."""
         removed = np.bincount(self._token_pairs[tokens], minlength=len(self._pairs))
-        words = self._pairs // len(self._tags)
-        is_touched = np.bincount(words, removed) > 0
-        remains = is_touched[words] & (self._counts > removed)
+        is_touched = np.bincount(self._pair_words, removed) > 0
         entries = self._entries.copy()
         entries.update(zip(self._words[is_touched], repeat(UNKNOWN)))
-        entries.update(self._entries_of(self._pairs[remains], (self._counts - removed)[remains]))
+        entries.update(self._entries_of((self._counts - removed) * is_touched[self._pair_words]))
         return entries
 
-    def _entries_of(self, pairs: Array, counts: Array) -> Entries:
-        """The entries of sorted pairs. A tie for the usual tag goes to the first."""
-        words, tags = np.divmod(pairs, len(self._tags))
+    def _entries_of(self, counts: Array) -> Entries:
+        """The entries of the pairs that have a count. A tie for the usual tag goes to the first."""
+        words, tags = np.divmod(self._pairs[counts > 0], len(self._tags))
+        counts = counts[counts > 0]
         firsts = np.flatnonzero(np.diff(words, prepend=-1))
         usual = tags[np.lexsort((-counts, words))[firsts]]
         entries = self._share(tags.tolist(), [*firsts.tolist(), len(tags)], usual.tolist())

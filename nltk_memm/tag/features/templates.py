@@ -50,7 +50,7 @@ TEMPLATES = {
 }
 
 # Added where many words are new, as in a language with rich morphology or in a short text.
-# Elsewhere they gain nothing, and double the cost of a new word.
+# They double the cost of describing a new word.
 SPELLING = "prefix4[0]  prefix5[0]  suffix6[0]  suffix7[0]  inside[0]  root[0]"
 
 # Added where tags have parts. There are then too many pairs of whole tags to learn each.
