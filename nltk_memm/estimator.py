@@ -16,10 +16,9 @@ from scipy.special import log_softmax, softmax
 from .classify.classifier import MaxentClassifier
 from .classify.featuresets import Feature, Featureset, Magnitude
 from .classify.index import FeatureIndex
-from .classify.labels import example_place
+from .classify.labels import Outputs, example_place
 from .classify.model import DictModel
 from .classify.options import parse_options
-from .classify.parts import Outputs
 from .classify.singletons import learn_sparse
 from .classify.training import learn
 from .kernels import Array
@@ -302,7 +301,7 @@ def _train_on_matrix(X: Any, targets: Array, options: dict[str, Any]) -> MaxentC
     else:
         fills = np.median(X[:: len(X) // _SAMPLE + 1], axis=0).tolist()  # for gaps in later rows
         index = FeatureIndex([(_VECTOR, Magnitude(fill, n)) for n, fill in enumerate(fills)])
-    return MaxentClassifier.from_model(DictModel.of(labels, index, linear, True, outputs), training)
+    return MaxentClassifier.from_model(DictModel(labels, index, linear, True, outputs), training)
 
 
 def _numbered_magnitudes(count: int) -> list[Feature]:

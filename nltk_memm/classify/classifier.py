@@ -17,14 +17,19 @@ from ..linear.softmax import rank, rank_one
 from ..storage import Saveable, State, checking
 from . import state
 from .distribution import Distribution
-from .encodings import JointModel, as_model, check_encoding
 from .featuresets import BAD_INPUT, Featureset
 from .labels import in_given_order
 from .model import DictModel, WeightedFeature, tie_order
-from .naive_bayes import from_naive_bayes
+from .nltk_models import (
+    JointModel,
+    ModelEncoding,
+    Unconverted,
+    as_model,
+    check_encoding,
+    from_naive_bayes,
+)
 from .options import ALGORITHMS, parse_options
 from .training import train_encoding, train_model
-from .unconverted import Unconverted
 
 Self = TypeVar("Self", bound="MaxentClassifier")
 _BATCH = 1024  # featuresets: enough to hide the overhead of a call to the kernels
@@ -111,7 +116,7 @@ class MaxentClassifier(Saveable, NltkMaxentClassifier):
     @classmethod
     def from_model(cls: type[Self], model: DictModel, training: Training | None) -> Self:
         """Give NLTK's interface to a model."""
-        classifier = cls(model.encoding, model.weights)
+        classifier = cls(ModelEncoding(model), model.weights)
         classifier.training = training
         return classifier
 

@@ -15,9 +15,9 @@ from ..linear.sparse import Layout, offsets
 from ..storage import Marker, State, require
 from .featuresets import Feature, Magnitude
 from .index import FeatureIndex
-from .labels import in_given_order
-from .model import SparseEncoding
-from .parts import Outputs
+from .labels import Outputs, in_given_order
+from .model import DictModel
+from .nltk_models import ModelEncoding
 
 _STOCK_ENCODINGS = {
     "binary": maxent.BinaryMaxentFeatureEncoding,
@@ -85,20 +85,30 @@ def training_in(state: State) -> Training | None:
     return Training(*(kind(value) for kind, value in fields))
 
 
-def layout_to_state(encoding: SparseEncoding) -> State:
-    """An encoding without its features."""
-    (names, parts), evidence = encoding.outputs, encoding.evidence
+def model_to_state(model: DictModel) -> State:
+    """A model without its features."""
+    return {**_layout_to_state(model), "weights": weights_to_state(model.weights)}
+
+
+def model_from_state(state: State, index: FeatureIndex, n_features: int) -> DictModel:
+    blank, weights = _layout_from_state(state, index, n_features), weights_in(state)
+    require(len(weights) == blank.n_weights, "its weights do not add up")
+    return blank.with_weights(weights)
+
+
+def _layout_to_state(model: DictModel) -> State:
+    (names, parts), layout, evidence = model.outputs, model.linear.layout, model.linear.evidence
     return {
-        "labels": encoding.labels(),
+        "labels": model.labels,
         "parts": {"names": names, "members": parts.members()} if parts.are_shared else None,
-        "lengths": np.diff(encoding.layout.starts),
-        "weight_outputs": encoding.layout.outputs,
-        "bias": encoding.has_bias,
+        "lengths": np.diff(layout.starts),
+        "weight_outputs": layout.outputs,
+        "bias": model.has_bias,
         "evidence": evidence and {k: v for k, v in evidence._asdict().items() if v is not None},
     }
 
 
-def layout_from_state(state: State, index: FeatureIndex, n_features: int) -> SparseEncoding:
+def _layout_from_state(state: State, index: FeatureIndex, n_features: int) -> DictModel:
     labels = distinct_in(state, "labels")
     require(labels, "it has no labels")
     outputs = _parts_in(state["parts"], labels) if state["parts"] else Outputs.plain(labels)
@@ -111,7 +121,7 @@ def layout_from_state(state: State, index: FeatureIndex, n_features: int) -> Spa
     require(rising.all() and (numbers < len(outputs.names)).all(), "a weight's label is wrong")
     layout = Layout(starts.astype(np.uint32), numbers)
     evidence = state["evidence"] and _evidence_in(state["evidence"], n_features)
-    return SparseEncoding(labels, index, layout, bool(state["bias"]), outputs, evidence)
+    return DictModel.blank(labels, index, layout, bool(state["bias"]), outputs, evidence)
 
 
 def _evidence_in(state: State, n_features: int) -> Evidence:
@@ -142,14 +152,14 @@ def _parts_in(state: State, labels: list[Any]) -> Outputs:
 
 def is_custom(encoding: Any) -> bool:
     """Whether it is the user's own code, which a state cannot hold."""
-    return not (isinstance(encoding, SparseEncoding) or type(encoding) in _STOCK_ENCODINGS.values())
+    return not (isinstance(encoding, ModelEncoding) or type(encoding) in _STOCK_ENCODINGS.values())
 
 
 def encoding_to_state(encoding: Any) -> State:
     """Of a "custom" encoding, which is code, only the labels are kept."""
-    if isinstance(encoding, SparseEncoding):
-        features = features_to_state(encoding.index.features)
-        return {"kind": "table", **features, **layout_to_state(encoding)}
+    if isinstance(encoding, ModelEncoding):
+        features = features_to_state(encoding.model.index.features)
+        return {"kind": "table", **features, **_layout_to_state(encoding.model)}
     for kind, stock in _STOCK_ENCODINGS.items():
         if type(encoding) is stock:
             mapping, unseen = encoding._mapping, encoding._unseen or {}
@@ -168,7 +178,7 @@ def encoding_to_state(encoding: Any) -> State:
 def encoding_from_state(state: State) -> Any:
     if state["kind"] == "table":
         features = features_from_state(state)
-        return layout_from_state(state, FeatureIndex(features), len(features))
+        return ModelEncoding(_layout_from_state(state, FeatureIndex(features), len(features)))
     mapping = {key: f_id for f_id, key in enumerate(zip(*state["mapping"], strict=True))}
     unseen, constant = distinct_in(state, "unseen"), [] if state["C"] is None else [state["C"]]
     arguments = distinct_in(state, "labels"), mapping, bool(unseen), state["alwayson"], *constant

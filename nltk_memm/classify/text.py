@@ -15,8 +15,8 @@ from . import state
 from .classifier import MaxentClassifier
 from .distribution import Distribution
 from .index import FeatureIndex
-from .labels import example_place, in_stable_order, number_labels
-from .model import DictModel, SparseEncoding, WeightedFeature, tie_order
+from .labels import Outputs, example_place, in_stable_order, number_labels
+from .model import DictModel, WeightedFeature, tie_order
 from .options import Options, parse_options
 from .scores import Evaluation, evaluate
 from .text_terms import Vocabulary, count_terms, find_terms, map_batches
@@ -107,10 +107,11 @@ class TextClassifier(Saveable, ClassifierI):
         scales, linear, training = fit
         if settings.penalty.l1:  # a term with no weights stays, as it adds to a text's length
             linear, _ = linear.pruned(needed=np.ones(len(scales), bool))
-        encoding = SparseEncoding(labels, FeatureIndex(vocabulary.features), linear.layout, True)
+        index = FeatureIndex(vocabulary.features)
+        model = DictModel(labels, index, linear, True, Outputs.plain(labels))
         # Single precision halves the file, and is far finer than what training resolves.
-        rounded = np.append(linear.weights, linear.bias).astype(np.float32).astype(float)
-        return cls(vocabulary, scales, encoding.model(rounded), training)
+        rounded = model.weights.astype(np.float32).astype(float)
+        return cls(vocabulary, scales, model.with_weights(rounded), training)
 
     @property
     def n_terms(self) -> int:
@@ -170,21 +171,19 @@ class TextClassifier(Saveable, ClassifierI):
             "terms": self._vocabulary.spellings,
             "scales": self._scales,
             "columns": list(self.columns),
-            **state.layout_to_state(self._model.encoding),
-            "weights": state.weights_to_state(self._model.weights),
+            **state.model_to_state(self._model),
             "training": self.training and list(self.training),
         }
 
     def _restore(self, saved: State, source: object) -> None:
         with checking(source):
             vocabulary = Vocabulary(saved["terms"])
-            scales, weights = state.array_in(saved, "scales", np.float32), state.weights_in(saved)
+            scales = state.array_in(saved, "scales", np.float32)
             require(len(scales) == vocabulary.n_columns, "its terms do not add up")
             require(np.isfinite(scales).all(), "a scale is not a number")
             index = FeatureIndex(vocabulary.features)
-            encoding = state.layout_from_state(saved, index, len(scales))
-            require(len(weights) == encoding.length(), "its weights do not add up")
-            model, training = encoding.model(weights), state.training_in(saved)
+            model = state.model_from_state(saved, index, len(scales))
+            training = state.training_in(saved)
             TextClassifier.__init__(self, vocabulary, scales, model, training)
             self.columns = tuple(map(str, saved["columns"]))
 

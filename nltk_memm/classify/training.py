@@ -13,13 +13,19 @@ from ..kernels import Array
 from ..linear import Dataset, LinearModel, Matrix, Parts, Training, as_matrix, fit
 from ..progress import is_watched, progress_bar
 from .collect import Collector
-from .encodings import as_sparse, joint_rows
 from .featuresets import Feature, Magnitude
 from .index import FeatureIndex
-from .labels import example_place, featuresets_of, in_given_order, in_stable_order, number_labels
+from .labels import (
+    Outputs,
+    example_place,
+    featuresets_of,
+    in_given_order,
+    in_stable_order,
+    number_labels,
+)
 from .model import DictModel
+from .nltk_models import as_blank_model, joint_rows
 from .options import Options
-from .parts import Outputs
 
 
 def train_model(
@@ -47,7 +53,7 @@ def train_model(
         initial=initial.linear if initial else None,
         **kinds_of(features, len(features)),
     )
-    model = DictModel.of(labels, FeatureIndex(features), linear, has_bias, outputs)
+    model = DictModel(labels, FeatureIndex(features), linear, has_bias, outputs)
     return model.pruned() if options.penalty.l1 else model, training
 
 
@@ -59,11 +65,11 @@ def train_encoding(
     if options.labels and set(options.labels) != set(labels):
         raise ValueError("labels differs from the encoding's labels; give only one of the two")
     seen: list[Hashable] = []
-    if known := as_sparse(encoding):
-        sparse, ids = known
-        rows = sparse.index.encode(featuresets_of(examples, seen), example_place)
-        layout, has_bias, parts = sparse.layout, sparse.has_bias, sparse.outputs.parts
-        magnitudes = kinds_of(sparse.index.features, layout.n_features)["magnitudes"]
+    if known := as_blank_model(encoding):
+        model, ids = known
+        rows = model.index.encode(featuresets_of(examples, seen), example_place)
+        layout, has_bias, parts = model.linear.layout, model.has_bias, model.outputs.parts
+        magnitudes = kinds_of(model.index.features, layout.n_features)["magnitudes"]
     else:
         joint, layout, ids = joint_rows(encoding, featuresets_of(examples, seen), example_place)
         rows = as_matrix(joint)
@@ -94,7 +100,7 @@ def choose_labels(
     labels = options.labels or in_stable_order(seen)
     if initial:
         labels = list(dict.fromkeys([*initial.labels, *labels]))
-        return labels, Outputs.shared(labels, initial.encoding.outputs)
+        return labels, Outputs.shared(labels, initial.outputs)
     return labels, Outputs.shared(labels) if share_parts else Outputs.plain(labels)
 
 

@@ -61,8 +61,7 @@ def _model_to_state(features: Features, model: DictModel) -> State:
     saved = {
         "needs": list(features.code),
         "words": list(features.words),
-        **state.layout_to_state(model.encoding),
-        "weights": state.weights_to_state(model.weights),
+        **state.model_to_state(model),
     }
     if isinstance(features, DetectorFeatures):
         return saved | state.features_to_state(model.index.features)
@@ -102,9 +101,7 @@ def _model_from_state(saved: State, code: dict[str, Any]) -> tuple[Features, Dic
         )
         features.templates.check(features.keys)
         index, n_features = FeatureIndex(features.list_features), len(named) + len(features.keys)
-    encoding, weights = state.layout_from_state(saved, index, n_features), state.weights_in(saved)
-    require(len(weights) == encoding.length(), "its weights do not add up")
-    return features, encoding.model(weights)
+    return features, state.model_from_state(saved, index, n_features)
 
 
 def _schema_in(saved: State) -> Schema:

@@ -144,7 +144,7 @@ def train_builtin(
         kind, schema, dictionary, keys[remains[len(user) :]], user_index, extra, len(outputs.names)
     )
     index = FeatureIndex(features.list_features)
-    model = DictModel.of(labels, index, linear, has_bias, outputs)
+    model = DictModel(labels, index, linear, has_bias, outputs)
     return features, MaxentClassifier.from_model(model, training)
 
 

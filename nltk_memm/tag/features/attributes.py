@@ -12,7 +12,7 @@ from itertools import repeat
 from operator import attrgetter
 from typing import NamedTuple
 
-from ...classify.parts import head
+from ...classify.labels import head
 from .dictionary import UNKNOWN, Entries
 
 ABSENT = object()  # a value that gives no feature
