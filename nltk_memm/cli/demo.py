@@ -14,8 +14,8 @@ from ..corpus import corpora, read_tagged
 from ..corpus.tokenizing import tokenize
 from ..english import pos_tag
 from ..experiments import features
-from ..experiments.gender import labelled_names, name_examples
 from ..experiments.instances import instances
+from ..experiments.others import labelled_names, name_examples
 from ..tag.evaluation import evaluate
 from ..tag.tagger import MEMMTagger
 from .io import print_report

@@ -1,12 +1,10 @@
 """Word-sense features, and experiments on NLTK's corpora that each return `Results`."""
 
 from . import features
-from .gender import names
-from .optimizing import optimizers
+from .others import names, optimizers, taggers
 from .results import Results
 from .senses import bow, collocations, combined, compare, rich
 from .splits import Folds, RandomSplits
-from .tagging import taggers
 
 __all__ = [
     "Folds",

@@ -22,9 +22,8 @@ from ..classify.model import tie_order
 from ..classify.training import kinds_of
 from ..kernels import Array
 from ..linear import Dataset, as_rows, fit
-from .cells import Setting
 from .checks import some_of
-from .outcomes import Outcome
+from .outcomes import Outcome, Setting
 from .splits import Split
 
 Examples = Sequence[tuple[Featureset, Any]]

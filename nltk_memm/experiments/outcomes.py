@@ -1,7 +1,7 @@
-"""What a model said of each held-out example, and whether one model really beats another."""
+"""Running each model on each split, what it said there, and whether it really beats another."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean, variance
 from typing import Any, NamedTuple
 
@@ -9,6 +9,11 @@ import numpy as np
 from scipy.special import bdtr, stdtr
 
 from ..kernels import Array
+from ..linear import all_or_nothing
+from ..processes import in_processes
+from ..progress import progress_bar
+
+Setting = dict[str, Any]
 
 _SIGNIFICANCE = 0.05
 
@@ -28,6 +33,30 @@ class Outcome(NamedTuple):
     @property
     def accuracy(self) -> float:
         return float(self.are_right.mean())
+
+
+class Cell(NamedTuple):
+    """One model on one split. `measure` holds all it needs, so it can run on any machine."""
+
+    setting: Setting
+    measure: Callable[[], Sequence[tuple[Setting, Outcome]]]  # each adds to the cell's setting
+
+
+def run_cells(
+    cells: Iterable[Cell], total: int, jobs: int | None
+) -> Iterator[tuple[Setting, Outcome]]:
+    """Each outcome with its whole setting, in the cells' order.
+
+    Cells are taken only as workers come free, so a generator of them keeps memory low.
+    """
+    finished = in_processes(_run, cells, jobs, is_stream=False)
+    for outcomes in progress_bar(finished, unit="cells", total=total):
+        yield from outcomes
+
+
+@all_or_nothing()
+def _run(cell: Cell) -> list[tuple[Setting, Outcome]]:
+    return [(cell.setting | setting, outcome) for setting, outcome in cell.measure()]
 
 
 class Difference(NamedTuple):

@@ -13,11 +13,9 @@ from ..classify.scores import Evaluation, evaluate
 from ..corpus.texts import as_text
 from ..storage import FilePath, replacing
 from ..tables import Markdown, as_markdown, escaped
-from . import markdown
-from .cells import Setting
 from .checks import one_of
-from .outcomes import Difference, Outcome, difference
-from .panels import Key, Panel, panels_of, spread
+from .outcomes import Difference, Outcome, Setting, difference
+from .panels import Key, Panel, panels_of, score_tables, spread
 
 FORMATS = {".txt": "table", ".md": "table", ".csv": "csv", ".json": "json"}
 PLOT_SUFFIXES = (".png", ".pdf", ".svg")
@@ -96,7 +94,7 @@ class Results:
             best = max(rivals, key=lambda rival: self.mean(**setting, **{axis: rival}))
             name = ", ".join(f"{axis} {value}" for axis, value in {**setting, axis: best}.items())
             verdicts = [
-                markdown.verdict(best, other, self.difference(**setting, **{axis: (best, other)}))
+                _verdict(best, other, self.difference(**setting, **{axis: (best, other)}))
                 for other in rivals
                 if other != best
             ]
@@ -132,7 +130,7 @@ class Results:
             for key, scores in self.scores.items():
                 writer.writerow([*map(as_text, key), fmean(scores), spread(scores), len(scores)])
             return text.getvalue()
-        return as_markdown(markdown.score_tables(self.title, self.axes, self.scores)) + "\n"
+        return as_markdown(score_tables(self.title, self.axes, self.scores)) + "\n"
 
     def save(self, path: FilePath) -> None:
         """Write a .csv, .json, .md or .txt file. If that fails, an older file stays whole."""
@@ -183,6 +181,13 @@ class Results:
         for setting in settings:
             if setting.pop(axis) == rivals[0] and largest.items() <= setting.items():
                 yield setting, axis, rivals
+
+
+def _verdict(best: Any, other: Any, difference: Difference) -> str:
+    """A list item that says whether the best model really beats another."""
+    relation = "beats" if difference.is_significant else "is not clearly better than"
+    figures = f"{difference.mean:+.3f}, p = {difference.p_value:.2g}"
+    return f"- {escaped(best)} {relation} {escaped(other)} ({figures})"
 
 
 def suffix_of(path: FilePath, suffixes: Iterable[str]) -> str:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ..classify.featuresets import Featureset
 from ..classify.model import DictModel
-from ..tables import Table, as_markdown
+from ..tables import Table, as_markdown, as_text
 
 
 class Reason(NamedTuple):
@@ -28,8 +28,8 @@ class Explanation(NamedTuple):
     reasons: list[Reason]
 
     def __str__(self) -> str:
-        lines = (f"{weight:+8.2f}  {name} = {value!r}" for name, value, weight in self.reasons)
-        return "\n".join([self._heading(), *lines])
+        rows = [(f"{weight:+8.2f}", f"{name} = {value!r}") for name, value, weight in self.reasons]
+        return f"{self._heading()}\n{as_text([Table(rows, '><')])}".rstrip()
 
     def _repr_markdown_(self) -> str:
         rows = [(f"{weight:+.2f}", name, repr(value)) for name, value, weight in self.reasons]

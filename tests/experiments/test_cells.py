@@ -4,7 +4,7 @@ import joblib
 import pytest
 
 from nltk_memm import experiments
-from nltk_memm.experiments.cells import Cell, run_cells
+from nltk_memm.experiments.outcomes import Cell, run_cells
 from nltk_memm.linear import adagrad
 
 TRIPLES = [([word, "bank"], 1, word) for word in ("river", "money") * 10]

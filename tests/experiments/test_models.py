@@ -13,9 +13,9 @@ from sklearn.linear_model import LogisticRegression
 
 from nltk_memm import MaxentClassifier
 from nltk_memm.experiments import RandomSplits, features
-from nltk_memm.experiments.grid import Grid
 from nltk_memm.experiments.instances import instances
 from nltk_memm.experiments.models import choose_models, measure
+from nltk_memm.experiments.senses import Grid
 
 
 def as_a_user_would(model, train, test):

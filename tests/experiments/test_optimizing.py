@@ -4,7 +4,7 @@ import nltk
 import pytest
 
 from nltk_memm import experiments, patch_nltk, unpatch_nltk
-from nltk_memm.experiments import optimizing
+from nltk_memm.experiments import others
 
 pytestmark = pytest.mark.corpus("names")
 
@@ -25,7 +25,7 @@ def test_every_optimiser_descends_and_ours_lead():
 def test_all_five_fit_the_same_model():
     pairs = {("TO", "VB"): 4, ("TO", "NN"): 1, ("DT", "VB"): 1, ("DT", "NN"): 3}
     examples = [({"last": last}, tag) for (last, tag), n in pairs.items() for _ in range(n)]
-    for name, train in optimizing._trainers(examples).items():
+    for name, train in others._optimizers(examples).items():
         model = train(300)
         assert (type(model) is nltk.MaxentClassifier) == name.startswith("NLTK")
         assert model.prob_classify({"last": "TO"}).prob("VB") == pytest.approx(0.8, abs=0.01)

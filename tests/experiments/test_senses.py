@@ -1,9 +1,6 @@
-import os
 from statistics import fmean
 
-import joblib
 import pytest
-from distributed import Client, LocalCluster
 
 from nltk_memm import experiments
 from nltk_memm.experiments import RandomSplits, features, models
@@ -14,11 +11,6 @@ pytestmark = pytest.mark.corpus("senseval")
 
 LECTURE_LINE = [0.528, 0.528, 0.534, 0.576, 0.688, 0.706, 0.744, 0.774, 0.802, 0.826]
 LECTURE_LINE_WINDOWS = [0.528, 0.734, 0.772, 0.776, 0.782, 0.768]
-
-
-def small_grid(jobs=None):
-    settings = {"sizes": [20, 500], "windows": [0, 2], "splits": RandomSplits(2)}
-    return experiments.combined("interest", **settings, jobs=jobs).text("json")
 
 
 def test_line_agrees_with_the_lecture():
@@ -37,31 +29,6 @@ def test_line_agrees_with_the_lecture():
 )
 def test_rich_features_are_accurate(word, least):
     assert experiments.rich(word, models="maxent").mean() >= least
-
-
-def test_results_do_not_depend_on_the_number_of_jobs():
-    assert small_grid(jobs=2) == small_grid(jobs=1)
-
-
-def test_a_dask_cluster_gives_the_same_results():
-    here = os.getpid()
-
-    def elsewhere(instance):
-        assert os.getpid() != here
-        return features.collocations(instance)
-
-    def compare(detector):
-        settings = {"models": "maxent", "splits": RandomSplits(2)}
-        return experiments.compare({"own": detector}, "interest", **settings).scores
-
-    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
-        Client(cluster),
-        joblib.parallel_config(backend="dask"),
-    ):
-        remote = small_grid(), compare(elsewhere)
-    assert remote == (small_grid(), compare(features.collocations))
 
 
 @pytest.mark.parametrize("by", features.RANKINGS)

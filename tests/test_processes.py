@@ -1,12 +1,16 @@
+"""Bulk tagging and experiments on workers, which are slow to start and so are shared."""
+
 import os
 import pickle
+from contextlib import contextmanager
 from itertools import count, islice
 
 import joblib
 import pytest
 from nltk import UnigramTagger
 
-from nltk_memm import MEMMTagger, processes
+from nltk_memm import MEMMTagger, experiments, processes
+from nltk_memm.experiments import RandomSplits, features
 from nltk_memm.processes import in_processes
 from nltk_memm.tag import bulk
 from nltk_memm.tag.bulk import tag_in_bulk
@@ -25,6 +29,33 @@ def tagger(tagged_sents):
 @pytest.fixture(scope="module")
 def text(tagged_sents):
     return [[word for word, _ in s[:n]] for n in range(8) for s in tagged_sents]
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
+        yield cluster
+
+
+@contextmanager
+def working_on(cluster):
+    with (
+        pytest.importorskip("distributed").Client(cluster) as client,
+        joblib.parallel_config(backend="dask"),
+    ):
+        yield client
+
+
+def small_grid(jobs=None):
+    settings = {"sizes": [20, 500], "windows": [0, 2], "splits": RandomSplits(2)}
+    return experiments.combined("interest", **settings, jobs=jobs).text("json")
+
+
+@pytest.fixture(scope="module")
+def grid_in_one_process():
+    return small_grid(jobs=1)
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
@@ -69,28 +100,38 @@ def test_errors_come_back_from_workers(tagger):
         list(tag_in_bulk(tagger, ["not split"], 2))
 
 
-def test_on_a_dask_cluster(tagger, text):
-    distributed = pytest.importorskip("distributed")
-    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
-    with (
-        distributed.LocalCluster(host="127.0.0.1", **options) as cluster,
-        distributed.Client(cluster) as client,
-        joblib.parallel_config(backend="dask"),
-    ):
+@pytest.mark.corpus("senseval")
+def test_an_experiment_does_not_depend_on_the_number_of_jobs(grid_in_one_process):
+    assert small_grid(jobs=2) == grid_in_one_process
+
+
+@pytest.mark.corpus("senseval")
+def test_an_experiment_on_a_dask_cluster(cluster, grid_in_one_process):
+    here = os.getpid()
+
+    def elsewhere(instance):
+        assert os.getpid() != here
+        return features.collocations(instance)
+
+    def compare(detector):
+        settings = {"models": "maxent", "splits": RandomSplits(2)}
+        return experiments.compare({"own": detector}, "interest", **settings).scores
+
+    with working_on(cluster):
+        remote = small_grid(), compare(elsewhere)
+    assert remote == (grid_in_one_process, compare(features.collocations))
+
+
+def test_tagging_on_a_dask_cluster(cluster, tagger, text):
+    with working_on(cluster) as client:
         assert list(tag_in_bulk(tagger, iter(text))) == tagger.tag_sents(text)
         used = set(in_processes(lambda batch: os.getpid(), range(20), -1))
         assert used <= set(client.run(os.getpid).values())
 
 
-def test_dask_is_sent_the_model_once():
-    distributed = pytest.importorskip("distributed")
+def test_dask_is_sent_the_model_once(cluster):
     model = os.urandom(1_000_000)
-    options = {"n_workers": 1, "processes": False, "dashboard_address": "127.0.0.1:0"}
-    with (
-        distributed.LocalCluster(host="127.0.0.1", protocol="tcp", **options) as cluster,
-        distributed.Client(cluster) as client,
-        joblib.parallel_config(backend="dask"),
-    ):
+    with working_on(cluster) as client:
         sizes, submit = [], client.submit
 
         def measured(function, **arguments):
