@@ -1,6 +1,6 @@
 import os
-
-import pytest
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 
 from nltk_memm import MaxentClassifier, pos_tag
 
@@ -17,25 +17,29 @@ atexit.register(lambda: print(type(pickle.loads(pickle.dumps(Mine()))), sys.argv
 """
 PROCESSES = """
 import multiprocessing, subprocess, sys, joblib
+from nltk import pos_tag
 from nltk.classify import MaxentClassifier
 
-AT_IMPORT = MaxentClassifier.__module__
+AT_IMPORT = MaxentClassifier.__module__, pos_tag.__module__
 
 def at_import():
     return AT_IMPORT
 
 def in_a_worker():
     import nltk
-    return nltk.MaxentClassifier.__module__
+    return nltk.MaxentClassifier.__module__, nltk.pos_tag.__module__
 
 if __name__ == "__main__":
-    print(AT_IMPORT)
-    for method in {"spawn", "forkserver"} & set(multiprocessing.get_all_start_methods()):
-        with multiprocessing.get_context(method).Pool(1) as pool:
-            print(pool.apply(at_import))
-    print(*joblib.Parallel(2)([joblib.delayed(in_a_worker)()]), flush=True)
-    child = "import nltk_memm, nltk; print(nltk.MaxentClassifier.__module__)"
-    subprocess.run([sys.executable, "-c", child])
+    code = "import nltk_memm, nltk as n; print(n.MaxentClassifier.__module__, n.pos_tag.__module__)"
+    child = subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True)
+    methods = {"spawn", "forkserver"} & set(multiprocessing.get_all_start_methods())
+    pools = [multiprocessing.get_context(method).Pool(1) for method in methods]
+    print(*AT_IMPORT)
+    print(*joblib.Parallel(2)([joblib.delayed(in_a_worker)()])[0])
+    for pool in pools:
+        with pool:
+            print(*pool.apply(at_import))
+    print(child.communicate()[0], end="")
 """
 BYSTANDER = """
 import subprocess, sys
@@ -44,26 +48,28 @@ subprocess.run([sys.executable, "-c", child])
 """
 
 
-@pytest.mark.parametrize(
-    "ending",
-    ["", "sys.exit(3)", "raise ValueError('two\\nlines')", "input()", "def broken(:"],
-)
-def test_a_script_cannot_tell_it_from_python(python, tmp_path, ending):
+def test_a_script_cannot_tell_it_from_python(python, tmp_path):
     (tmp_path / "folder").mkdir()
     (tmp_path / "folder/neighbour.py").touch()
-    (tmp_path / "folder/script.py").write_text(SURROUNDINGS + ending)
-    command = "folder/script.py", "--help", "--", "-x", "a b"
-    theirs, ours = (python(*prefix, *command, input=b"typed\n") for prefix in ((), RUN))
-    assert theirs.stdout or b"SyntaxError" in theirs.stderr
-    assert vars(ours) | {"args": None} == vars(theirs) | {"args": None}
+
+    def compare(number, ending):
+        (tmp_path / f"folder/script{number}.py").write_text(SURROUNDINGS + ending)
+        command = f"folder/script{number}.py", "--help", "--", "-x", "a b"
+        theirs, ours = (python(*prefix, *command, input=b"typed\n") for prefix in ((), RUN))
+        assert theirs.stdout or b"SyntaxError" in theirs.stderr, ending
+        assert vars(ours) | {"args": None} == vars(theirs) | {"args": None}, ending
+
+    endings = ["", "sys.exit(3)", "raise ValueError('two\\nlines')", "input()", "def broken(:"]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(compare, count(), endings))
 
 
 def test_nltk_is_patched_in_the_script_and_its_processes(python, tmp_path):
     (tmp_path / "script.py").write_text(PROCESSES)
     result = python(*RUN, "script.py", text=True)
-    modules = result.stdout.split()
+    modules = result.stdout.splitlines()
     assert len(modules) >= 4, result.stderr
-    assert set(modules) == {MaxentClassifier.__module__}
+    assert set(modules) == {f"{MaxentClassifier.__module__} nltk.tag"}
 
 
 def test_a_child_that_does_not_use_nltk_is_left_alone(python, tmp_path, monkeypatch):
@@ -94,6 +100,5 @@ def test_pos_tag_is_replaced_on_request_in_children_too(python, tmp_path):
         "import nltk, subprocess, sys; print(nltk.pos_tag.__module__, flush=True)\n"
         "if not sys.argv[1:]: subprocess.run([sys.executable, __file__, 'child'])"
     )
-    assert python(*RUN, "script.py", text=True).stdout.split() == ["nltk.tag"] * 2
     modules = python(*RUN, "--pos-tag", "script.py", text=True).stdout.split()
     assert modules == [pos_tag.__module__] * 2

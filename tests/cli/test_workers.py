@@ -31,16 +31,19 @@ cli.main(["experiment", "bow", "--jobs", "2"])
 
 
 @pytest.mark.parametrize("code", [TAG, EXPERIMENT], ids=["tag", "experiment"])
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
-def test_workers_end_with_their_command(code, name, tmp_path):
+def test_workers_end_with_their_command(code, tmp_path):
     (script := tmp_path / "command.py").write_text(JOB + code)
-    command = subprocess.Popen(
-        [sys.executable, script], stdout=subprocess.PIPE, start_new_session=True
-    )
+    options = {"stdout": subprocess.PIPE, "start_new_session": True}
+    commands = {
+        ending: subprocess.Popen([sys.executable, script], **options)
+        for ending in (signal.SIGTERM, signal.SIGKILL)
+    }
     try:
-        assert command.stdout.readline() == b"working\n"
-        command.send_signal(getattr(signal, name))
-        command.communicate(timeout=60)  # the pipe stays open while any worker lives
+        for ending, command in commands.items():
+            assert command.stdout.readline() == b"working\n"
+            command.send_signal(ending)
+            command.communicate(timeout=60)  # the pipe stays open while any worker lives
     finally:
-        with suppress(ProcessLookupError):
-            os.killpg(command.pid, signal.SIGKILL)
+        for command in commands.values():
+            with suppress(ProcessLookupError):
+                os.killpg(command.pid, signal.SIGKILL)
