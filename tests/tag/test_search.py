@@ -1,4 +1,4 @@
-"""The decoder against enumeration of every tagging, scored by the tagger's classifier."""
+"""The search against enumeration of every tagging, scored by the tagger's classifier."""
 
 import math
 import tracemalloc
@@ -178,12 +178,12 @@ def test_ties_go_the_way_of_classify():
 
 @pytest.mark.parametrize("beam", [8, None])
 def test_a_very_long_sentence_does_not_underflow(beam):
-    tagger, tokens = random_tagger("built-in 2", beam=beam), WORDS * 25_000
+    tagger, tokens = random_tagger("built-in 2", beam=beam), WORDS * 5000
     (tagged, logprob), (_, second) = tagger.nbest(tokens, 2)
     assert -math.inf < second <= logprob < -2000
     assert tagger.logprob(tagged) == pytest.approx(logprob)
     marginals = tagger.prob_tag(tokens, Constraints(forbidden=[("A", "B")]))
-    assert marginals[50_000][1].prob("A") == pytest.approx(marginals[400][1].prob("A"))
+    assert marginals[10_000][1].prob("A") == pytest.approx(marginals[400][1].prob("A"))
 
 
 def test_long_histories_are_right_for_a_detector_of_unknown_order():

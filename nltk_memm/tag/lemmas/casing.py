@@ -1,90 +1,90 @@
 """Taking the case from a word, and giving its lemma the case that such lemmas have in training."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping
 from itertools import filterfalse
+from typing import TypeVar
 from unicodedata import combining, normalize
 
 from .candidates import LONGEST_WORD
 from .edits import shared_start
-from .tally import Tally, ranked
+
+Key = TypeVar("Key")
+Amount = tuple[int, float]  # a number of tokens, and the total of their example weights
 
 _LOWER, _CAPITALISED, _SHORT_CAPITALS, _CAPITALS, _MIXED = range(5)  # the shapes of words
+_ANY_SHAPE, _N_SHAPES = 5, 6
 _LONGEST_ACRONYM = 4  # capitals mean something else in "PDF" than in "PLEASE"
 _DOTLESS_I = "\N{LATIN SMALL LETTER DOTLESS I}"
 _TO_LOWER, _TO_CAPITALISED, _AS_WRITTEN = range(3)  # how a lemma takes its case
 
 
 class Casing:
-    """How training words and their lemmas are spelt."""
+    """How the training words of one part of speech, and their lemmas, are spelt."""
 
-    def __init__(self, written: Tally) -> None:
-        """From examples as they were written."""
-        words, pos, lemmas, totals, means = written
-        small_words, small_lemmas, shapes = folded(words), folded(lemmas), list(map(_shape, words))
-
-        # How each lemma was spelt, for words of one shape and of any.
-        self._spellings = dict(ranked(zip(zip(small_lemmas, pos, shapes), lemmas), totals))
-        self._any_spellings = dict(ranked(zip(zip(small_lemmas, pos), lemmas), totals))
-
-        # How lemmas took their case, by part of speech and shape; and how common each form was.
-        cases = defaultdict[tuple[tuple[int, int | None], int], float](float)
-        forms = defaultdict[tuple[str, int], float](float)
-        rows = zip(words, small_words, shapes, pos, lemmas, small_lemmas, totals, means)
-        for word, small_word, shape, its_pos, lemma, small_lemma, total, mean in rows:
+    def __init__(self, tally: Mapping[tuple[str, str], Amount], is_i_dotless: bool) -> None:
+        """From (word, lemma) pairs as they were written."""
+        spellings = [defaultdict[str, float](float) for _ in range(_N_SHAPES)]
+        cases = [defaultdict[int, float](float) for _ in range(_N_SHAPES)]
+        forms = defaultdict[str, float](float)
+        for (word, lemma), (count, total) in tally.items():
+            shape = _shape(word)
+            spellings[shape][lemma] += total
+            spellings[_ANY_SHAPE][lemma] += total
             if len(word) <= LONGEST_WORD and len(lemma) <= LONGEST_WORD:
-                forms[small_word, its_pos] += total
-                forms[small_lemma, its_pos] += total
+                small_word, small_lemma = folded(word), folded(lemma)
+                forms[small_word] += total
+                forms[small_lemma] += total
                 for case in _TO_LOWER, _TO_CAPITALISED, _AS_WRITTEN:
                     if _recased(small_lemma, small_word, word, case) == lemma:
-                        cases[(its_pos, shape), case] += mean
+                        cases[shape][case] += total / count
                         if case != _AS_WRITTEN:
-                            cases[(its_pos, None), case] += mean
-        self._cases = dict(sorted(cases, key=cases.__getitem__))
+                            cases[_ANY_SHAPE][case] += total / count
+        self._spellings = [{folded(lemma): lemma for lemma in _rising(each)} for each in spellings]
+        self._cases = [_rising(each)[-1] if each else None for each in cases]
+        self._forms, self._is_i_dotless = set(forms), is_i_dotless
+        by_total = _rising(forms)
+        self._by_capitals = {_bare_capitals(form): form for form in by_total if not form.isascii()}
+        self._by_capitals |= {form.upper(): form for form in by_total}  # the closer match
 
-        # Which form some capitals stand for: the commonest, and with its accents if possible.
-        self._forms, by_total = set(forms), sorted(forms, key=forms.__getitem__)
-        bare = {(_bare_capitals(form), pos): form for form, pos in by_total if not form.isascii()}
-        self._by_capitals = bare | {(form.upper(), pos): form for form, pos in by_total}
-        letters = "".join(words)
-        self._is_i_dotless = letters.count(_DOTLESS_I) > letters.count("I")  # as in Turkish
+    def small(self, word: str) -> str:
+        """The word in lower case, with what capitals may have lost: accents, or "ß"."""
+        if not word.isupper():
+            return folded(word)
+        return self._known_form(
+            folded(word.replace("I", _DOTLESS_I) if self._is_i_dotless else word)
+        )
 
-    def small(self, words: Sequence[str], pos: Sequence[int]) -> list[str]:
-        """The words in lower case, with what capitals may have lost: accents, or "ß"."""
-        return [
-            self._from_capitals(word, its_pos) if word.isupper() else small
-            for word, its_pos, small in zip(words, pos, folded(words))
-        ]
-
-    def restored(self, lemma: str, small: str, word: str, pos: int) -> str:
+    def restored(self, lemma: str, small: str, word: str) -> str:
         """The lemma of `small`, spelt as that of `word`."""
         shape = _shape(word)
-        if spelling := self._spellings.get((lemma, pos, shape)):
-            return spelling
-        case = self._cases.get((pos, shape))
-        if shape in (_SHORT_CAPITALS, _CAPITALS):
+        spelling, case = self._spellings[shape].get(lemma), self._cases[shape]
+        if not spelling and shape in (_SHORT_CAPITALS, _CAPITALS):
             # Capitals hide a word's own case, so words of every shape are evidence.
-            lemma = self._known_form(lemma, pos)
-            if spelling := self._any_spellings.get((lemma, pos)):
-                return spelling
+            lemma = self._known_form(lemma)
+            spelling = self._spellings[_ANY_SHAPE].get(lemma)
             if case is None or (case == _AS_WRITTEN and lemma != small and word.isalpha()):
-                case = self._cases.get((pos, None))
-        return _recased(lemma, small, word, _AS_WRITTEN if case is None else case)
+                case = self._cases[_ANY_SHAPE]
+        return spelling or _recased(lemma, small, word, _AS_WRITTEN if case is None else case)
 
-    def _from_capitals(self, word: str, pos: int) -> str:
-        (small,) = folded([word.replace("I", _DOTLESS_I) if self._is_i_dotless else word])
-        return self._known_form(small, pos)
-
-    def _known_form(self, small: str, pos: int) -> str:
+    def _known_form(self, small: str) -> str:
         """A training word or lemma that looks like this one in capitals, or else this one."""
-        if (small, pos) in self._forms:
-            return small
-        return self._by_capitals.get((small.upper(), pos), small)
+        return small if small in self._forms else self._by_capitals.get(small.upper(), small)
 
 
-def folded(words: Iterable[str]) -> list[str]:
+def folded(word: str) -> str:
     """In lower case, letter for letter: `lower` makes two characters of this one alone."""
-    return [word.replace("İ", "i").lower() for word in words]
+    return word.replace("İ", "i").lower()
+
+
+def has_dotless_i(text: str) -> bool:
+    """Whether "I" is the capital of a dotless letter in this text, as it is in Turkish."""
+    return text.count(_DOTLESS_I) > text.count("I")
+
+
+def _rising(totals: Mapping[Key, float]) -> list[Key]:
+    """The keys, with the highest total last. A tie goes to the later."""
+    return sorted(totals, key=totals.__getitem__)
 
 
 def _bare_capitals(word: str) -> str:

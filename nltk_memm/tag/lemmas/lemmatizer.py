@@ -1,7 +1,7 @@
 """`Lemmatizer`: the lemmas of words whose other tags are known."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import compress
 from typing import Any
@@ -13,14 +13,14 @@ from ...storage import State, require
 from ...unicode import composed
 from ..features import Lexicon
 from .candidates import LONGEST_WORD
-from .casing import Casing, folded
-from .edits import Editor
-from .tally import Tally, usual
+from .casing import Amount, Casing, folded, has_dotless_i
+from .edits import Editor, Example
 
 Tags = tuple[Hashable, ...]  # a token's other columns; the first stands for its part of speech
 Analysis = tuple[str, Tags, str]  # a word, its tags and its lemma
 
 _CACHED = 100_000  # new words with their tags: about 20 MB
+_NEW_POS = -1  # as an index, it finds the last casing, which has seen no words
 _BLANK = "_"  # what treebanks write for no lemma
 
 
@@ -34,30 +34,38 @@ class Lemmatizer:
 
     def __init__(
         self,
-        counts: Mapping[Analysis, int],
-        totals: Mapping[Analysis, float],
+        tally: Mapping[Analysis, Amount],
         lexicons: Sequence[Lexicon],
         weights: tuple[Any, Any] | None = None,
     ) -> None:
-        """From each analysis's number of tokens, and the total of their example weights.
+        """With no `weights` for the editor, it trains them."""
+        self._tally, self._lexicons = tally, lexicons
 
-        The two have their keys in one order. With no `weights` for the editor, it trains them.
-        """
-        self._counts, self._totals, self._lexicons = counts, totals, lexicons
-        words, tags, lemmas = zip(*counts) if counts else ((), (), ())
+        # Add the tokens up by part of speech: as they were written, and in lower case.
         self._pos = dict[Tags, int]()
-        pos = [self._pos.setdefault(its_tags[:1], len(self._pos)) for its_tags in tags]
-        amounts = list(counts.values()), list(totals.values())
-        small = Tally.of(zip(folded(words), pos, folded(lemmas)), *amounts)
-        self._known = usual(zip(words, tags), _trimmed(lemmas, words), totals.values())
-        self._by_pos = usual(zip(small.words, small.pos), small.lemmas, small.totals)
-        self._casing = Casing(Tally.of(zip(words, pos, lemmas), *amounts))
-        editable = {
-            (word, its_pos, lemma): mean
-            for word, its_pos, lemma, _, mean in zip(*small)
-            if 0 < len(word) <= LONGEST_WORD and 0 < len(lemma) <= LONGEST_WORD
+        written = defaultdict[int, dict[tuple[str, str], Amount]](dict)
+        small = dict[Example, Amount]()
+        for (word, tags, lemma), amount in tally.items():
+            pos = self._pos.setdefault(tags[:1], len(self._pos))
+            _add(written[pos], (word, lemma), amount)
+            _add(small, (folded(word), pos, folded(lemma)), amount)
+
+        # A word that was seen keeps its usual lemma: the last to be entered.
+        self._known = {
+            (word, tags): _trimmed(lemma, word) for word, tags, lemma in _by_total(tally)
         }
-        listed = folded(entry for lexicon in lexicons for entry in lexicon.entries())
+        self._by_pos = {(word, pos): lemma for word, pos, lemma in _by_total(small)}
+
+        is_i_dotless = has_dotless_i("".join(word for each in written.values() for word, _ in each))
+        self._casings = [Casing(each, is_i_dotless) for each in (*written.values(), {})]
+
+        # New words are no more like common words than rare ones, so each example counts once.
+        editable = {
+            example: total / count
+            for example, (count, total) in small.items()
+            if 0 < len(example[0]) <= LONGEST_WORD and 0 < len(example[2]) <= LONGEST_WORD
+        }
+        listed = [folded(entry) for lexicon in lexicons for entry in lexicon.entries()]
         self._editor = Editor(editable, listed, weights)
         self._cache = self._known.copy()
 
@@ -75,8 +83,7 @@ class Lemmatizer:
 
         A token teaches nothing if its lemma is None or empty, or if its weight is 0.
         """
-        counts = Counter(initial._counts if initial else {})
-        totals = dict(initial._totals if initial else {})
+        tally = dict(initial._tally if initial else {})
         weights = [1.0] * len(words) if example_weights is None else example_weights
         tokens = Counter(zip(words, tags, _own_lemmas(words, lemmas), weights, strict=True))
         for (word, its_tags, lemma, weight), count in tokens.items():
@@ -84,9 +91,8 @@ class Lemmatizer:
                 raise TypeError(f"the lemma of {word!r} must be a string, got {brief(lemma)}")
             if lemma and not lemma.isspace() and weight:
                 analysis = composed(word), its_tags, composed(lemma.strip())
-                counts[analysis] += count
-                totals[analysis] = totals.get(analysis, 0) + count * weight
-        return cls(counts, totals, [*(initial._lexicons if initial else ()), *lexicons])
+                _add(tally, analysis, (count, count * weight))
+        return cls(tally, [*(initial._lexicons if initial else ()), *lexicons])
 
     def lemmatize(self, words: Sequence[str], tags: Sequence[Tags]) -> list[str]:
         """The lemma of each word. Many at once are much faster than one at a time."""
@@ -110,14 +116,14 @@ class Lemmatizer:
 
     def to_state(self) -> State:
         numbers, (keys, weights) = dict[Tags, int](), self._editor.weights
-        tags = [numbers.setdefault(tags, len(numbers)) for _, tags, _ in self._counts]
+        tags = [numbers.setdefault(tags, len(numbers)) for _, tags, _ in self._tally]
         return {
-            "words": [word for word, _, _ in self._counts],
-            "lemmas": [lemma for _, _, lemma in self._counts],
+            "words": [word for word, _, _ in self._tally],
+            "lemmas": [lemma for _, _, lemma in self._tally],
             "tags": list(numbers),
             "word_tags": np.array(tags, np.uint32),
-            "counts": np.array(list(self._counts.values()), np.int64),
-            "totals": np.array([self._totals[analysis] for analysis in self._counts], np.float64),
+            "counts": np.array([count for count, _ in self._tally.values()], np.int64),
+            "totals": np.array([total for _, total in self._tally.values()], np.float64),
             "key_steps": np.diff(keys, prepend=0),
             "weights": weights,
         }
@@ -126,30 +132,42 @@ class Lemmatizer:
     def from_state(cls, state: State, lexicons: Sequence[Lexicon] = ()) -> "Lemmatizer":
         """Call it within `storage.checking`, which reports a damaged state."""
         tags = map(state["tags"].__getitem__, state["word_tags"].tolist())
-        analyses = list(zip(state["words"], tags, state["lemmas"], strict=True))
-        counts = dict(zip(analyses, state["counts"].tolist(), strict=True))
-        totals = dict(zip(analyses, state["totals"].tolist(), strict=True))
-        require(all(count > 0 for count in counts.values()), "a lemma has no tokens")
+        analyses = zip(state["words"], tags, state["lemmas"], strict=True)
+        amounts = zip(state["counts"].tolist(), state["totals"].tolist(), strict=True)
+        tally = dict(zip(analyses, amounts, strict=True))
+        require(all(count > 0 for count, _ in tally.values()), "a lemma has no tokens")
         keys, weights = state["key_steps"].cumsum(), state["weights"]
         require(len(keys) == len(weights), "its lemmatizer's weights do not add up")
-        return cls(counts, totals, lexicons, (keys, weights))
+        return cls(tally, lexicons, (keys, weights))
 
     def _of_new(self, words: Sequence[str], tags: Sequence[Tags]) -> list[str]:
         """Each lemma in lower case, and then in the case that it or others had for such a word."""
-        pos = [self._pos.get(its_tags[:1], -1) for its_tags in tags]
+        pos = [self._pos.get(its_tags[:1], _NEW_POS) for its_tags in tags]
         words = list(map(str.strip, words))
-        small = self._casing.small(words, pos)
+        casings = list(map(self._casings.__getitem__, pos))
+        small = list(map(Casing.small, casings, words))
         keys = list(zip(small, pos))
         seen = list(map(self._by_pos.get, keys))
         unseen = [key for key, lemma in zip(keys, seen) if lemma is None]
         guesses = iter(self._editor.guess(*zip(*unseen)) if unseen else ())
         lemmas = [next(guesses) if lemma is None else lemma for lemma in seen]
-        return _trimmed(map(self._casing.restored, lemmas, small, words, pos), words)
+        return list(map(_trimmed, map(Casing.restored, casings, lemmas, small, words), words))
 
 
-def _trimmed(lemmas: Iterable[str], words: Iterable[str]) -> list[str]:
-    """The lemmas, never empty, and with no space at either end."""
-    return [lemma.strip() or word.strip() or _BLANK for lemma, word in zip(lemmas, words)]
+def _add(tally: dict[Any, Amount], key: Hashable, amount: Amount) -> None:
+    old = tally.get(key)
+    tally[key] = amount if old is None else (old[0] + amount[0], old[1] + amount[1])
+
+
+def _by_total(tally: Mapping[Any, Amount]) -> list[Any]:
+    """The keys, with the highest total last. A tie goes to the later."""
+    keys, totals = list(tally), [total for _, total in tally.values()]
+    return [keys[place] for place in np.argsort(totals, kind="stable").tolist()]
+
+
+def _trimmed(lemma: str, word: str) -> str:
+    """Never empty, and with no space at either end."""
+    return lemma.strip() or word.strip() or _BLANK
 
 
 def _own_lemmas(words: Sequence[str], lemmas: Sequence[Any]) -> list[Any]:
@@ -161,7 +179,7 @@ def _own_lemmas(words: Sequence[str], lemmas: Sequence[Any]) -> list[Any]:
     for place, next_lemma in enumerate(lemmas[1:]):
         if next_lemma in (None, _BLANK) and isinstance(own[place], str):
             word, lemma = words[place], own[place]
-            if _runs_on(*folded([lemma, word, words[place + 1]])):
+            if _runs_on(folded(lemma), folded(word), folded(words[place + 1])):
                 own[place] = lemma[: len(word)]
     return own
 
