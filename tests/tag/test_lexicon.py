@@ -184,3 +184,11 @@ def test_text_is_counted_in_batches_and_within_bounds(monkeypatch):
     monkeypatch.setattr(clusters, "_MOST_WORDS", 100)
     monkeypatch.setattr(clusters, "_MOST_PAIRS", 250)
     assert 4 <= len(Lexicon.from_text(unlabelled())) < 100
+
+
+@pytest.mark.parametrize("size", [1, 2, 6])
+def test_the_unit_of_vectors_does_not_matter(size):
+    def lexicon(unit):
+        return Lexicon({word: [unit * number] * size for number, word in enumerate("abcdefghijkl")})
+
+    assert lexicon(2.0**100) == lexicon(1.0) == lexicon(2.0**-100)

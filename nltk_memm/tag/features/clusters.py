@@ -32,6 +32,8 @@ def classes_of(vectors: Array) -> list[tuple[int, ...]]:
     """Each vector's cluster at each resolution, coarse to fine. Frequent words should be first."""
     if vectors.shape[1] >= 8:  # an embedding's length tells mostly how frequent its word is
         vectors = _unit_rows(vectors)
+    else:  # SciPy crashes if a squared distance overflows. A power of 2 rounds nothing.
+        vectors = np.ldexp(vectors, -np.frexp(np.abs(vectors).max())[1])
     most = max(len(vectors) // _WORDS_PER_CLASS, 2)
     sizes = sorted({min(size, most) for size in _RESOLUTIONS})
     return list(zip(*(_k_means(vectors, size).tolist() for size in sizes)))

@@ -23,8 +23,7 @@ LONGEST_PHRASE = 20  # words: longer entries match nothing
 _PATH = re.compile("[01]+")
 _PATH_PREFIXES = 4, 6, 10, 20  # the lengths that Ratinov and Roth use for Brown clusters
 
-# Templates, in which @ stands for the lexicon's prefix. They were chosen on EWT's and CoNLL-2002's
-# development parts, where joining a class to the tags or to the word's ending gained nothing.
+# Templates, in which @ stands for the lexicon's prefix.
 _EACH_LEVEL = "@class{0}[-1]  @class{0}[0]  @class{0}[1]"
 _COARSEST = "@class1[0]+case[0]"
 _CLUSTERS = "@class3[-2]  @class3[2]  @class3[-1]+@class3[0]  @class3[0]+@class3[1]"
