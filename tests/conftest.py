@@ -1,8 +1,12 @@
 import os
+from copy import copy
+from functools import cache
 
 import nltk
 import pytest
 from hypothesis import settings
+
+from nltk_memm import MEMMTagger
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -21,6 +25,19 @@ Long/JJ walks/NNS tire/VBP the/DT dog/NN ./.
 def tagged_sents():
     """A tiny text in which several words have two tags."""
     return [list(map(nltk.str2tuple, line.split())) for line in TEXT.strip().splitlines()]
+
+
+@pytest.fixture(scope="session")
+def wsj_sents():
+    """The sentences of NLTK's sample of the Penn Treebank, read once."""
+    return list(nltk.corpus.treebank.tagged_sents())
+
+
+@pytest.fixture(scope="session")
+def trained_on_wsj(wsj_sents):
+    """`(n, detector=None)` gives a tagger of the first n sentences, which is trained only once."""
+    train = cache(lambda n, detector: MEMMTagger.train(wsj_sents[:n], detector))
+    return lambda n, detector=None: copy(train(n, detector))
 
 
 def pytest_runtest_setup(item):

@@ -17,9 +17,8 @@ FIXTURES = Path(__file__).parent.parent / "fixtures"
 
 
 @pytest.fixture(scope="module")
-def treebank():
-    sentences = list(nltk.corpus.treebank.tagged_sents())
-    return MEMMTagger.train(sentences[:3523]), sentences[3523:]
+def treebank(wsj_sents, trained_on_wsj):
+    return trained_on_wsj(3523), wsj_sents[3523:]
 
 
 def counted(pairs):

@@ -233,9 +233,8 @@ def test_the_cache_of_words_is_bounded(tagged_sents, monkeypatch):
 
 
 @pytest.mark.corpus("treebank")
-def test_treebank():
-    sentences = list(nltk.corpus.treebank.tagged_sents())
-    tagger, test = MEMMTagger.train(sentences[:3523]), sentences[3523:]
+def test_treebank(wsj_sents, trained_on_wsj):
+    tagger, test = trained_on_wsj(3523), wsj_sents[3523:]
     assert tagger.accuracy(test) >= 0.971
     greedy = nltk.ClassifierBasedTagger(tagger.feature_detector, classifier=tagger.classifier())
     tagger.beam = 1

@@ -33,8 +33,8 @@ def inflected(size, seed, join="|".join):
 
 
 @pytest.fixture(scope="module")
-def treebank():
-    return list(nltk.corpus.treebank.tagged_sents()[:1200])
+def treebank(wsj_sents):
+    return wsj_sents[:1200]
 
 
 def test_repeats_get_the_folds_that_they_would_beside_their_originals():
@@ -49,9 +49,9 @@ def test_repeats_get_the_folds_that_they_would_beside_their_originals():
 
 
 @pytest.mark.corpus("treebank")
-def test_a_text_joined_to_itself_teaches_as_much(treebank):
-    once, twice = (MEMMTagger.train(treebank[:800] * n).accuracy(treebank[800:]) for n in (1, 2))
-    assert twice > once - 0.003
+def test_a_text_joined_to_itself_teaches_as_much(treebank, trained_on_wsj):
+    once, twice = trained_on_wsj(800), MEMMTagger.train(treebank[:800] * 2)
+    assert twice.accuracy(treebank[800:]) > once.accuracy(treebank[800:]) - 0.003
 
 
 @pytest.mark.corpus("treebank")
@@ -176,8 +176,8 @@ def test_bad_columns_are_explained(tagged_sents, columns, error, message):
 
 @pytest.mark.corpus("treebank")
 @pytest.mark.parametrize("function", [None, detector])
-def test_adapting_learns_the_new_and_keeps_the_old(treebank, function):
-    old, test = MEMMTagger.train(treebank[:800], function), treebank[800:]
+def test_adapting_learns_the_new_and_keeps_the_old(treebank, trained_on_wsj, function):
+    old, test = trained_on_wsj(800, function), treebank[800:]
     before = old.accuracy(test)
     new = [[("Ask", "VB"), (f"@user{n}", "HANDLE"), ("lol", "LAUGH")] for n in range(30)]
     adapted = MEMMTagger.train(new, initial=old)
@@ -251,7 +251,7 @@ def test_dropping_faint_weights_costs_nothing_where_tokens_are_letters(treebank,
 
 
 @pytest.mark.corpus("treebank")
-def test_a_few_sentences_with_one_tag_do_not_spoil_common_words(treebank):
-    old, test = MEMMTagger.train(treebank[:800]), treebank[800:]
+def test_a_few_sentences_with_one_tag_do_not_spoil_common_words(treebank, trained_on_wsj):
+    old, test = trained_on_wsj(800), treebank[800:]
     adapted = MEMMTagger.train([[(word, "NN") for word, _ in s] for s in treebank[:2]], initial=old)
     assert adapted.accuracy(test) > old.accuracy(test) - 0.01
