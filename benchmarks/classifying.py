@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from nltk_memm import MaxentClassifier
-from nltk_memm.classify.collect import Collector
+from nltk_memm.classify.vectorizer import Collector
 from nltk_memm.linear import Dataset, Penalty, Solver, fit
 
 warnings.simplefilter("ignore", ConvergenceWarning)

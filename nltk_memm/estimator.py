@@ -15,14 +15,14 @@ from scipy.special import log_softmax, softmax
 
 from .classify.classifier import MaxentClassifier
 from .classify.featuresets import Feature, Featureset, Magnitude
-from .classify.index import FeatureIndex
 from .classify.labels import Outputs, example_place
 from .classify.model import DictModel
 from .classify.options import parse_options
 from .classify.singletons import learn_sparse
 from .classify.training import learn
+from .classify.vectorizer import FeatureIndex
 from .kernels import Array
-from .linear import all_or_nothing, as_rows
+from .linear import Dataset, all_or_nothing, as_rows
 from .linear.softmax import LN2
 
 try:
@@ -295,7 +295,7 @@ def _train_on_matrix(X: Any, targets: Array, options: dict[str, Any]) -> MaxentC
         fits = X.shape[1] * len(labels) <= _LARGEST_TABLE
         linear, training = learn_sparse(as_rows(X), X.shape[1], targets, labels, settings, fits)
     else:
-        linear, training = learn(X, targets, labels, settings, parts=outputs.parts)
+        linear, training = learn(Dataset.of(X, targets, parts=outputs.parts), labels, settings)
     if issparse(X):
         index = FeatureIndex(partial(_numbered_magnitudes, X.shape[1]))
     else:

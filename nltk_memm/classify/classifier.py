@@ -13,13 +13,20 @@ from nltk.classify.naivebayes import NaiveBayesClassifier
 from ..checks import brief
 from ..kernels import Array
 from ..linear import Training
-from ..linear.softmax import rank, rank_one
+from ..linear.softmax import rank_one
 from ..storage import Saveable, State, checking
-from . import state
-from .distribution import Distribution
 from .featuresets import BAD_INPUT, Featureset
 from .labels import in_given_order
-from .model import DictModel, WeightedFeature, tie_order
+from .model import (
+    Batch,
+    DictModel,
+    Distribution,
+    WeightedFeature,
+    best_labels,
+    distributions,
+    ranked,
+    tie_order,
+)
 from .nltk_models import (
     JointModel,
     ModelEncoding,
@@ -29,6 +36,14 @@ from .nltk_models import (
     from_naive_bayes,
 )
 from .options import ALGORITHMS, parse_options
+from .saving import (
+    encoding_from_state,
+    encoding_to_state,
+    is_custom,
+    training_in,
+    weights_in,
+    weights_to_state,
+)
 from .training import train_encoding, train_model
 
 Self = TypeVar("Self", bound="MaxentClassifier")
@@ -138,15 +153,13 @@ class MaxentClassifier(Saveable, NltkMaxentClassifier):
         """The likeliest label of each featureset."""
         if self._overrides("classify") or self._overrides("prob_classify"):
             return super().classify_many(featuresets)
-        labels, batches = self._labels, self._batches(featuresets, normalised=False)
-        return [labels[number] for _, best in batches for number in best]
+        return best_labels(self._labels, self._batches(featuresets, normalised=False))
 
     def prob_classify_many(self, featuresets: Iterable[Featureset]) -> list[Distribution]:
         """The probability of each label, for each featureset."""
         if self._overrides("prob_classify"):
             return super().prob_classify_many(featuresets)
-        labels, batches = self._labels, self._batches(featuresets, normalised=True)
-        return [Distribution(labels, *example) for batch in batches for example in zip(*batch)]
+        return distributions(self._labels, self._batches(featuresets, normalised=True))
 
     def weights(self) -> Array:
         """The weights in base 2, by feature id. After changing them, call `set_weights`."""
@@ -223,15 +236,12 @@ class MaxentClassifier(Saveable, NltkMaxentClassifier):
 
     def _predict(
         self, featuresets: Iterable[Featureset], place: Callable[[int], str], normalised: bool
-    ) -> tuple[Array, list[int]]:
+    ) -> Batch:
         """Scores, which if `normalised` are base-2 log probabilities, and the best labels."""
         if (unconverted := self._unconverted) is not None and unconverted.calls_left > 0:
             scores = unconverted.logprobs(featuresets, place)
             return scores, self._tie_order[scores[:, self._tie_order].argmax(axis=1)].tolist()
-        scores = self.dict_model.scores(featuresets, place)
-        best = np.empty(len(scores), np.uint32)
-        rank(scores, self._tie_order, normalised, best)
-        return scores, best.tolist()
+        return ranked(self.dict_model.scores(featuresets, place), self._tie_order, normalised)
 
     def _predict_one(self, featureset: Featureset) -> tuple[Array, int]:
         """The same for one featureset, where a batch's overhead would be most of the time."""
@@ -249,9 +259,7 @@ class MaxentClassifier(Saveable, NltkMaxentClassifier):
         (scores,), (best,) = self._predict([featureset], lambda _: "featureset", normalised=True)
         return scores, best
 
-    def _batches(
-        self, featuresets: Iterable[Featureset], normalised: bool
-    ) -> Iterator[tuple[Array, list[int]]]:
+    def _batches(self, featuresets: Iterable[Featureset], normalised: bool) -> Iterator[Batch]:
         if isinstance(featuresets, (str, Mapping)):
             raise TypeError(f"expected a list of featuresets, got {brief(featuresets)}")
         remaining, done = iter(featuresets), 0
@@ -276,21 +284,21 @@ class MaxentClassifier(Saveable, NltkMaxentClassifier):
         """What a model file holds."""
         return {
             "kind": self.KIND,
-            "encoding": state.encoding_to_state(self._encoding),
-            "weights": state.weights_to_state(self._given),
+            "encoding": encoding_to_state(self._encoding),
+            "weights": weights_to_state(self._given),
             "logarithmic": bool(self._logarithmic),
             "training": self.training and list(self.training),
         }
 
     def _users_code(self) -> dict[str, Any]:
-        return {"encoding": self._encoding} if state.is_custom(self._encoding) else {}
+        return {"encoding": self._encoding} if is_custom(self._encoding) else {}
 
     def _restore(self, saved: State, source: object, encoding: Any = None) -> None:
         with checking(source):
-            weights, logarithmic = state.weights_in(saved), saved["logarithmic"]
-            self.training = state.training_in(saved)
+            weights, logarithmic = weights_in(saved), saved["logarithmic"]
+            self.training = training_in(saved)
             if saved["encoding"]["kind"] != "custom":
-                encoding = state.encoding_from_state(saved["encoding"])
+                encoding = encoding_from_state(saved["encoding"])
                 MaxentClassifier.__init__(self, encoding, weights, logarithmic)
                 return
             labels = saved["encoding"]["labels"]

@@ -1,21 +1,33 @@
-"""Magnitudes and vectors in training: the dense block, and what a missing value means.
+"""Magnitudes and vectors: the dense block, and what a missing value means.
 
 Where most examples have a magnitude, a missing one is unknown. A neutral value stands in for it,
 and the feature (name, MISSING) says so, since the gap may be telling. Otherwise it is 0.
 """
 
+import math
 import reprlib
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from ..kernels import Array
-from ..linear import Matrix, Rows, as_matrix, side_by_side
-from ..linear.sparse import offsets
+from ..linear import Matrix, Rows, as_matrix, as_rows, side_by_side
 from ..storage import Marker
-from .featuresets import FLOATS, MISSING, Feature, Magnitude, as_vector, check_featureset
+from .featuresets import (
+    BAD_INPUT,
+    FLOATS,
+    MISSING,
+    Feature,
+    Featureset,
+    Magnitude,
+    as_vector,
+    check_featureset,
+    is_missing,
+    pack_floats,
+)
 
 _SAMPLE = 1000  # examples: enough for a median
 _ENOUGH_FOR_A_LABEL = 20  # examples: the median of fewer counts for less
@@ -71,14 +83,14 @@ def with_magnitudes(
     labels: Sequence[Hashable],
 ) -> tuple[list[Feature], Matrix]:
     """The final features and their matrix. A new magnitude's value is still a `Marker`."""
-    builder = _Builder(features, rows, labels)
+    builder = _BlockBuilder(features, rows, labels)
     builder.add_numbers()
     for name, its_vectors in vectors.items():
         builder.add_vectors(name, its_vectors)
     return builder.features, builder.matrix()
 
 
-class _Builder:
+class _BlockBuilder:
     def __init__(self, features: list[Feature], rows: Rows, labels: Sequence[Hashable]) -> None:
         self.features, self._rows, self._labels = features, rows, labels
         self._columns: dict[Feature, int] = {
@@ -87,7 +99,7 @@ class _Builder:
             if value is MISSING or (isinstance(value, Magnitude) and value.position is not None)
         }
         self._blocks: list[tuple[Array, list[int]]] = []  # values, and their columns
-        self._gaps: list[tuple[Array, int]] = []  # examples, and the column that says so
+        self._gaps: list[tuple[Array, int]] = []  # who lacks a name, and the column that says so
 
     def add_numbers(self) -> None:
         """Move the magnitudes that can be unknown from the rows to a block."""
@@ -113,13 +125,13 @@ class _Builder:
 
     def add_vectors(self, name: Hashable, vectors: Vectors) -> None:
         block, size, length = vectors.block(), self._rows.size, vectors.length
-        is_missing = np.ones(size, bool)
-        is_missing[vectors.examples] = False
-        if is_missing.any():
+        lacks = np.ones(size, bool)
+        lacks[vectors.examples] = False
+        if lacks.any():
             block = np.full((size, length), np.nan, block.dtype)
             block[vectors.examples] = vectors.block()
-            self._note_gaps(name, is_missing)
-        fills = self._neutral_values(block) if is_missing.mean() < 0.5 else [0.0] * length
+            self._note_gaps(name, lacks)
+        fills = self._neutral_values(block) if lacks.mean() < 0.5 else [0.0] * length
         magnitudes = [Magnitude(fill, position) for position, fill in enumerate(fills)]
         self._add_block(block, [self._column(name, each.position, each) for each in magnitudes])
 
@@ -130,11 +142,8 @@ class _Builder:
         if (rows.values == 1).all():
             rows = Rows(rows.starts, rows.columns)
         if self._gaps:
-            examples = np.concatenate([examples for examples, _ in self._gaps])
-            columns = np.concatenate([np.full(len(e), c, np.uint32) for e, c in self._gaps])
-            starts = offsets(np.bincount(examples, minlength=rows.size))
-            gaps = Rows(starts, columns[np.argsort(examples, kind="stable")])
-            rows = side_by_side(rows, gaps).sparse
+            masks, columns = zip(*self._gaps)
+            rows = _with_gaps(rows, np.column_stack(masks), columns)
         if not self._blocks:
             return as_matrix(rows)
         blocks, dense_columns = zip(*self._blocks)
@@ -174,8 +183,8 @@ class _Builder:
             shares.append(counts.clip(max=_ENOUGH_FOR_A_LABEL))
         return np.nansum(np.divide(shares, np.sum(shares, 0).clip(1)) * medians, axis=0).tolist()
 
-    def _note_gaps(self, name: Hashable, is_missing: Array) -> None:
-        self._gaps.append((np.flatnonzero(is_missing), self._column(name, MISSING, MISSING)))
+    def _note_gaps(self, name: Hashable, lacks: Array) -> None:
+        self._gaps.append((lacks, self._column(name, MISSING, MISSING)))
 
     def _add_block(self, block: Array, columns: list[int]) -> None:
         fills = np.array([self.features[column][1].fill for column in columns], block.dtype)
@@ -188,3 +197,60 @@ class _Builder:
             self._columns[name, key] = len(self.features)
             self.features.append((name, value))
         return self._columns[name, key]
+
+
+class BlockReader:
+    """Reads the magnitudes that go in the dense block: each has a slot, where NaN is missing."""
+
+    def __init__(self, features: list[Feature], lengths: dict[Hashable, int | None]) -> None:
+        self.names = set(lengths)
+        self._plain = [name for name, length in lengths.items() if length is None]
+        self._vectors = {name: length for name, length in lengths.items() if length is not None}
+        column_of = {
+            (name, value.position if type(value) is Magnitude else value): column
+            for column, (name, value) in enumerate(features)
+            if name in lengths
+        }
+        slots: list[tuple[Hashable, int | None]] = [(name, None) for name in self._plain]
+        slots += [(name, at) for name, length in self._vectors.items() for at in range(length)]
+        self._owners = [name for name, _ in slots]
+        self._columns = np.array([column_of[slot] for slot in slots], np.uint32)
+        self._fills = np.array([features[column][1].fill for column in self._columns.tolist()])
+        gaps = {
+            number: column_of[name, MISSING]
+            for number, (name, position) in enumerate(slots)
+            if not position and (name, MISSING) in column_of
+        }
+        self._gap_slots, self._gap_columns = list(gaps), list(gaps.values())
+
+    def read(self, featureset: Featureset) -> bytes:
+        values = list(map(featureset.get, self._plain, repeat(math.nan)))
+        try:
+            numbers = pack_floats(values)
+        except BAD_INPUT:
+            numbers = pack_floats([math.nan if is_missing(value) else value for value in values])
+        for name, length in self._vectors.items():
+            value = featureset.get(name)
+            vector = np.full(length, np.nan) if is_missing(value) else as_vector(value)
+            if len(vector) != length:
+                raise ValueError(name)
+            numbers += vector.astype(float, copy=False).tobytes()
+        return numbers
+
+    def beside(self, rows: Rows, numbers: bytearray, place: Callable[[int], str]) -> Matrix:
+        """The matrix of the `rows` and of what `read` gave for each."""
+        block = np.frombuffer(numbers).reshape(rows.size, len(self._owners))
+        if not np.isfinite(block).all():
+            for example, slot in np.argwhere(np.isinf(block))[:1].tolist():
+                check_featureset({self._owners[slot]: block.item(example, slot)}, place(example))
+            are_missing = np.isnan(block)
+            np.copyto(block, self._fills, where=are_missing)
+            rows = _with_gaps(rows, are_missing[:, self._gap_slots], self._gap_columns)
+        return Matrix(rows, block, self._columns)
+
+
+def _with_gaps(rows: Rows, are_missing: Array, columns: Sequence[int]) -> Rows:
+    """Add the (name, MISSING) features in `columns`, wherever `are_missing` [example, name]."""
+    gaps = as_rows(are_missing)
+    gaps = gaps._replace(columns=np.array(columns, np.uint32)[gaps.columns])
+    return side_by_side(rows, gaps).sparse

@@ -1,4 +1,4 @@
-"""A linear model whose features and labels have names."""
+"""A linear model whose features and labels have names, and what it predicts."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
@@ -8,12 +8,16 @@ from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
+from nltk.probability import DictionaryProbDist
 
 from ..kernels import Array
 from ..linear import Evidence, Layout, LinearModel
+from ..linear.softmax import rank
 from .featuresets import Feature, Featureset, Magnitude
-from .index import FeatureIndex
 from .labels import Outputs
+from .vectorizer import FeatureIndex
+
+Batch = tuple[Array, list[int]]  # base-2 scores [example, label], and each example's best label
 
 
 class WeightedFeature(NamedTuple):
@@ -123,3 +127,31 @@ def tie_order(labels: list[Any]) -> Array:
     with suppress(TypeError):
         order = sorted(order, key=labels.__getitem__, reverse=True)
     return np.array(order, np.uint32)
+
+
+class Distribution(DictionaryProbDist):
+    """A `DictionaryProbDist` that knows its best label, and builds its dict only when asked."""
+
+    _log = True
+
+    def __init__(self, labels: Sequence[Hashable], logprobs: Array, best: int) -> None:
+        self._labels, self._logprobs, self._max = labels, logprobs, labels[best]
+
+    @cached_property
+    def _prob_dict(self) -> dict[Hashable, float]:
+        return dict(zip(self._labels, self._logprobs.tolist()))
+
+
+def ranked(scores: Array, order: Array, normalised: bool = True) -> Batch:
+    """Ties are won in `order`. If `normalised`, the scores become log probabilities."""
+    best = np.empty(len(scores), np.uint32)
+    rank(scores, order, normalised, best)
+    return scores, best.tolist()
+
+
+def best_labels(labels: list[Any], batches: Iterable[Batch]) -> list[Any]:
+    return [labels[number] for _, best in batches for number in best]
+
+
+def distributions(labels: list[Any], batches: Iterable[Batch]) -> list[Distribution]:
+    return [Distribution(labels, *example) for batch in batches for example in zip(*batch)]

@@ -16,9 +16,9 @@ from ..kernels import Array
 from ..linear import Layout, Rows, as_rows
 from ..linear.sparse import offsets
 from .featuresets import BAD_INPUT, FLOATS, UNSEEN, Feature, Featureset, Magnitude, check_featureset
-from .index import FeatureIndex
 from .labels import Outputs, in_given_order
 from .model import DictModel, WeightedFeature
+from .vectorizer import FeatureIndex
 
 
 class ModelEncoding(BinaryMaxentFeatureEncoding):

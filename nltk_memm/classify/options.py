@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 from ..checks import brief
 from ..linear import Penalty, Solver
-from .collect import Numeric
 from .labels import in_given_order
+from .vectorizer import Numeric
 
 DEFAULT_SIGMA = 1.0
 # One iteration of NLTK's costs more than this many steps, and scripts ask for few to save time.

@@ -11,7 +11,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from ..kernels import Array, kernel
-from ..linear import Layout, LinearModel, Parts, Rows, Training
+from ..linear import Dataset, Layout, LinearModel, Parts, Rows, Training
 from ..linear.sparse import offsets, value_at
 from .options import Options
 from .training import learn
@@ -40,15 +40,10 @@ def learn_sparse(
     if every_label:
         outputs = np.tile(np.arange(len(labels), dtype=np.uint32), n_merged)
         layout = Layout(np.arange(n_merged + 1, dtype=np.uint32) * len(labels), outputs)
-    model, training = learn(
-        Rows(merged.starts, merged.columns[:used], merged.values[:used]),
-        targets,
-        labels,
-        options,
-        n_features=n_merged,
-        parts=Parts.plain(len(labels)),
-        layout=layout,
-    )
+    merged = Rows(merged.starts, merged.columns[:used], merged.values[:used])
+    parts = Parts.plain(len(labels))
+    dataset = Dataset.of(merged, targets, n_features=n_merged, parts=parts, layout=layout)
+    model, training = learn(dataset, labels, options)
     return _shared_out(model, sources, shares), training
 
 

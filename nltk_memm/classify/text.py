@@ -9,26 +9,32 @@ from nltk.classify import ClassifierI
 from ..checks import brief, is_listable
 from ..kernels import Array
 from ..linear import Training
-from ..linear.softmax import rank
 from ..storage import Saveable, State, checking, require
-from . import state
 from .classifier import MaxentClassifier
-from .distribution import Distribution
-from .index import FeatureIndex
 from .labels import Outputs, example_place, in_stable_order, number_labels
-from .model import DictModel, WeightedFeature, tie_order
+from .model import (
+    Batch,
+    DictModel,
+    Distribution,
+    WeightedFeature,
+    best_labels,
+    distributions,
+    ranked,
+    tie_order,
+)
 from .options import Options, parse_options
+from .saving import array_in, model_from_state, model_to_state, training_in
 from .scores import Evaluation, evaluate
-from .text_terms import Vocabulary, count_terms, find_terms, map_batches
+from .terms import TermIndex, count_terms, find_terms, map_batches
 from .text_training import Texts, fit_calibrated
 from .text_weighting import weigh
 from .training import weights_of_examples
+from .vectorizer import FeatureIndex
 
 Self = TypeVar("Self", bound="TextClassifier")
 
 KIND = "text classifier"
-# Texts have unit length, so a term's value is small and its weight must be large. Accuracy is
-# level from 10 to 25.
+# Texts have unit length, so a term's value is small and its weight must be large.
 _SIGMA = 15.0
 _SIGMAS = [2.0, 5.0, _SIGMA, 40.0]  # those that "auto" tries
 _STEPS = 15  # at that sigma, later ones change neither the accuracy nor the log loss on new texts
@@ -65,7 +71,7 @@ class TextClassifier(Saveable, ClassifierI):
     """The names of the columns of texts and of labels, if it learnt from a table that had them."""
 
     def __init__(
-        self, vocabulary: Vocabulary, scales: Array, model: DictModel, training: Training | None
+        self, vocabulary: TermIndex, scales: Array, model: DictModel, training: Training | None
     ) -> None:
         """Use `train` or `load` instead."""
         self._vocabulary, self._scales, self._model = vocabulary, scales, model
@@ -135,15 +141,13 @@ class TextClassifier(Saveable, ClassifierI):
 
     def classify_many(self, texts: Iterable[str]) -> list[Any]:
         """The likeliest label of each text."""
-        labels = self._model.labels
-        return [labels[number] for _, best in self.predict_batches(texts) for number in best]
+        return best_labels(self._model.labels, self.predict_batches(texts))
 
     def prob_classify_many(self, texts: Iterable[str]) -> list[Distribution]:
         """The probability of each label, for each text."""
-        labels, batches = self._model.labels, self.predict_batches(texts)
-        return [Distribution(labels, *example) for batch in batches for example in zip(*batch)]
+        return distributions(self._model.labels, self.predict_batches(texts))
 
-    def predict_batches(self, texts: Iterable[str]) -> Iterator[tuple[Array, list[int]]]:
+    def predict_batches(self, texts: Iterable[str]) -> Iterator[Batch]:
         """For a few texts at a time: base-2 log probabilities [text, label], and the best of each.
 
         Labels are numbered as in `labels()`. Memory does not grow with the number of texts.
@@ -171,32 +175,29 @@ class TextClassifier(Saveable, ClassifierI):
             "terms": self._vocabulary.spellings,
             "scales": self._scales,
             "columns": list(self.columns),
-            **state.model_to_state(self._model),
+            **model_to_state(self._model),
             "training": self.training and list(self.training),
         }
 
     def _restore(self, saved: State, source: object) -> None:
         with checking(source):
-            vocabulary = Vocabulary(saved["terms"])
-            scales = state.array_in(saved, "scales", np.float32)
+            vocabulary = TermIndex(saved["terms"])
+            scales = array_in(saved, "scales", np.float32)
             require(len(scales) == vocabulary.n_columns, "its terms do not add up")
             require(np.isfinite(scales).all(), "a scale is not a number")
             index = FeatureIndex(vocabulary.features)
-            model = state.model_from_state(saved, index, len(scales))
-            training = state.training_in(saved)
+            model = model_from_state(saved, index, len(scales))
+            training = training_in(saved)
             TextClassifier.__init__(self, vocabulary, scales, model, training)
             self.columns = tuple(map(str, saved["columns"]))
 
     def __repr__(self) -> str:
         return f"<TextClassifier: {len(self._model.labels)} labels, {self.n_terms:,} terms>"
 
-    def _predict(self, texts: Sequence[str]) -> tuple[Array, list[int]]:
+    def _predict(self, texts: Sequence[str]) -> Batch:
         rows = self._vocabulary.rows(find_terms(texts))
         weigh(*rows, self._scales)
-        scores = self._model.linear.scores(rows)
-        best = np.empty(len(texts), np.uint32)
-        rank(scores, self._tie_order, True, best)
-        return scores, best.tolist()
+        return ranked(self._model.linear.scores(rows), self._tie_order)
 
 
 def _settings(options: dict[str, Any], trace: int, sigma: float | str | None) -> Options:

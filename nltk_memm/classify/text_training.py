@@ -21,7 +21,7 @@ from ..linear.softmax import LN2
 from ..linear.sparse import offsets
 from .options import Options
 from .singletons import learn_sparse
-from .text_terms import UNKNOWN
+from .terms import UNKNOWN
 from .text_weighting import choose_scales, weigh
 
 _FOLDS = 5

@@ -12,7 +12,7 @@ from scipy.sparse import csr_matrix
 
 from ..kernels import Array, kernel
 from ..linear import Rows
-from .text_terms import UNKNOWN
+from .terms import UNKNOWN
 
 _RARITY = 0.5  # the power of idf: less than 1, as rare terms also look the most telling
 _LEANING = 0.75  # the power of how far a term leans towards some labels

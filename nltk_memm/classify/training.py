@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
@@ -12,9 +13,7 @@ from ..checks import brief
 from ..kernels import Array
 from ..linear import Dataset, LinearModel, Matrix, Parts, Training, as_matrix, fit
 from ..progress import is_watched, progress_bar
-from .collect import Collector
 from .featuresets import Feature, Magnitude
-from .index import FeatureIndex
 from .labels import (
     Outputs,
     example_place,
@@ -26,6 +25,7 @@ from .labels import (
 from .model import DictModel
 from .nltk_models import as_blank_model, joint_rows
 from .options import Options
+from .vectorizer import Collector, FeatureIndex
 
 
 def train_model(
@@ -42,17 +42,8 @@ def train_model(
     labels, outputs = choose_labels(seen, options, initial, share_parts)
     targets = number_labels(seen, labels, place)
     has_bias = needs_bias(rows, options, initial)
-    linear, training = learn(
-        rows,
-        targets,
-        labels,
-        options,
-        n_features=len(features),
-        parts=outputs.parts,
-        bias=has_bias,
-        initial=initial.linear if initial else None,
-        **kinds_of(features, len(features)),
-    )
+    dataset = dataset_of(rows, targets, features, outputs.parts, has_bias)
+    linear, training = learn(dataset, labels, options, initial.linear if initial else None)
     model = DictModel(labels, FeatureIndex(features), linear, has_bias, outputs)
     return model.pruned() if options.penalty.l1 else model, training
 
@@ -69,7 +60,7 @@ def train_encoding(
         model, ids = known
         rows = model.index.encode(featuresets_of(examples, seen), example_place)
         layout, has_bias, parts = model.linear.layout, model.has_bias, model.outputs.parts
-        magnitudes = kinds_of(model.index.features, layout.n_features)["magnitudes"]
+        magnitudes = _are_magnitudes(model.index.features)
     else:
         joint, layout, ids = joint_rows(encoding, featuresets_of(examples, seen), example_place)
         rows = as_matrix(joint)
@@ -77,17 +68,16 @@ def train_encoding(
         magnitudes = np.bincount(joint.columns, joint.values != 1, len(ids)) > 0
         magnitudes = np.isin(ids, ids[magnitudes])
     distinct, ties = np.unique(ids, return_inverse=True)
-    linear, training = learn(
+    dataset = Dataset.of(
         rows,
         number_labels(seen, labels, example_place),
-        labels,
-        options,
         layout=layout,
         parts=parts,
         bias=has_bias,
         magnitudes=magnitudes,
         ties=ties if len(distinct) < len(ids) else None,
     )
+    linear, training = learn(dataset, labels, options)
     weights = np.zeros(encoding.length())
     weights[ids] = np.append(linear.weights, linear.bias)[: len(ids)]
     return weights, training
@@ -109,20 +99,38 @@ def needs_bias(matrix: Matrix, options: Options, initial: DictModel | None) -> b
     return options.bias or has_magnitudes or initial is not None
 
 
-def learn(
+def dataset_of(
     X: Any,
     targets: Array,
+    features: Sequence[Feature],
+    parts: Parts | None = None,
+    has_bias: bool = True,
+    n_unnamed: int = 0,
+) -> Dataset:
+    """The columns of `X` are the `features`, and then `n_unnamed` more categories."""
+    return Dataset.of(
+        X,
+        targets,
+        n_features=len(features) + n_unnamed,
+        magnitudes=np.pad(_are_magnitudes(features), (0, n_unnamed)),
+        booleans=np.pad(_are_booleans(features), (0, n_unnamed)),
+        parts=parts,
+        bias=has_bias,
+    )
+
+
+def learn(
+    dataset: Dataset,
     labels: Sequence[Hashable],
     options: Options,
     initial: LinearModel | None = None,
-    **arguments: Any,
 ) -> tuple[LinearModel, Training]:
     """`fit` with the user's options. It shows progress, and Ctrl-C gives the best model so far."""
-    weights = weights_of_examples(targets, labels, options)
-    examples = Dataset.of(X, targets, example_weights=weights, fill=options.fill, **arguments)
+    weights = weights_of_examples(dataset.targets, labels, options)
+    dataset = replace(dataset, weights=weights, fill=options.fill)
     trace = options.trace if is_watched() else 0
     with _progress() if trace >= 3 else nullcontext(lambda objective: None) as progress:
-        model, training = fit(examples, options.penalty, options.solver, initial, progress=progress)
+        model, training = fit(dataset, options.penalty, options.solver, initial, progress=progress)
     solver = options.solver
     is_cut_short = solver.algorithm != "adagrad" and solver.max_iter is None
     is_cut_short = training.stop == "interrupted" or (is_cut_short and training.stop != "converged")
@@ -144,16 +152,18 @@ def _progress() -> Iterator[Callable[[float], None]]:
         yield show
 
 
-def kinds_of(features: Sequence[Feature], n_features: int) -> dict[str, Any]:
-    """The `magnitudes` and `booleans` of `Dataset`. Columns after `features` are categories."""
-    types = set(map(type, map(itemgetter(1), features)))
-    magnitudes, booleans = np.zeros((2, n_features), bool)
-    if Magnitude in types:
-        magnitudes[: len(features)] = [type(value) is Magnitude for _, value in features]
-    if bool in types and (denied := {name for name, value in features if value is False}):
-        both = denied.intersection(name for name, value in features if value is True)
-        booleans[: len(features)] = [n in both and type(value) is bool for n, value in features]
-    return {"magnitudes": magnitudes, "booleans": booleans}
+def _are_magnitudes(features: Sequence[Feature]) -> Array:
+    if Magnitude not in map(type, map(itemgetter(1), features)):
+        return np.zeros(len(features), bool)
+    return np.array([type(value) is Magnitude for _, value in features])
+
+
+def _are_booleans(features: Sequence[Feature]) -> Array:
+    """Which are the True or the False of a name that has both."""
+    if not (denied := {name for name, value in features if value is False}):
+        return np.zeros(len(features), bool)
+    both = denied.intersection(name for name, value in features if value is True)
+    return np.array([name in both and type(value) is bool for name, value in features])
 
 
 def weights_of_examples(targets: Array, labels: Sequence[Hashable], options: Options) -> Array:

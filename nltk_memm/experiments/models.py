@@ -14,14 +14,13 @@ from nltk.classify import NaiveBayesClassifier
 from scipy.sparse import csr_matrix
 
 from ..classify.classifier import MaxentClassifier
-from ..classify.collect import Collector
 from ..classify.featuresets import Featureset
-from ..classify.index import FeatureIndex
 from ..classify.labels import example_place, in_stable_order, number_labels
 from ..classify.model import tie_order
-from ..classify.training import kinds_of
+from ..classify.training import dataset_of
+from ..classify.vectorizer import Collector, FeatureIndex
 from ..kernels import Array
-from ..linear import Dataset, as_rows, fit
+from ..linear import as_rows, fit
 from .checks import some_of
 from .outcomes import Outcome, Setting
 from .splits import Split
@@ -98,12 +97,11 @@ def _maxent(trial: Trial) -> Iterator[list[Any]]:
     features, rows = Collector(None, example_place).read(trial.train, 0, trial.labels)
     train = _to_scipy(rows, len(features))
     test = _to_scipy(FeatureIndex(features).encode(trial.test, example_place), len(features))
-    kinds = kinds_of(features, len(features))
     labels = in_stable_order(trial.labels)
     targets = number_labels(trial.labels, labels, example_place)
     for columns in _columns([name for name, _ in features], trial.selections):
-        masks = {kind: mask[columns] for kind, mask in kinds.items() if mask is not None}
-        model, _ = fit(Dataset.of(train[:, columns], targets, **masks))
+        chosen = [features[column] for column in columns]
+        model, _ = fit(dataset_of(train[:, columns], targets, chosen))
         yield _best(model.scores(test[:, columns]), labels)
 
 

@@ -4,10 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from ..classify import state
 from ..classify.classifier import MaxentClassifier
-from ..classify.index import FeatureIndex
 from ..classify.model import DictModel
+from ..classify.saving import (
+    array_in,
+    distinct_in,
+    features_from_state,
+    features_to_state,
+    model_from_state,
+    model_to_state,
+    training_in,
+)
+from ..classify.vectorizer import FeatureIndex
 from ..sequence.templates import FIRST_ID
 from ..storage import State, checking, require
 from .columns import Columns, column_names
@@ -47,7 +55,7 @@ def from_state(saved: State, code: dict[str, Any], source: object) -> tuple[Deco
     with checking(source):
         features, model = _model_from_state(saved, code)
         require(saved["order"] in (None, 0, 1, 2), "its order is wrong")
-        classifier = MaxentClassifier.from_model(model, state.training_in(saved))
+        classifier = MaxentClassifier.from_model(model, training_in(saved))
         decoder = Decoder(
             features, classifier, saved["order"], saved["beam"], saved["decisive_lead"]
         )
@@ -61,14 +69,14 @@ def _model_to_state(features: Features, model: DictModel) -> State:
     saved = {
         "needs": list(features.code),
         "words": list(features.words),
-        **state.model_to_state(model),
+        **model_to_state(model),
     }
     if isinstance(features, DetectorFeatures):
-        return saved | state.features_to_state(model.index.features)
+        return saved | features_to_state(model.index.features)
     schema, numbers = features.schema, dict[WordTags, int]()
     entries = [numbers.setdefault(entry, len(numbers)) for entry in features.words.values()]
     return saved | {
-        **state.features_to_state(features.user_index.features),
+        **features_to_state(features.user_index.features),
         "tokens": features.kind,
         "entries": list(map(list, numbers)),
         "word_entries": np.array(entries, np.uint32),
@@ -83,7 +91,7 @@ def _model_to_state(features: Features, model: DictModel) -> State:
 
 def _model_from_state(saved: State, code: dict[str, Any]) -> tuple[Features, DictModel]:
     features: Features
-    named, words = state.features_from_state(saved), state.distinct_in(saved, "words")
+    named, words = features_from_state(saved), distinct_in(saved, "words")
     index, n_features = FeatureIndex(named), len(named)
     if "feature_detector" in saved["needs"]:
         features = DetectorFeatures(code["feature_detector"], dict.fromkeys(words))
@@ -93,7 +101,7 @@ def _model_from_state(saved: State, code: dict[str, Any]) -> tuple[Features, Dic
             saved["tokens"],
             _schema_in(saved),
             _dictionary_in(saved, words),
-            state.array_in(saved, "key_steps", np.int64).cumsum(),
+            array_in(saved, "key_steps", np.int64).cumsum(),
             index,
             code.get("extra_features"),
             len(saved["parts"]["names"] if saved["parts"] else saved["labels"]),
@@ -101,7 +109,7 @@ def _model_from_state(saved: State, code: dict[str, Any]) -> tuple[Features, Dic
         )
         features.templates.check(features.keys)
         index, n_features = FeatureIndex(features.list_features), len(named) + len(features.keys)
-    return features, state.model_from_state(saved, index, n_features)
+    return features, model_from_state(saved, index, n_features)
 
 
 def _schema_in(saved: State) -> Schema:
@@ -117,8 +125,8 @@ def _dictionary_in(saved: State, words: list[str]) -> TagDictionary:
     entries = [WordTags(*entry) for entry in saved["entries"]]
     tags = {tag for entry in entries for tag in entry.tags}
     require(tags.issubset(saved["labels"]), "a word has an unknown tag")
-    numbers = state.array_in(saved, "word_entries", np.uint32)
-    counts = state.array_in(saved, "tag_counts", np.uint32)
+    numbers = array_in(saved, "word_entries", np.uint32)
+    counts = array_in(saved, "tag_counts", np.uint32)
     sizes = np.array([len(entry.tags) for entry in entries], int)
     require(len(counts) == sizes[numbers].sum() and counts.all(), "its counts do not add up")
     by_word = dict(zip(words, map(entries.__getitem__, numbers.tolist()), strict=True))

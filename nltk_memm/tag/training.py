@@ -11,13 +11,12 @@ import numpy as np
 
 from ..checks import brief
 from ..classify.classifier import MaxentClassifier
-from ..classify.collect import Collector
 from ..classify.featuresets import Feature, Featureset
-from ..classify.index import FeatureIndex
 from ..classify.labels import number_labels
 from ..classify.model import DictModel, prune
 from ..classify.options import Options, parse_options
-from ..classify.training import amounts, choose_labels, kinds_of, learn, needs_bias, train_model
+from ..classify.training import amounts, choose_labels, dataset_of, learn, needs_bias, train_model
+from ..classify.vectorizer import Collector, FeatureIndex
 from ..kernels import Array
 from ..linear import LinearModel, Matrix, Rows, all_or_nothing, side_by_side
 from ..linear.sparse import NO_ROWS
@@ -123,17 +122,8 @@ def train_builtin(
 
     # Learn, and keep only the features that are left with a weight.
     has_bias = needs_bias(rows, options, old_model)
-    linear, training = learn(
-        rows,
-        targets,
-        labels,
-        options,
-        n_features=n_features,
-        parts=outputs.parts,
-        bias=has_bias,
-        initial=old_weights,
-        **kinds_of(user, n_features),
-    )
+    dataset = dataset_of(rows, targets, user, outputs.parts, has_bias, n_unnamed=len(keys))
+    linear, training = learn(dataset, labels, options, old_weights)
     if options.solver.algorithm == "adagrad" and not initial:  # the others promise the optimum
         linear = _without_faint_weights(linear, len(user))
     # Single precision halves the file.

@@ -16,9 +16,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from nltk_memm import MaxentClassifier, TextClassifier
-from nltk_memm.classify import text_terms, text_training
+from nltk_memm.classify import terms as terms_module
+from nltk_memm.classify import text_training
 from nltk_memm.classify.scores import evaluate
-from nltk_memm.classify.text_terms import count_terms
+from nltk_memm.classify.terms import count_terms
 from nltk_memm.classify.text_weighting import choose_scales, weigh
 
 REVIEWS = [
@@ -51,7 +52,7 @@ def test_terms_are_those_of_a_plain_tokeniser(texts):
 
 
 def test_terms_keep_their_columns_across_batches(monkeypatch):
-    monkeypatch.setattr(text_terms, "_BATCH", 50)
+    monkeypatch.setattr(terms_module, "_BATCH", 50)
     texts = [f"word{n} and word{n // 2}, again" for n in range(500)]
     assert terms_of(texts) == list(map(plain_terms, texts))
 

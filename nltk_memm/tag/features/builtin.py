@@ -7,8 +7,8 @@ from itertools import chain
 from typing import Any
 
 from ...classify.featuresets import Feature, Featureset, check_featureset
-from ...classify.index import FeatureIndex
 from ...classify.model import DictModel
+from ...classify.vectorizer import FeatureIndex
 from ...kernels import Array
 from ...sequence.lattice import Lattice, Search
 from ...sequence.scoring import NO_SCORES, Scorer, output_scores, search_text

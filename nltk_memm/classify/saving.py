@@ -14,10 +14,10 @@ from ..linear import Evidence, Parts, Training
 from ..linear.sparse import Layout, offsets
 from ..storage import Marker, State, require
 from .featuresets import Feature, Magnitude
-from .index import FeatureIndex
 from .labels import Outputs, in_given_order
 from .model import DictModel
 from .nltk_models import ModelEncoding
+from .vectorizer import FeatureIndex
 
 _STOCK_ENCODINGS = {
     "binary": maxent.BinaryMaxentFeatureEncoding,

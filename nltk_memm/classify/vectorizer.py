@@ -1,22 +1,30 @@
-"""Reading training dicts once, and numbering their features as they come."""
+"""From feature dicts to a matrix.
 
+In training, a `Collector` numbers features as they come. Later, a `FeatureIndex` finds them again.
+"""
+
+import math
 import reprlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
-from itertools import compress, count
+from functools import cached_property
+from itertools import chain, compress, count, product, repeat, starmap
 from operator import is_not
 from typing import Any
 
 import numpy as np
 
 from ..linear import Matrix, Rows, as_matrix
+from ..linear.sparse import offsets
 from ..storage import Marker
 from .featuresets import (
     BAD_INPUT,
     FLOATS,
     MISSING,
     NUMBERS,
+    UNSEEN,
     VECTORS,
     WIDE,
     Feature,
@@ -25,16 +33,18 @@ from .featuresets import (
     check_featureset,
     is_bag,
     is_blank,
+    is_missing,
     join,
     join_rows,
     pack,
     pack_floats,
 )
-from .magnitudes import Vectors, with_magnitudes
+from .magnitudes import BlockReader, Vectors, with_magnitudes
 
 Numeric = bool | Collection[Hashable] | None
 
 _NUMBER = Marker.MAGNITUDE  # stands for a magnitude's value until all have been read
+_UNKNOWN = 2**32 - 1  # in place of a column
 _PLAIN_TYPES = frozenset({str, bool, int, type(None), tuple})
 _FLOAT_TYPES = frozenset({float, np.float64, np.float32})
 
@@ -270,3 +280,132 @@ class Collector:
                 raise TypeError(f"{self._place(example)}, feature {reprlib.repr(name)}: {problem}")
         for name, vectors in self._vectors.items():
             vectors.check(name, self._place)
+
+
+class FeatureIndex:
+    """A model's features, in the order of their columns."""
+
+    def __init__(self, features: list[Feature] | Callable[[], list[Feature]]) -> None:
+        self._features = features  # a tagger's list is costly, and seldom wanted
+
+    @cached_property
+    def features(self) -> list[Feature]:
+        return self._features() if callable(self._features) else self._features
+
+    @cached_property
+    def magnitudes(self) -> dict[Hashable, int | None]:
+        """The length of each vector, and `None` for each plain magnitude."""
+        return {  # a vector's last position comes last
+            name: None if value.position is None else value.position + 1
+            for name, value in self.features
+            if type(value) is Magnitude
+        }
+
+    def encode(self, featuresets: Iterable[Featureset], place: Callable[[int], str]) -> Matrix:
+        """The features that the model knows. `place` names a dict by its number."""
+        if self.magnitudes:
+            return self._encode_mixed(featuresets, place)
+        if isinstance(featuresets, list) and featuresets and not self._unseen:
+            with suppress(*BAD_INPUT):  # the general way says what is wrong
+                if len(featuresets[0]) < WIDE and set(map(type, featuresets)) == {dict}:
+                    return as_matrix(self._encode_together(featuresets))
+        rows: list[bytearray] = []
+        for featureset in featuresets:
+            try:
+                rows.append(self.encode_one(featureset))
+            except BAD_INPUT:
+                check_featureset(featureset, place(len(rows)))
+                raise
+        return as_matrix(join_rows(rows))
+
+    def encode_one(self, featureset: Featureset) -> bytearray:
+        """Packed columns, for a model without magnitudes."""
+        if is_bag(featureset):
+            return join(map(self._words.get, featureset, repeat(b"")))
+        if self._unseen:
+            return join(starmap(self._column_of, featureset.items()))
+        return join(map(self._columns.get, featureset.items(), repeat(b"")))
+
+    def _encode_together(self, featuresets: list[Any]) -> Rows:
+        """The same in one join, since for narrow dicts a loop would cost as much as the lookups."""
+        items = chain.from_iterable(map(dict.items, featuresets))
+        found = join(map(self._columns.get, items, repeat(pack(_UNKNOWN))))
+        lengths = np.fromiter(map(len, featuresets), int, len(featuresets))
+        rows = Rows(offsets(lengths), np.frombuffer(found, np.uint32))
+        return rows.select(rows.columns != _UNKNOWN)
+
+    def _encode_mixed(
+        self, featuresets: Iterable[Featureset], place: Callable[[int], str]
+    ) -> Matrix:
+        packed: list[bytearray] = []
+        values: list[float] = []
+        numbers, block = bytearray(), self._block
+        for featureset in featuresets:
+            try:
+                if not isinstance(featureset, dict):
+                    featureset = dict(featureset.items())
+                numbers += block.read(featureset)
+                packed.append(self._encode_sparse(featureset, values))
+            except BAD_INPUT:
+                check_featureset(featureset, place(len(packed)), self.magnitudes)
+                raise
+        rows = join_rows(packed)._replace(values=np.frombuffer(bytearray(pack_floats(values))))
+        return block.beside(rows, numbers, place)
+
+    def _encode_sparse(self, featureset: Featureset, values: list[float]) -> bytearray:
+        """The packed columns of categories and sparse magnitudes. Their amounts go to `values`."""
+        row, in_block = bytearray(), self._block.names
+        if featureset.keys() <= in_block:
+            return row
+        magnitude, columns = self._sparse_magnitudes.get, self._columns
+        for name, value in featureset.items():
+            if column := magnitude(name):
+                if not (type(value) is float and -math.inf < value < math.inf):
+                    if is_missing(value):
+                        continue
+                    if not math.isfinite(value):
+                        raise ValueError(name)
+                if value:  # a zero is left out, since its weight may be -inf
+                    row += column
+                    values.append(value)
+            elif name not in in_block and (name, value) in columns:
+                row += columns[name, value]
+                values.append(1.0)
+        return row
+
+    def _column_of(self, name: Hashable, value: Hashable) -> bytes:
+        return self._columns.get((name, value), self._unseen.get(name, b""))
+
+    @cached_property
+    def _columns(self) -> dict[Feature, Any]:
+        """Infinite values have `None`, which makes a join fail at no cost to the others."""
+        names = {name for name, value in self.features if value is not True}
+        infinite = dict.fromkeys(product(names, (math.inf, -math.inf)))
+        return infinite | dict(zip(self.features, map(pack, count())))
+
+    @cached_property
+    def _unseen(self) -> dict[Hashable, bytes]:
+        """The column for each name's unknown values. Only naive Bayes has any."""
+        features = enumerate(self.features)
+        return {name: pack(column) for column, (name, value) in features if value is UNSEEN}
+
+    @cached_property
+    def _words(self) -> dict[Hashable, bytes]:
+        """The column for each name when its value is `True`."""
+        return {
+            name: column for name, _ in self.features if (column := self._column_of(name, True))
+        }
+
+    @cached_property
+    def _sparse_magnitudes(self) -> dict[Hashable, bytes]:
+        return {
+            name: pack(column)
+            for column, (name, value) in enumerate(self.features)
+            if type(value) is Magnitude and value.fill is None
+        }
+
+    @cached_property
+    def _block(self) -> BlockReader:
+        sparse = self._sparse_magnitudes
+        lengths = {name: length for name, length in self.magnitudes.items() if name not in sparse}
+        return BlockReader(self.features, lengths)

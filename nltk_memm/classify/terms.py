@@ -92,7 +92,7 @@ def find_terms(texts: Sequence[str]) -> Terms:
     return Terms(starts, keys[:used], counts[:used], spans[:used], characters[: ends[-1]])
 
 
-class Vocabulary:
+class TermIndex:
     """The terms that have a column, from 1 up."""
 
     def __init__(self, spellings: str = "") -> None:
@@ -128,12 +128,12 @@ class Vocabulary:
         self.n_columns = n_columns
         return Rows(terms.starts, columns, terms.counts.copy())  # not a view of a larger buffer
 
-    def only(self, stays: Array) -> "Vocabulary":
+    def only(self, stays: Array) -> "TermIndex":
         """The terms of the columns where the mask is true."""
         if stays.all():
             return self
         lines = compress(self.spellings.splitlines(keepends=True), stays[1:].tolist())
-        return Vocabulary("".join(lines))
+        return TermIndex("".join(lines))
 
     def are_words(self) -> Array:
         """Whether each column is that of a whole word, which has two spaces."""
@@ -148,9 +148,9 @@ class Vocabulary:
         return [("unknown", ""), *((_kind_of(line), line.strip(" ")) for line in lines)]
 
 
-def count_terms(texts: Iterable[str]) -> tuple[Vocabulary, Rows]:
+def count_terms(texts: Iterable[str]) -> tuple[TermIndex, Rows]:
     """All the terms of some texts, and the count of each in each."""
-    vocabulary = Vocabulary()
+    vocabulary = TermIndex()
     parts = [vocabulary.add(terms) for terms in map_batches(find_terms, texts)]
     lengths = np.concatenate([np.diff(part.starts) for part in parts])
     columns = np.concatenate([part.columns for part in parts])
