@@ -1,13 +1,11 @@
 """Log-linear models on arrays. Nothing here knows of NLTK, strings or files."""
 
-from .dataset import Dataset
-from .evidence import Evidence
+from .data import Dataset, Matrix, as_matrix, as_rows, side_by_side
 from .fitting import Training, all_or_nothing, fit
-from .matrix import Matrix, as_matrix, as_rows, side_by_side
-from .model import LinearModel
+from .model import Evidence, LinearModel
+from .optimize import Solver
 from .parts import Parts
 from .prior import Penalty
-from .solve import Solver
 from .sparse import Layout, Rows, offsets
 
 __all__ = [

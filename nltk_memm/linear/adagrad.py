@@ -10,7 +10,7 @@ import numpy as np
 from ..kernels import Array, inline, kernel, prefetch
 from ..threads import run_all
 from .mixing import mix
-from .objective import Objective, Prior
+from .objective import Objective
 from .parts import add_up, hand_down
 from .simd import sum_rows
 from .softmax import softmax
@@ -20,7 +20,7 @@ _REACH = 0.7  # the length of an example's first step, shared among its features
 _FIRST_SQUARE = 0.01  # damps a weight's first updates
 _NEGLIGIBLE = 0.01  # residuals below this cause no update
 _REVIEW = 0.25  # the share of the examples that caused none that the next pass looks at
-_NOISY_DROPOUT = 0.25  # from here, a second run gains a third of a point on named entities
+_NOISY_DROPOUT = 0.25  # from here, one run is noisy enough to be worth averaging with a second
 _BLOCK = 1 << 14  # examples between returns to Python, for Ctrl-C
 
 
@@ -47,11 +47,6 @@ class _State(NamedTuple):
     active: Array  # scratch: the outputs whose residuals matter
 
 
-def applies_to(objective: Objective) -> bool:
-    """Features that were folded into the base can only move if a bias makes up for them."""
-    return objective.data.has_bias or not len(objective.data.base.columns)
-
-
 def epochs(objective: Objective, start: Array, dropout: float) -> Iterator[tuple[Array, float]]:
     """After each pass over the data, the averaged weights and the pass's summed loss.
 
@@ -59,7 +54,7 @@ def epochs(objective: Objective, start: Array, dropout: float) -> Iterator[tuple
     two go side by side and are averaged, unless that would undo the zeros of an L1 penalty.
     """
     first, second = (_run(objective, start, dropout, seed) for seed in range(2))
-    if dropout < _NOISY_DROPOUT or objective.prior.l1 is not None:
+    if dropout < _NOISY_DROPOUT or objective.l1 is not None:
         return first
     pairs = (run_all(next, [first, second]) for _ in count())
     return (((weights + others) / 2, loss) for (weights, loss), (others, _) in pairs)
@@ -71,7 +66,7 @@ def _run(
     data, unit = objective.data, objective.example_weights.mean()
     rows, n_labels = data.rows, data.n_labels
     step = _REACH / math.sqrt(max(len(rows.columns) / rows.size, 4))
-    # A label's score moves with each of its parts. This root did best on development text.
+    # A label's score moves with each of its parts, so more parts take shorter steps.
     step /= np.mean(np.array(list(map(len, data.parts.members())))[data.targets]) ** 0.25
     example_weights, parts = objective.example_weights / unit, data.parts
     job = _Pass(rows, data.targets, example_weights, data.layout, parts.additions, step, dropout)
@@ -79,7 +74,7 @@ def _run(
     state = _State(
         start.astype(np.float32),
         np.full(len(start), _FIRST_SQUARE, np.float32),
-        objective.base_scores(start).astype(np.float32),
+        data.base_scores(start).astype(np.float32),
         np.full(n_labels, _FIRST_SQUARE if data.has_bias else np.inf, np.float32),
         np.full(rows.size, np.inf),
         np.empty(longest + 1, np.intp),
@@ -95,7 +90,7 @@ def _run(
         for first in range(0, len(order), _BLOCK):
             _learn(job, state, order[first : first + _BLOCK], int(random.integers(1 << 62)))
         current = _apply_prior(objective, state, step / unit)
-        if objective.prior.l1 is None:  # averaging would undo its zeros
+        if objective.l1 is None:  # averaging would undo its zeros
             current -= average
             current *= 2 / (epoch + 1)  # later passes count for more
             current += average
@@ -105,34 +100,34 @@ def _run(
 
 def _apply_prior(objective: Objective, state: _State, step: float) -> Array:
     """Take one proximal step for the whole pass, and return a copy of the weights."""
-    weights, (precision, centre, l1) = state.weights, objective.prior
-    bias = objective.data.bias
+    data, weights, bias = objective.data, state.weights, objective.data.bias
 
     def shrink(part: slice, squares: Array) -> None:
-        prior = Prior(precision[part], centre[part], centre[:0] if l1 is None else l1[part])
-        _shrink(weights[part], squares, prior, step)
+        l1 = np.empty(0) if objective.l1 is None else objective.l1[part]
+        _shrink(weights[part], squares, objective.precision[part], objective.centre[part], l1, step)
 
     shrink(slice(bias.start), state.squares)
     current = weights.astype(float)
-    if objective.data.has_bias:
-        weights[bias] += state.base - objective.base_scores(current)
+    if data.has_bias:
+        weights[bias] += state.base - data.base_scores(current)
         shrink(bias, state.base_squares)
         current[bias] = weights[bias]
-        state.base[:] = objective.base_scores(current)
+        state.base[:] = data.base_scores(current)
     return current
 
 
 @kernel
-def _shrink(weights: Array, squares: Array, prior: Prior, step: float) -> None:
+def _shrink(
+    weights: Array, squares: Array, precision: Array, centre: Array, l1: Array, step: float
+) -> None:
     """weight = centre + (soft_threshold(weight, rate * l1) - centre) / (1 + rate * precision)
 
-    All are [parameter], and rate = step / sqrt(squares).
+    All are [parameter], and rate = step / sqrt(squares). `l1` may be empty.
     """
-    precision, centre, l1 = prior
     for place in range(len(weights)):
         weight, rate = weights[place], step / math.sqrt(squares[place])
-        pull = rate * l1[place] if len(l1) else 0.0  # type: ignore[arg-type, index]
-        distance = weight - min(max(weight, -pull), pull) - centre[place]
+        threshold = rate * l1[place] if len(l1) else 0.0
+        distance = weight - min(max(weight, -threshold), threshold) - centre[place]
         weights[place] = centre[place] + distance / (1 + rate * precision[place])
 
 

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels import Array, kernel
-from .curvature import Preconditioner
 from .objective import dot
 
 _MEMORY = 6  # steps that L-BFGS remembers: more save fewer steps than they cost
@@ -19,16 +18,21 @@ _EAGER, _PATIENT = 6, 30  # steps between preconditioners, which each cost two t
 _TRIES = 30  # of a line search. Each shortens the step severalfold, so the last is negligible
 _FUSSY_TRIES = 4  # after these, any step that gains enough will do
 
+Preconditioner = Callable[[Array], Array]  # multiplies by about the inverse of the Hessian
+
 
 class Problem(NamedTuple):
     """A convex function to minimise."""
 
     evaluate: Callable[[Array], tuple[float, Array]]  # its value, and the smooth part's gradient
-    preconditioner: Callable[[Array, bool], Preconditioner]  # near a point; see `curvature`
+    preconditioner: Callable[[Array, bool], Preconditioner]  # near a point; True if steps are many
     least_curvature: Array  # [parameter]: the Hessian is at least this diagonal
     l1: Array | None  # [parameter]
-    is_cheap: bool  # whether the preconditioner is the exact inverse, and costs only a few steps
-    project: Callable[[Array], None]  # removes a direction's useless components
+    is_newton: bool = False  # whether the preconditioner is the exact inverse, and is cheap
+    project: Callable[[Array], None] = lambda direction: None  # removes its useless components
+    # The function's own variables may be fewer than the model's parameters.
+    from_parameters: Callable[[Array], Array] = np.asarray
+    to_parameters: Callable[[Array], Array] = np.asarray
 
 
 class Point(NamedTuple):
@@ -131,11 +135,11 @@ def descend(
         else:
             directions, is_fresh = method(), True
         # Curvature changes most at first, and wherever the value still falls fast.
-        patience = _EAGER if problem.is_cheap else min(2 * refreshed_at + 12, _PATIENT)
+        patience = _EAGER if problem.is_newton else min(2 * refreshed_at + 12, _PATIENT)
         if is_fresh or steps >= refreshed_at + patience or point.value < refreshed_value / 4:
             precondition = problem.preconditioner(point.weights, steps > _PATIENT)
             refreshed_at, refreshed_value = steps, point.value
-            if problem.is_cheap:  # then past steps can only mislead
+            if problem.is_newton:  # then past steps can only mislead
                 directions, is_fresh = method(), True
         if better:
             yield point, precondition

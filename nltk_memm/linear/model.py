@@ -1,16 +1,68 @@
-"""A trained log-linear model."""
+"""A trained log-linear model, and what it remembers of its examples."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..kernels import Array
-from .evidence import Evidence
-from .matrix import as_matrix, as_rows
+from .data import as_matrix, as_rows
 from .parts import Parts
 from .sparse import Layout, gather, offsets
+
+
+class Evidence(NamedTuple):
+    """A summary of a model's examples, so that training can continue without them.
+
+    Logarithms are in base 2, rounded to quarters so that they take few bits in a file.
+    """
+
+    total: float  # the summed weights of all the examples
+    log_counts: Array  # [feature], float16: that of the examples that had the feature
+    log_units: Array  # [feature], float16: the size of its standard unit
+    dense_means: Array | None = None  # [feature]: its mean if it was in a dense block, or else 0
+    prior: tuple[float, str] | None = None  # the sigma of any magnitudes, and its units
+
+    @classmethod
+    def of(cls, total: float, counts: Array, units: Array, means: Array | None) -> "Evidence":
+        with np.errstate(divide="ignore"):
+            logarithms = np.log2(np.array([counts, units]))
+        log_counts, log_units = (np.round(4 * logarithms) / 4).astype(np.float16)
+        return cls(total, log_counts, log_units, means)
+
+    @property
+    def counts(self) -> Array:
+        return np.exp2(self.log_counts, dtype=float)
+
+    @property
+    def units(self) -> Array:
+        return np.exp2(self.log_units, dtype=float)
+
+    @property
+    def means(self) -> Array:
+        """[feature]: about its mean value. Sparse features are taken never to be negative."""
+        means = self.counts / self.total * self.units
+        if self.dense_means is None:
+            return means
+        return np.where(self.dense_means != 0, self.dense_means, means)
+
+    def only(self, keep: Array) -> "Evidence":
+        """For the features in the mask."""
+        means = None if self.dense_means is None else self.dense_means[keep]
+        return Evidence(self.total, self.log_counts[keep], self.log_units[keep], means, self.prior)
+
+    def renumbered(self, columns: Array, n_features: int) -> "Evidence":
+        """Among `n_features` features, where feature f is now `columns[f]`."""
+
+        def placed(values: Array, others: float) -> Array:
+            result = np.full(n_features, others, values.dtype)
+            result[columns] = values
+            return result
+
+        means = None if self.dense_means is None else placed(self.dense_means, 0)
+        logarithms = placed(self.log_counts, -np.inf), placed(self.log_units, 0)
+        return Evidence(self.total, *logarithms, means, self.prior)
 
 
 @dataclass(frozen=True)
@@ -24,7 +76,7 @@ class LinearModel:
     evidence: Evidence | None = None  # for training that continues from this model
 
     def scores(self, X: Any) -> Array:
-        """[example, label], in bits. `X` is as for `fit`, and its columns are not checked."""
+        """[example, label], in bits. `X` is as for `Dataset.of`. Its columns are not checked."""
         rows, dense, columns = matrix = as_matrix(X)
         scores = np.zeros((rows.size, self.parts.n_outputs))
         if dense.size:

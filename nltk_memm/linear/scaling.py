@@ -1,13 +1,14 @@
 """Magnitudes in standard units, which keep the solvers' arithmetic well scaled."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..kernels import Array, kernel
-from .evidence import Evidence
-from .matrix import Matrix, as_rows
+from .data import Dataset, Matrix, as_rows, choose_layout
+from .model import Evidence
 from .parts import Parts
 from .sparse import Layout, Rows
 
@@ -16,7 +17,8 @@ _OUTLIER = 7.0  # times the root mean square. By Chebyshev, under 2% of values l
 _TRIMS = 2  # the second finds the outliers that larger ones hid from the first
 _WIDEST = 1e12  # units: values are kept within this, so that sums of their squares stay finite
 _ROUNDING = 500  # epsilons: a feature that varies by less is constant, but for rounding errors
-_BLOCK_AS_WORDS = 8  # the squared length that did best for word vectors in a tagger
+_BLOCK_AS_WORDS = 8  # for AdaGrad, the dense block counts for at most so many words
+_NARROW_BLOCK = 250  # weights: so few that the zeros of a dense block cost little
 _FEW = 5  # fewer small values than this are no evidence of a small unit
 
 
@@ -47,23 +49,60 @@ class Units(NamedTuple):
         return parts.to_labels(by_output.astype(float)[np.newaxis])[0]
 
 
-def standardise(
-    matrix: Matrix,
-    n_features: int,
-    centre: bool,
-    ties: Array | None,
-    alike: bool,
-    old: Evidence | None,
-) -> tuple[Matrix, Units]:
+class Scaled(NamedTuple):
+    """A dataset as the solvers see it."""
+
+    dataset: Dataset  # in the `units`, with its frequent magnitudes in the dense block
+    layout: Layout
+    units: Units
+    standard: Array  # [feature]: the raw size of its standard unit, which is nearly always `scale`
+    evidence: Evidence
+
+
+def in_standard_units(
+    dataset: Dataset, alike: bool, for_adagrad: bool, old: Evidence | None = None
+) -> Scaled:
+    """Gather the dense block, and change to standard units. See `_standardise` for the options."""
+    matrix = dataset.matrix
+    if matrix.has_values and dataset.ties is None:
+        matrix = matrix.with_dense(_for_dense_block(dataset))
+    matrix, units = _standardise(replace(dataset, matrix=matrix), alike, old)
+    standard, weights = units.scale, dataset.weights
+    counts, means = dataset.counts * weights.mean(), _dense_means(matrix, units)
+    evidence = Evidence.of(float(weights.sum()), counts, standard, means)
+    if for_adagrad:
+        matrix, units = _shorten_block(matrix, units)
+    dataset = replace(dataset, matrix=matrix)
+    return Scaled(dataset, dataset.layout or choose_layout(dataset), units, standard, evidence)
+
+
+def _for_dense_block(dataset: Dataset) -> Array:
+    """A mask of the magnitudes to multiply by BLAS and to whiten."""
+    magnitudes, n_outputs = dataset.magnitudes, dataset.parts.n_outputs
+    shares = dataset.counts / dataset.matrix.size
+    frequent = magnitudes & (shares >= 1 / 8)  # from here BLAS is faster, in spite of the zeros
+    if magnitudes.sum() * n_outputs <= _NARROW_BLOCK:
+        chosen = magnitudes & (shares >= 0.01)
+    elif shares[frequent].sum() >= 0.8 * shares[magnitudes].sum():
+        chosen = frequent
+    else:  # as in tf-idf, whose words are best learnt together
+        chosen = magnitudes & (shares >= 0.95)
+    if dataset.layout:
+        chosen &= np.diff(dataset.layout.starts) == n_outputs
+    return chosen
+
+
+def _standardise(dataset: Dataset, alike: bool, old: Evidence | None) -> tuple[Matrix, Units]:
     """Divide each feature by the root mean square of its nonzero values, outliers apart.
 
-    Features of 0 and 1 stay as they are. With `centre`, which takes a bias to make up for it, the
+    Features of 0 and 1 stay as they are. Where a bias can make up for it, the
     dense block is first measured from its medians. Features with tied weights share a unit.
     With `alike`, so do sparse features of about the same size: AdaGrad's steps, which are alike
     in standard units, then suit a prior in raw ones. The block keeps the means and units of any
     `old` examples, since a few new ones say little of those.
     """
-    rows, dense, columns = matrix
+    rows, dense, columns = dataset.matrix
+    n_features, centre, ties = dataset.n_features, dataset.has_bias, dataset.ties
     origin, scale = np.zeros(n_features), np.ones(n_features)
     if len(rows.values):
         groups = np.arange(n_features) if ties is None else ties
@@ -87,7 +126,7 @@ def standardise(
     return Matrix(rows, dense, columns), Units(origin, scale)
 
 
-def dense_means(standard: Matrix, units: Units) -> Array | None:
+def _dense_means(standard: Matrix, units: Units) -> Array | None:
     """[feature]: the raw mean, outliers apart, of each in the dense block, and 0 for the others."""
     if not standard.dense.size:
         return None
@@ -96,7 +135,7 @@ def dense_means(standard: Matrix, units: Units) -> Array | None:
     return units.origin + means * units.scale
 
 
-def shorten_block(matrix: Matrix, units: Units) -> tuple[Matrix, Units]:
+def _shorten_block(matrix: Matrix, units: Units) -> tuple[Matrix, Units]:
     """For AdaGrad, whose steps grow with the values: a long vector must not drown the words."""
     factor = math.sqrt(len(matrix.dense_columns) / _BLOCK_AS_WORDS)
     if factor <= 1:

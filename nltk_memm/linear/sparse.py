@@ -38,6 +38,12 @@ class Rows(NamedTuple):
         values = self.values[entries] if len(self.values) else ONES
         return Rows(offsets(entries)[self.starts], self.columns[entries], values)
 
+    def to_dense(self, n_columns: int) -> Array:
+        """The same as an array of [example, column]."""
+        dense = np.zeros((self.size, n_columns))
+        dense[self.examples(), self.columns] = self.explicit_values()
+        return dense
+
 
 NO_ROWS = Rows(np.zeros(1, np.uint64), np.empty(0, np.uint32))
 
@@ -74,11 +80,8 @@ class Layout(NamedTuple):
         """The weights of some features, as a dense array of [feature, output]."""
         starts = self.starts[columns].astype(np.intp)
         ends = offsets(self.starts[columns + 1] - starts).astype(np.intp)
-        features = owners(ends)
-        places = np.arange(len(features)) + (starts - ends[:-1])[features]
-        block = np.zeros((len(columns), n_outputs))
-        block[features, self.outputs[places]] = weights[places]
-        return block
+        places = np.arange(ends[-1]) + (starts - ends[:-1])[owners(ends)]
+        return Rows(ends, self.outputs[places], weights[places]).to_dense(n_outputs)
 
 
 def offsets(lengths: Array) -> Array:

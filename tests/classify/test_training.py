@@ -13,7 +13,7 @@ from nltk.classify import apply_features
 
 from nltk_memm import MaxentClassifier
 from nltk_memm.classify import training
-from nltk_memm.linear.training_set import TrainingSet
+from nltk_memm.linear.objective import TrainingSet
 
 train = MaxentClassifier.train
 

@@ -12,7 +12,7 @@ from nltk import corpus
 
 from nltk_memm import MaxentClassifier, MEMMChunker, MEMMTagger
 from nltk_memm.cli import main
-from nltk_memm.linear import adagrad, solve
+from nltk_memm.linear import adagrad, optimize
 from nltk_memm.tag.evaluation import evaluate
 
 UPOS = {"DT": "DET", "JJ": "ADJ", "NN": "NOUN", "VB": "VERB", "IN": "ADP", ".": "PUNCT"}
@@ -234,7 +234,7 @@ def test_ctrl_c_keeps_the_old_model(cli, tagger, monkeypatch):
     def interrupt(*args, **options):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(solve, "descend", interrupt)
+    monkeypatch.setattr(optimize, "descend", interrupt)
     before = Path("pos.memm").read_bytes()
     result = CliRunner().invoke(main, ["train", "train.txt", "-o", "pos.memm", "--algorithm", "cg"])
     assert (result.exit_code, result.stderr.split()[-1]) == (1, "Aborted!")

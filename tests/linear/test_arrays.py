@@ -58,7 +58,7 @@ def test_features_move_between_the_rows_and_the_block_unchanged(first, second):
 
 
 @pytest.mark.parametrize("bias", [True, False])
-@pytest.mark.parametrize("n_labels", [2, 3, 60])  # a difference, the exact Hessian, a covariance
+@pytest.mark.parametrize("n_labels", [2, 3, 60])  # a difference, few labels, many
 def test_the_gradient_is_zero_at_the_model(n_labels, bias):
     X, y = examples(n_labels=n_labels, size=1500)
     example_weights = np.random.default_rng(0).random(len(y))

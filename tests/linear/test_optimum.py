@@ -94,7 +94,7 @@ def test_the_gradient_matches_finite_differences(kind, algorithm, n_labels, seed
         patch.setattr(fitting, "solve", spy)
         examples, example_weights = make_examples(kind, n_labels, 30, seed), random.random(30)
         train(examples, algorithm, example_weights=example_weights, max_iter=0)
-    size = len(objectives[0].prior.centre)
+    size = len(objectives[0].centre)
     evaluate, weights = objectives[0].evaluate, random.normal(size=size)
     steps = 1e-5 * np.eye(size)
     slopes = [(evaluate(weights + h)[0] - evaluate(weights - h)[0]) / 2e-5 for h in steps]

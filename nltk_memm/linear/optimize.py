@@ -1,7 +1,7 @@
 """Minimising an objective: the warm start, the stopping rule and the record of what happened."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -10,23 +10,31 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels import Array, kernel
-from . import adagrad, whitening
-from .curvature import Preconditioner, least_curvature, preconditioner
-from .descent import LBFGS, ConjugateGradients, Method, Point, Problem, descend, visit
-from .objective import Objective, dot
-from .training_set import TrainingSet
-from .tying import shared_means, tied
+from . import adagrad
+from .descent import (
+    LBFGS,
+    ConjugateGradients,
+    Method,
+    Point,
+    Preconditioner,
+    Problem,
+    descend,
+    visit,
+)
+from .objective import Objective, TrainingSet, dot
+from .precondition import least_curvature, preconditioner
+from .reduce import Contrast, Tied
 
 METHODS: dict[str, Method] = {"lbfgs": LBFGS, "cg": ConjugateGradients}
-Progress = Callable[[float], object]  # hears the objective after each step
 
 _LOOSEST = 3e-3  # tolerance: it leaves the held-out log loss within about 1% of the optimum's
 _TIGHTEST = 1e-11  # near the rounding error of a sum of losses
 _FEW_FEATURES = 64  # so few that many examples are alike
 _SLACK = 6  # the bound on what is left to gain is rarely within this factor of the truth
+_MOST_FOR_NEWTON = 250  # features: so few that their Hessian costs only a few steps
 _MAX_STEPS = 1000
 _WARM_EPOCHS = 4  # of AdaGrad. Each saves more than it costs, as it skips the examples learnt
-_WARM_STEPS = 7  # stand in for those where AdaGrad cannot run
+_WARM_STEPS = 7  # stand in for those where AdaGrad is no help
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,10 @@ class Solver:
     tolerance: float | None = None  # the share of the loss that may be left to gain
     dropout: float = 0.0  # for AdaGrad
 
+    @property
+    def is_adagrad(self) -> bool:
+        return self.algorithm == "adagrad"
+
 
 class Solution(NamedTuple):
     weights: Array
@@ -44,67 +56,59 @@ class Solution(NamedTuple):
     stop: str  # "converged", "max_iter", "stalled", "levelled off" or "interrupted"
 
 
-def solve(
-    objective: Objective,
-    start: Array,
-    solver: Solver,
-    progress: Progress,
-    ties: Array | None = None,
-    nearby: Array | None = None,
-) -> Solution:
-    """Descend from `start`, and never end above it. Ctrl-C gives the best weights so far.
+def solve(objective: Objective, solver: Solver, nearby: Array | None = None) -> Iterator[Solution]:
+    """Yield each step from the prior's centre. The last one has the reason for stopping.
 
     The weights of a `nearby` problem take the place of the warm start.
     """
-    if solver.algorithm != "adagrad":
-        solutions = _descent(objective, start, solver, ties, nearby)
-    elif ties is None and adagrad.applies_to(objective):
-        solutions = _passes(objective, start if nearby is None else nearby, solver)
-    else:
+    if not solver.is_adagrad:
+        return _descent(objective, solver, nearby)
+    if not _suits_adagrad(objective.data):
         raise ValueError("adagrad cannot train this encoding: use 'lbfgs' or 'cg'")
-    best = Solution(start, np.inf, 0, "interrupted")
-    try:
-        for best in solutions:
-            progress(best.objective)
-    except KeyboardInterrupt:
-        best = best._replace(stop="interrupted")
-    if solver.algorithm == "adagrad" or best.stop == "interrupted":  # passes only estimate it
-        values = objective.value(best.weights), objective.value(start)
-        weights = best.weights if values[0] <= values[1] else start
-        best = best._replace(weights=weights, objective=min(values[1], values[0]))
-    return best
+    return _passes(objective, objective.centre if nearby is None else nearby, solver)
 
 
-def _descent(
-    objective: Objective, start: Array, solver: Solver, ties: Array | None, nearby: Array | None
-) -> Iterator[Solution]:
-    """Yield each step of L-BFGS or CG, with the reason for stopping if it is the last."""
-    data, weights, uncounted = objective.data, start, 0
+def verified(objective: Objective, solution: Solution) -> Solution:
+    """With its true value, which AdaGrad only estimates; or the start, if that is better."""
+    value, at_start = objective.value(solution.weights), objective.value(objective.centre)
+    if value <= at_start:
+        return solution._replace(objective=value)
+    return solution._replace(weights=objective.centre, objective=at_start)
+
+
+def _suits_adagrad(data: TrainingSet) -> bool:
+    """Features that were folded into the base can only move if a bias makes up for them."""
+    return not isinstance(data, Tied) and (data.has_bias or not len(data.base.columns))
+
+
+def _descent(objective: Objective, solver: Solver, nearby: Array | None) -> Iterator[Solution]:
+    """Yield each step of L-BFGS or CG."""
+    data, start = objective.data, objective.centre
     limit = _MAX_STEPS if solver.max_iter is None else solver.max_iter
     tolerance = _default_tolerance(data) if solver.tolerance is None else solver.tolerance
     # With many labels a step mostly waits for weights, and a loose tolerance needs few digits.
     if tolerance >= 1e-3 and data.parts.n_outputs >= 10 and len(start) > 100_000:
         objective = replace(objective, dtype=np.float32)
     problem = _problem(objective)
+
+    weights, uncounted = start, 0
     is_sparse = len(data.rows.columns) > data.dense.size  # AdaGrad does not see the block
     if nearby is not None:
         weights = nearby
-    elif is_sparse and ties is None and adagrad.applies_to(objective):
+    elif is_sparse and data.n_labels > 2 and _suits_adagrad(data):
         for weights, loss in islice(adagrad.epochs(objective, start, 0.0), _WARM_EPOCHS):
             yield Solution(weights, loss, 0, "max_iter")
         problem.project(step_taken := weights - start)
         weights = start + step_taken
     else:
         uncounted = _WARM_STEPS
-    if ties is not None:
-        problem = tied(problem, ties)
-    point = visit(problem, weights if ties is None else shared_means(weights, ties))
+    point = visit(problem, problem.from_parameters(weights))
     if weights is not start and not point.value < objective.value(start):  # it diverged
-        point = visit(problem, start)
+        point = visit(problem, problem.from_parameters(start))
 
     iterates = descend(problem, point, METHODS[solver.algorithm])
     for step, (point, precondition) in enumerate(iterates, -uncounted):
-        weights = point.weights if ties is None else point.weights[ties]
+        weights = problem.to_parameters(point.weights)
         solution = Solution(weights, point.value, max(step, 0), "max_iter")
         loss = point.value - objective.penalty(weights)
         is_within = partial(_is_near_optimum, objective, loss, problem, point, precondition)
@@ -135,20 +139,26 @@ def _passes(objective: Objective, start: Array, solver: Solver) -> Iterator[Solu
 
 
 def _problem(objective: Objective) -> Problem:
-    data, l1 = objective.data, objective.prior.l1
+    data, l1 = objective.data, objective.l1
     # Adding the same to a feature's weight for every label changes no probability, so under a
     # Gaussian prior the optimum has none of that. The preconditioner does not know it. With an
     # L1 penalty, this holds for the bias alone.
     rows = data.full_rows if l1 is None else data.full_rows[data.full_rows == data.bias.start]
-    project = partial(_centre_rows, rows, data.n_labels)
-    precondition = partial(preconditioner, objective)
-    least, is_cheap = least_curvature(objective), _has_exact_hessian(data)
-    return Problem(objective.evaluate, precondition, least, l1, is_cheap, project)
+    problem = Problem(
+        objective.evaluate,
+        partial(preconditioner, objective),
+        least_curvature(objective),
+        l1,
+        is_newton=_is_newton(data),
+        project=partial(_centre_rows, rows, data.n_labels),
+    )
+    return data.over_shared_weights(problem) if isinstance(data, Tied) else problem
 
 
-def _has_exact_hessian(data: TrainingSet) -> bool:
-    is_small = data.dense_places.size <= whitening.MOST_EXACT and not data.parts.are_shared
-    return is_small and data.dense.size > 0 and not len(data.rows.columns)
+def _is_newton(data: TrainingSet) -> bool:
+    """With two labels and only a dense block, the preconditioner leaves nothing out."""
+    is_small = 0 < data.dense.shape[1] <= _MOST_FOR_NEWTON
+    return isinstance(data, Contrast) and is_small and not len(data.rows.columns)
 
 
 @kernel
@@ -185,7 +195,7 @@ def _is_near_optimum(
 
 
 def _default_tolerance(data: TrainingSet) -> float:
-    if _has_exact_hessian(data):  # each step then doubles the number of right digits
+    if _is_newton(data):  # each step then doubles the number of right digits
         return _TIGHTEST
     # Where many examples are alike, one near tie may decide them all.
     are_empty = np.diff(data.rows.starts) == 0
