@@ -107,7 +107,10 @@ class MEMMTagger(Saveable, TaggerI):
             detector, extra, order = inherit(initial._decoder, detector, extra, order)
             named = initial._columns.continuing(named.names)
         check_features(detector, extra, lexicons, order)
-        order = int(order) if order is not None else None if detector else 2
+        if order is not None:
+            order = int(order)
+        elif not detector:
+            order = 2
         check_beam(order, beam)  # before training, not after
 
         sentences, tags = split_tagged(tagged_sents)

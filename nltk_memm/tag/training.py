@@ -35,11 +35,11 @@ from .features.text import sentence_words, split_tokens
 from .search import Decoder
 from .sentences import Tokens, check_kind, count_positions, kind_of, word_of
 
-_DROPOUT = 0.15
+_DROPOUT = 0.15  # the share of an example's features that AdaGrad leaves out
 _SIGMA = 2.0  # with dropout, a narrower prior leaves the tagger less sure than it should be
 _KEYWORDS = "feature_detector", "extra_features", "lexicons", "columns", "initial", "order", "beam"
 _MANY_NEW = 0.1  # of the tokens: English treebanks have about 6%, and a Turkish one 25%
-_FAINT_SHARE = 0.005  # of the weights' whole effect: about half of the weights make it up
+_FAINT_SHARE = 0.005  # of the weights' total effect, which the fainter half or so add up to
 
 
 @dataclass(frozen=True)
