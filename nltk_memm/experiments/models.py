@@ -17,10 +17,11 @@ from ..classify.classifier import MaxentClassifier
 from ..classify.featuresets import Featureset
 from ..classify.labels import example_place, in_stable_order, number_labels
 from ..classify.model import tie_order
-from ..classify.training import dataset_of
+from ..classify.options import parse_options
+from ..classify.training import dataset_of, learn
 from ..classify.vectorizer import Collector, FeatureIndex
 from ..kernels import Array
-from ..linear import as_rows, fit
+from ..linear import as_rows
 from .checks import some_of
 from .outcomes import Outcome, Setting
 from .splits import Split
@@ -99,9 +100,10 @@ def _maxent(trial: Trial) -> Iterator[list[Any]]:
     test = _to_scipy(FeatureIndex(features).encode(trial.test, example_place), len(features))
     labels = in_stable_order(trial.labels)
     targets = number_labels(trial.labels, labels, example_place)
+    defaults = parse_options({}, others=())
     for columns in _columns([name for name, _ in features], trial.selections):
         chosen = [features[column] for column in columns]
-        model, _ = fit(dataset_of(train[:, columns], targets, chosen))
+        model, _ = learn(dataset_of(train[:, columns], targets, chosen), labels, defaults)
         yield _best(model.scores(test[:, columns]), labels)
 
 
