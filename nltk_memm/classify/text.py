@@ -26,7 +26,7 @@ from .options import Options, parse_options
 from .saving import array_in, model_from_state, model_to_state, training_in
 from .scores import Evaluation, evaluate
 from .terms import TermIndex, count_terms, find_terms, map_batches
-from .text_training import Texts, fit_calibrated
+from .text_training import STEPS, Texts, fit_calibrated
 from .text_weighting import weigh
 from .training import weights_of_examples
 from .vectorizer import FeatureIndex
@@ -37,7 +37,6 @@ KIND = "text classifier"
 # Texts have unit length, so a term's value is small and its weight must be large.
 _SIGMA = 15.0
 _SIGMAS = [2.0, 5.0, _SIGMA, 40.0]  # those that "auto" tries
-_STEPS = 15  # at that sigma, later ones change neither the accuracy nor the log loss on new texts
 _MANY_TERMS = 1_000_000  # beyond this, those of a single text are most of the model, and add little
 _OPTIONS = {
     "labels", "class_weights", "example_weights", "count_cutoff",
@@ -210,7 +209,7 @@ def _settings(options: dict[str, Any], trace: int, sigma: float | str | None) ->
     if not sigma or sigma == "auto":
         sigma = _SIGMA
         if not (given.get("l1") or given.keys() & {"algorithm", "tolerance"}):
-            given.setdefault("max_iter", _STEPS)
+            given.setdefault("max_iter", STEPS)
     return parse_options({**given, "trace": trace, "gaussian_prior_sigma": sigma}, others=())
 
 

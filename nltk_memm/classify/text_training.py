@@ -16,7 +16,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from ..kernels import Array
-from ..linear import LinearModel, Rows, Training, all_or_nothing
+from ..linear import LinearModel, Rows, Solver, Training, all_or_nothing
 from ..linear.softmax import LN2
 from ..linear.sparse import offsets
 from .options import Options
@@ -24,6 +24,8 @@ from .singletons import learn_sparse
 from .terms import UNKNOWN
 from .text_weighting import choose_scales, weigh
 
+STEPS = 15  # by default: later ones change neither the accuracy nor the log loss on new texts
+_HURRIED_STEPS = 6  # in their place, for the trials of a large set
 _FOLDS = 5
 _ENOUGH_HELD_OUT = 400  # texts besides those of the commonest label, which alone tell little
 _MOST_HELD_OUT = 2000  # texts, for one trial
@@ -146,28 +148,27 @@ def _safe_pull(texts: Texts, fit: Fit) -> float:
 def _hold_out(texts: Texts, options: Options, cutoff: int, thorough: bool) -> HeldOut:
     """The scores that trial models give to texts that they did not learn from.
 
-    Unless `thorough`, the trials of a large set learn from less of it, as the factor is much the
-    same.
+    Unless `thorough`, the trials of a large set learn from less of it and in fewer steps, as the
+    factor is much the same.
     """
     originals = _originals(texts)
-    share = 1 - 1 / _FOLDS if thorough else _share_to_learn(texts)
+    cheap_share = _CHEAP_WORK / max(len(texts.counts.columns) * len(texts.labels), 1)
+    needed_share = max(_FEWEST, _FEWEST_PER_LABEL * len(texts.labels)) / len(texts.targets)
+    share, solver = 1 - 1 / _FOLDS, options.solver
+    if not thorough:
+        share = min(max(cheap_share, needed_share, 1 / _FOLDS), share)
+        if cheap_share < 1 / _FOLDS and solver == Solver("lbfgs", STEPS) and not options.penalty.l1:
+            solver = replace(solver, max_iter=_HURRIED_STEPS)
     unit = texts.weights.sum() / len(np.unique(originals))  # copies are no more evidence
     parts = [HeldOut(np.empty((0, len(texts.labels))), texts.targets[:0], texts.weights[:0])]
     for learnt, judged in _splits(texts, originals, share):
         stays = (part := texts.only(learnt)).common_terms(cutoff)
-        scales, linear, _ = part.knowing(stays).fit(replace(options, trace=0))
+        scales, linear, _ = part.knowing(stays).fit(replace(options, solver=solver, trace=0))
         part = texts.only(judged).knowing(stays)
         parts.append(
             HeldOut(linear.scores(part.weighed(scales)), part.targets, part.weights / unit)
         )
     return HeldOut(*map(np.concatenate, zip(*parts)))
-
-
-def _share_to_learn(texts: Texts) -> float:
-    n_labels = len(texts.labels)
-    cheap = _CHEAP_WORK / max(len(texts.counts.columns) * n_labels, 1)
-    needed = max(_FEWEST, _FEWEST_PER_LABEL * n_labels) / len(texts.targets)
-    return min(max(cheap, needed, 1 / _FOLDS), 1 - 1 / _FOLDS)
 
 
 def _originals(texts: Texts) -> Array:

@@ -1,8 +1,8 @@
 """How much each term of a text counts: tf-idf, sharpened by what the term says about the label.
 
 A term that a text has n times gets the value (1 + ln n) * scale, and each text's values are then
-brought to unit length. The constants were chosen on development parts of ten sets of labelled
-texts, from first names to whole documents, in English, Turkish and Chinese.
+brought to unit length. The constants suit development sets that range from first names to whole
+documents, in English, Turkish and Chinese.
 """
 
 import math
