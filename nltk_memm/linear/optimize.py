@@ -34,7 +34,7 @@ _SLACK = 6  # the bound on what is left to gain is rarely within this factor of 
 _MOST_FOR_NEWTON = 250  # features: so few that their Hessian costs only a few steps
 _MAX_STEPS = 1000
 _WARM_EPOCHS = 4  # of AdaGrad. Each saves more than it costs, as it skips the examples learnt
-_WARM_STEPS = 7  # stand in for those where AdaGrad is no help
+_WARM_STEPS = 7  # stand in for those where AdaGrad cannot run
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def _descent(objective: Objective, solver: Solver, nearby: Array | None) -> Iter
     is_sparse = len(data.rows.columns) > data.dense.size  # AdaGrad does not see the block
     if nearby is not None:
         weights = nearby
-    elif is_sparse and data.n_labels > 2 and _suits_adagrad(data):
+    elif is_sparse and _suits_adagrad(data):
         for weights, loss in islice(adagrad.epochs(objective, start, 0.0), _WARM_EPOCHS):
             yield Solution(weights, loss, 0, "max_iter")
         problem.project(step_taken := weights - start)
