@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels import Array, inline, kernel, prefetch
-from ..linear import LinearModel, Matrix, Parts, Rows
+from ..linear import Layout, LinearModel, Matrix, Parts, Rows
 from ..linear.parts import add_up
 from ..linear.simd import sum_rows
+from ..linear.sparse import offsets
 from .hashing import first_slot, hash_table, lookup
 from .lattice import (
     BEST,
@@ -44,6 +45,7 @@ NO_SCORES = np.empty((0, 0))
 
 _LOOK_AHEAD = 2  # positions: about as long as memory takes to answer
 _LOW_HALF = 0xFFFFFFFF
+_LANES = 10  # about so many weights of a full row are summed in the time of one of a sparse row
 
 
 class Scorer(NamedTuple):
@@ -66,13 +68,14 @@ class Scorer(NamedTuple):
         cls, templates: Templates, keys: Array, model: LinearModel, tag_ids: Array, words: Array
     ) -> "Scorer":
         """The `keys` are the model's last features. `words` is the text to sum scores for."""
-        starts = model.layout.starts[-len(keys) - 1 :].astype(np.int64)
+        layout, weights = _filled(model)
+        starts = layout.starts[-len(keys) - 1 :].astype(np.int64)
         scorer = cls(
             templates.readers,
             templates.groups,
             hash_table(keys, starts[:-1] << 32 | np.diff(starts)),
-            model.layout.outputs,
-            model.weights,
+            layout.outputs,
+            weights,
             model.bias,
             model.parts.additions,
             tag_ids,
@@ -151,6 +154,19 @@ def output_scores(model: LinearModel, rows: Matrix | Rows) -> Array:
     """[example, output], without the bias."""
     n_outputs = model.parts.n_outputs
     return replace(model, parts=Parts.plain(n_outputs), bias=np.zeros(n_outputs)).scores(rows)
+
+
+def _filled(model: LinearModel) -> tuple[Layout, Array]:
+    """The weights, with zeros added to each row that is then quicker to sum as a full one."""
+    old, n_outputs = model.layout, model.parts.n_outputs
+    owners, old_lengths = old.columns(), np.diff(old.starts)
+    is_full = old_lengths > 1 + n_outputs // _LANES
+    starts = offsets(np.where(is_full, n_outputs, old_lengths)).astype(np.intp)
+    ranks = np.arange(len(owners)) - old.starts[owners]
+    places = starts[owners] + np.where(is_full[owners], old.outputs, ranks)
+    outputs, weights = np.zeros(starts[-1], np.uint32), np.zeros(starts[-1])
+    outputs[places], weights[places] = old.outputs, model.weights
+    return Layout(starts, outputs), weights
 
 
 def _favourites(model: LinearModel, own_scores: Array) -> tuple[Array, Array]:
