@@ -5,7 +5,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pytest
 
 from nltk_memm import MaxentClassifier
 
@@ -47,18 +46,19 @@ def test_eight_threads_share_one_model(examples, featuresets, probabilities):
         sys.setswitchinterval(interval)
 
 
-@pytest.mark.parametrize("method", ["fork", "spawn"])
-def test_other_processes_use_and_train_models(method, run_script):
-    if method not in multiprocessing.get_all_start_methods():
-        pytest.skip(f"this system cannot {method}")
+def test_other_processes_use_and_train_models(run_script):
+    methods = sorted({"fork", "spawn"}.intersection(multiprocessing.get_all_start_methods()))
     main = f"""
 if __name__ == "__main__":
     classifier = train()
-    with multiprocessing.get_context({method!r}).Pool(1) as pool:
-        print(pool.apply(answers, [classifier]) == answers(classifier))
-        print(answers(pool.apply(train)) == answers(classifier))
+    for method in {methods}:
+        with multiprocessing.get_context(method).Pool(1) as pool:
+            uses = pool.apply(answers, [classifier]) == answers(classifier)
+            trains = answers(pool.apply(train)) == answers(classifier)
+        print(method, uses, trains)
 """
-    assert run_script(SCRIPT + main, NUMBA_NUM_THREADS="2").split() == ["True", "True"]
+    lines = run_script(SCRIPT + main, NUMBA_NUM_THREADS="2").splitlines()
+    assert lines == [f"{method} True True" for method in methods]
 
 
 def test_model_files_are_the_same_for_any_hash_seed_and_number_of_threads(run_script):
