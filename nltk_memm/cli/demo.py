@@ -11,13 +11,13 @@ from nltk.classify import accuracy
 
 from ..classify.classifier import MaxentClassifier
 from ..corpus import corpora, read_tagged
-from ..corpus.tokenizing import tokenize
 from ..english import pos_tag
 from ..experiments import features
 from ..experiments.instances import instances
 from ..experiments.others import labelled_names, name_examples
 from ..tag.evaluation import evaluate
 from ..tag.tagger import MEMMTagger
+from ..tag.tokenizing import tokenize
 from .io import print_report
 
 _SAMPLE = Path(__file__).with_name("sample")

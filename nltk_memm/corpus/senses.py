@@ -10,8 +10,8 @@ from typing import Any
 from nltk.corpus.reader.senseval import SensevalInstance
 
 from ..storage import Source
+from ..tag.tokenizing import tokenize
 from .texts import TextTable, Wanted
-from .tokenizing import tokenize
 
 Token = str | tuple[str, str]
 Splitter = Callable[[str], list[Any]]

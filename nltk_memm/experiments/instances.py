@@ -10,8 +10,8 @@ from nltk.corpus.reader.senseval import SensevalInstance
 from ..checks import brief, is_listable
 from ..corpus import corpora
 from ..corpus.senses import parse_senseval, read_senses
-from ..corpus.tokenizing import tokenize
 from ..storage import FilePath, Source
+from ..tag.tokenizing import tokenize
 from . import features
 from .checks import some_of
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ...storage import NeedsSetting
+from ...tag.tokenizing import Knows
 from ..layout import Layout
-from ..tokenizing import Knows
 from .columns import TableRows
 from .conllu import Conllu
 from .inline import Inline

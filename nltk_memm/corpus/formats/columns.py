@@ -7,10 +7,10 @@ from typing import Any
 
 from ...storage.source import TOKEN_LIMIT
 from ...tag.spans import parse_tag
+from ...tag.tokenizing import Knows
 from ..evidence import DOCUMENT_START, count_in, may_be_comment
 from ..layout import Layout
 from ..tables import SPACES
-from ..tokenizing import Knows
 from .sentence import Sentence, Tagging
 
 Records = Iterator[tuple[int, str]]  # each after its line number

@@ -8,9 +8,9 @@ from itertools import repeat
 from typing import Any
 
 from ...tag.columns import BLANK
+from ...tag.tokenizing import Knows
 from ..headers import DECLARATION
 from ..layout import Layout
-from ..tokenizing import Knows
 from .sentence import Sentence, Tagging, blocks
 
 _OTHER_ID = re.compile(r"\d+[-.]\d+")  # of a multiword range or an empty node

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from ...tag.columns import BLANK, LEMMA
+from ...tag.tokenizing import Knows
 from ..layout import CONFIDENCE, Layout
-from ..tokenizing import Knows
 from .sentence import Sentence, Tagging, blocks, slashed
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from ...tag.tokenizing import Knows, Span, sentence_ends, token_spans, tokenize
 from ..layout import Layout
-from ..tokenizing import Knows, Span, sentence_ends, token_spans, tokenize
 from .sentence import Sentence, Tagging, slashed
 
 _PASSAGE = 1 << 14  # characters to search for sentences at once, if no blank line comes first

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from ...storage import Source
 from ...storage.source import TOKEN_LIMIT
 from ...tag.columns import BLANK, FEATS, LEMMA
+from ...tag.tokenizing import Knows, Span
 from ..headers import role_of
 from ..layout import Layout
 from ..settings import FIELDS
-from ..tokenizing import Knows, Span
 
 
 class Tagging(NamedTuple):

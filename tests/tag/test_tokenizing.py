@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nltk.tokenize import NLTKWordTokenizer
 
-from nltk_memm.corpus.tokenizing import sentence_ends, token_spans, tokenize
+from nltk_memm.tag.tokenizing import sentence_ends, token_spans, tokenize
 
 ORDINARY = [
     '"I can\'t," said Mr. O\'Neil (aged 40), "but you\'re gonna."',
