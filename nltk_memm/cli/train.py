@@ -9,7 +9,7 @@ from ..classify.text import TextClassifier
 from ..corpus.formats import read
 from ..corpus.layout import layout_of
 from ..corpus.settings import ColumnName, Settings
-from ..corpus.texts import Wanted, is_json_lines
+from ..corpus.texts import Wanted, format_of
 from ..corpus.training import TrainingText
 from ..storage import NeedsSetting, Source
 from ..tag.features.lexicon import Lexicon
@@ -157,7 +157,7 @@ def _holds_texts(files: Input, wanted: Wanted) -> bool:
     if files.corpus or files.format or files.word_column or files.pos_column or files.tag_column:
         return False
     first = files.sources[0]
-    return is_json_lines(first) or layout_of(first, Settings()).format == "texts"
+    return bool(format_of(first)) or layout_of(first, Settings()).format == "texts"
 
 
 def _train_texts(files: Input, wanted: Wanted, output: str, quiet: bool, **options: Any) -> None:

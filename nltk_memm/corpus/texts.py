@@ -7,6 +7,7 @@ import reprlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..classify.featuresets import is_blank
@@ -25,6 +26,7 @@ _NAMES = {
 }
 _ROW_NUMBERS = re.compile(r"|id|idx|index|.*[ _]id|unnamed: \d+")
 _SAMPLE = 200  # rows: enough to tell labels from texts
+_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__([^\s,;]+)(?!\S)")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 Row = Any  # a list of cells, or a JSON object
@@ -43,12 +45,12 @@ class TextTable:
     """A file's rows, which can be read once, and where their texts and labels are."""
 
     def __init__(self, source: Source, wanted: Wanted, format: str | None = None) -> None:
-        self.source, self.format = source, format or _format_of(source, wanted)
+        self.source, self.format = source, format or _plain_format(source, wanted)
         self.header: list[str] | None = None
         self.delimiter = "\t"
         self.rows: Iterator[tuple[int, Row]]  # each after the number of its first line
         if self.format == "jsonl":
-            self.rows = _json_rows(source)
+            self.rows = json_rows(source)
         elif self.format == "table":
             self._open_table(wanted)
         else:
@@ -121,10 +123,16 @@ def as_text(cell: Any) -> Any:
     return f"'{cell}" if is_formula and not _NUMBER.fullmatch(cell) else cell
 
 
-def is_json_lines(source: Source) -> bool:
-    """Whether its name or its first line says so."""
+def format_of(source: Source) -> str | None:
+    """The format, if it is one that shows itself: "folder", "jsonl" or "fasttext"."""
+    if source.path != "-" and Path(source.path).is_dir():
+        return "folder"
     first = next(filter(str.strip, source.head), "")
-    return source.suffix in (".jsonl", ".ndjson") or bool(re.match(r'\s*\{\s*"', first))
+    if source.suffix in (".jsonl", ".ndjson") or re.match(r'\s*\{\s*"', first):
+        return "jsonl"
+    if source.suffix != ".csv" and _FASTTEXT_LABEL.search(first):
+        return "fasttext"
+    return None
 
 
 class _Lines:
@@ -137,9 +145,9 @@ class _Lines:
         self.written.append(line.removesuffix("\r\n") + "\n")
 
 
-def _format_of(source: Source, wanted: Wanted) -> str:
+def _plain_format(source: Source, wanted: Wanted) -> str:
     """Commas in plain texts are no evidence of a table, so only a name or a header shows one."""
-    if is_json_lines(source):
+    if format_of(source) == "jsonl":
         return "jsonl"
     if wanted.needs_labels or wanted.text_column or source.suffix in (".csv", ".tsv"):
         return "table"
@@ -148,7 +156,8 @@ def _format_of(source: Source, wanted: Wanted) -> str:
     return "table" if has_header and len(cells) > 1 else "lines"
 
 
-def _json_rows(source: Source) -> Iterator[tuple[int, Row]]:
+def json_rows(source: Source) -> Iterator[tuple[int, Row]]:
+    """The object on each line of JSON Lines, after the line's number."""
     for number, line in source.lines():
         if not line.strip():
             continue
