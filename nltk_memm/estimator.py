@@ -19,6 +19,7 @@ from .classify.labels import Outputs, example_place
 from .classify.model import DictModel
 from .classify.options import parse_options
 from .classify.singletons import learn_sparse
+from .classify.text import TextClassifier
 from .classify.training import learn
 from .classify.vectorizer import FeatureIndex
 from .kernels import Array
@@ -43,7 +44,7 @@ _NUMBERS = {"dtype": [np.float64, np.float32], "accept_sparse": "csr"}
 
 
 class MaxentEstimator(ClassifierMixin, BaseEstimator):
-    """Logistic regression on feature dicts, sparse matrices, arrays or data frames.
+    """Logistic regression on texts, feature dicts, sparse matrices, arrays or data frames.
 
     The parameters are those of `MaxentClassifier.train`. Once fitted, it has `classes_`, the
     `classifier_` itself and, if every column is numeric, `coef_` and `intercept_`.
@@ -80,7 +81,10 @@ class MaxentEstimator(ClassifierMixin, BaseEstimator):
         options = self.get_params() | {"labels": labels, "example_weights": weights, "trace": 0}
         options["class_weights"] = _class_weights(options.pop("class_weight"), labels)
         self._table = None if issparse(X) or isinstance(X, list) else _Table.of(X)
-        if _is_matrix(X) and not (self._table and self._table.named):
+        self.classifier_: Any
+        if _holds(X, str):
+            self.classifier_ = _train_on_texts(X, targets, options)
+        elif _is_matrix(X) and not (self._table and self._table.named):
             self.classifier_ = _train_on_matrix(X, targets, options)
         else:
             if self._table:
@@ -88,7 +92,8 @@ class MaxentEstimator(ClassifierMixin, BaseEstimator):
             examples = zip(X, map(labels.__getitem__, targets.tolist()))
             self.classifier_ = MaxentClassifier.train(examples, **options)
         training: Any = self.classifier_.training
-        if training.stop == "max_iter" and (self.algorithm != "adagrad" or self.max_iter):
+        stops_early_by_design = self.algorithm == "adagrad" or _holds(X, str)
+        if training.stop == "max_iter" and (self.max_iter or not stops_early_by_design):
             message = f"{self.algorithm} did not converge in {training.steps} steps; raise max_iter"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         self.n_iter_ = max(training.steps, 1)
@@ -135,14 +140,16 @@ class MaxentEstimator(ClassifierMixin, BaseEstimator):
     @property
     def _model(self) -> Any:
         check_is_fitted(self, "classifier_")
+        if isinstance(self.classifier_, TextClassifier):
+            raise AttributeError("a model of texts has no columns; see classifier_.top_features()")
         return self.classifier_.dict_model
 
     def _checked(self, X: Any, reset: bool) -> Any:
-        """A list of dicts, a data frame with categories, or else an array or CSR matrix."""
+        """A list of texts or dicts, a data frame with categories, or an array or CSR matrix."""
         has_categories = not reset and self._table and self._table.categories
         if _is_frame(X) and (has_categories or not all(map(_is_numeric, X.dtypes))):
             return validate_data(self, X, reset=reset, skip_check_array=True)
-        if _holds_dicts(X):
+        if _holds(X, (Mapping, str)):
             if reset:  # those of an earlier fit
                 self.__dict__.pop("n_features_in_", None)
                 self.__dict__.pop("feature_names_in_", None)
@@ -152,9 +159,15 @@ class MaxentEstimator(ClassifierMixin, BaseEstimator):
 
     def _scores(self, X: Any) -> Array:
         """[example, class], in natural-log units."""
+        check_is_fitted(self, "classifier_")
+        if isinstance(self.classifier_, TextClassifier):
+            if _is_frame(X):  # which would give the names of its columns
+                raise ValueError("the model learnt from texts, and cannot read a table")
+            batches = [logprobs for logprobs, _ in self.classifier_.predict_batches(X)]
+            return np.vstack([np.empty((0, len(self.classes_))), *batches]) * LN2
         model, table = self._model, self._table
-        if _holds_dicts(X) == hasattr(self, "n_features_in_"):
-            raise ValueError("feature dicts and tables cannot stand in for each other")
+        if _holds(X, str) or _holds(X, Mapping) == hasattr(self, "n_features_in_"):
+            raise ValueError("texts, feature dicts and tables cannot stand in for each other")
         X = self._checked(X, reset=False)
         if isinstance(X, list):
             return model.scores(X, example_place) * LN2
@@ -227,9 +240,10 @@ def _is_numeric(dtype: Any) -> bool:
     return dtype.kind in "biuf"
 
 
-def _holds_dicts(X: Any) -> bool:
+def _holds(X: Any, kinds: type | tuple[type, ...]) -> bool:
+    """Whether it is a list, a flat array or a series whose first item is of these kinds."""
     is_flat = isinstance(X, Sequence) or getattr(X, "ndim", None) == 1
-    return is_flat and isinstance(next(iter(X), None), Mapping)
+    return is_flat and not isinstance(X, str) and isinstance(next(iter(X), None), kinds)
 
 
 def _as_odds(scores: Array) -> Array:
@@ -285,6 +299,14 @@ def _in_standard_form(X: Any, targets: Array, weights: Array) -> tuple[Any, Arra
         copies = totals.clip(1, _MOST_COPIES).astype(int)
         kept, totals = np.repeat(kept, copies), np.repeat(totals / copies, copies)
     return X[kept], targets[kept], totals
+
+
+def _train_on_texts(texts: list[str], targets: Array, options: dict[str, Any]) -> TextClassifier:
+    """The estimator's defaults are not passed on, since texts have their own."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if given["algorithm"] == "lbfgs":
+        del given["algorithm"]
+    return TextClassifier.train(zip(texts, map(given["labels"].__getitem__, targets)), **given)
 
 
 def _train_on_matrix(X: Any, targets: Array, options: dict[str, Any]) -> MaxentClassifier:

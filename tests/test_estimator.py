@@ -15,7 +15,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from nltk_memm import MaxentClassifier
+from nltk_memm import MaxentClassifier, TextClassifier
 from nltk_memm.estimator import MaxentEstimator
 from nltk_memm.linear import adagrad
 
@@ -151,3 +151,18 @@ def test_features_of_one_example_get_scikit_learns_weights():
     assert {0, 1, 2} <= set(np.count_nonzero(X, axis=0))
     theirs = LogisticRegression(C=4, tol=1e-9).fit(X, y)
     assert MaxentEstimator(2).fit(csr_matrix(X), y).coef_ == pytest.approx(theirs.coef_, abs=2e-3)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("container", [list, np.array, pd.Series])
+def test_texts_give_the_text_classifiers_model(container):
+    texts, y = [f"{word} film {n}" for n in range(10) for word in ("warm", "dull")], [1, 0] * 10
+    estimator, wanted = (
+        MaxentEstimator().fit(container(texts), y),
+        TextClassifier.train(zip(texts, y)),
+    )
+    (row,) = estimator.predict_proba(container(["so warm"]))
+    assert row[1] == pytest.approx(wanted.prob_classify("so warm").prob(1))
+    assert cross_val_score(estimator, container(texts), y, cv=2).mean() == 1
+    with pytest.raises(TypeError, match="expected a string"):
+        estimator.predict([{"word": "warm"}])

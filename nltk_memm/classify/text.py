@@ -8,9 +8,10 @@ from nltk.classify import ClassifierI
 
 from ..checks import brief, is_listable
 from ..kernels import Array
-from ..linear import Training
+from ..linear import Rows, Training
 from ..storage import Saveable, State, checking, require
 from .classifier import MaxentClassifier
+from .explanation import Explanation, explain
 from .labels import Outputs, example_place, in_stable_order, number_labels
 from .model import (
     Batch,
@@ -159,6 +160,13 @@ class TextClassifier(Saveable, ClassifierI):
         given = self.classify_many(_texts_of(labelled_texts, gold))
         return evaluate(zip(gold, given))
 
+    def explain(self, text: str) -> Explanation:
+        """Which terms chose the text's label over the runner-up. Print the result."""
+        label, rows = self.classify(text), self._rows([text])
+        one_each = rows._replace(starts=np.arange(len(rows.columns) + 1, dtype=np.uint64))
+        terms = [self._model.index.features[column] for column in rows.columns.tolist()]
+        return explain(self._model, text, label, terms, self._model.linear.scores(one_each))
+
     def top_features(self, n: int | None = 10, label: Hashable = None) -> list[WeightedFeature]:
         """The `n` weights largest in size, or else those most in favour of `label`.
 
@@ -194,9 +202,12 @@ class TextClassifier(Saveable, ClassifierI):
         return f"<TextClassifier: {len(self._model.labels)} labels, {self.n_terms:,} terms>"
 
     def _predict(self, texts: Sequence[str]) -> Batch:
+        return ranked(self._model.linear.scores(self._rows(texts)), self._tie_order)
+
+    def _rows(self, texts: Sequence[str]) -> Rows:
         rows = self._vocabulary.rows(find_terms(texts))
         weigh(*rows, self._scales)
-        return ranked(self._model.linear.scores(rows), self._tie_order)
+        return rows
 
 
 def _settings(options: dict[str, Any], trace: int, sigma: float | str | None) -> Options:

@@ -10,6 +10,7 @@ import click
 from ..corpus.annotator import BATCH_TOKENS, Output
 from ..corpus.formats import Sentence
 from ..processes import in_forks
+from ..storage import Source
 from ..tag.sentences import in_batches
 from .io import (
     Input,
@@ -47,6 +48,11 @@ _NBEST_LIMIT = 1000
     is_flag=True,
     help="Write JSON Lines: tokens, tags, offsets in plain text, and entities with confidences.",
 )
+@click.option(
+    "--to",
+    type=click.Choice(["conllu"]),
+    help="Write CoNLL-U, whatever the input's format. An output named .conllu implies this.",
+)
 @beam_option
 @click.option(
     "--jobs",
@@ -63,6 +69,7 @@ def tag(
     confidence: bool,
     nbest: int | None,
     as_json: bool,
+    to: str | None,
     beam: int | None,
     jobs: int | None,
     quiet: bool,
@@ -82,17 +89,24 @@ def tag(
     """
     if jobs == 0:
         raise ValueError("--jobs must be 1 or more, or -1 for all cores")
+    if as_json and to:
+        raise click.UsageError("give --json or --to, not both")
+    if as_json:
+        to = "json"
+    elif Source(output).suffix == ".conllu":
+        to = "conllu"
     files, annotator = Input(**given), with_beam(load_annotator(model), beam)
     check_text_output(output, files.sources, model)
     sentences = files.sentences(annotator.takes_pairs, annotator, needs_tags=False)
     if any(source.is_typed for source in files.sources):  # answer each sentence at once
-        batches: Iterator[list[Sentence]] = ([sentence] for sentence in sentences)
+        batches: Iterator[list[tuple[int, Sentence]]] = ([pair] for pair in enumerate(sentences, 1))
         jobs = 1
     else:
         shown = not quiet and (output != "-" or not sys.stdout.isatty())
         total = BATCH_TOKENS // (nbest or 1)
-        batches = in_batches(counted(sentences, "Tagging", shown), total, lambda s: s.size())
-    annotate = partial(annotator.annotate, Output(confidence, nbest, as_json))
+        numbered = enumerate(counted(sentences, "Tagging", shown), 1)
+        batches = in_batches(numbered, total, lambda pair: pair[1].size())
+    annotate = partial(annotator.annotate, Output(confidence, nbest, to))
     with writing(output) as file:
         for text in in_forks(annotate, batches, jobs):
             file.write(text.encode())

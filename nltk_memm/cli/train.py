@@ -1,19 +1,24 @@
 """`nltk-memm train`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from operator import itemgetter
 from typing import Any
 
 import click
 
+from ..classify.labels import in_stable_order
+from ..classify.scores import Evaluation
 from ..classify.text import TextClassifier
-from ..corpus.formats import read
+from ..corpus.formats import Sentence, read
 from ..corpus.layout import layout_of
 from ..corpus.settings import ColumnName, Settings
 from ..corpus.texts import Wanted, format_of
 from ..corpus.training import TrainingText
 from ..storage import NeedsSetting, Source
+from ..tag.evaluation import TagEvaluation
 from ..tag.features.lexicon import Lexicon
 from ..unicode import composed
+from .folds import cross_validate
 from .io import (
     Input,
     LabelledTexts,
@@ -22,11 +27,12 @@ from .io import (
     few_collections,
     input_options,
     load_annotator,
+    print_report,
     quiet_option,
     text_options,
 )
 
-_SETTINGS = "order", "algorithm", "gaussian_prior_sigma", "l1", "max_iter"
+_SETTINGS = "order", "algorithm", "gaussian_prior_sigma", "l1", "max_iter", "class_weights"
 _FEW = 20  # texts: so few may well have a label each
 
 
@@ -39,8 +45,7 @@ def _sigma(text: str) -> float | str:
     "--output",
     "-o",
     type=click.Path(dir_okay=False),
-    required=True,
-    help="The model file to write.",
+    help="The model file to write. With --folds, it may be left out.",
 )
 @input_options(has_tags=True)
 @text_options
@@ -86,10 +91,22 @@ def _sigma(text: str) -> float | str:
 )
 @click.option("--l1", type=float, metavar="X", help="An L1 penalty, which makes the model smaller.")
 @click.option("--max-iter", type=click.IntRange(1), metavar="N", help="Stop after N steps.")
+@click.option(
+    "--class-weights",
+    type=click.Choice(["balanced"]),
+    help="Give each label the same total weight, however rare it is.",
+)
+@click.option(
+    "--folds",
+    type=click.IntRange(2, 1000),
+    metavar="K",
+    help="Print the scores of K-fold cross-validation.",
+)
 @quiet_option
 @few_collections()
 def train(
-    output: str,
+    output: str | None,
+    folds: int | None,
     text_column: ColumnName | None,
     label_column: ColumnName | None,
     with_pos: bool,
@@ -113,7 +130,10 @@ def train(
     """
     options = {name: value for name in _SETTINGS if (value := given.pop(name)) is not None}
     files = Input(**given)
-    check_model_output(output, files.sources)
+    if output:
+        check_model_output(output, files.sources)
+    elif not folds:
+        raise click.UsageError("Missing option '--output' / '-o'.")
     if _holds_texts(files, wanted := Wanted(text_column, label_column)):
         for_tokens = {
             "--order": "order" in options,
@@ -125,20 +145,33 @@ def train(
         }
         if misplaced := [option for option, is_given in for_tokens.items() if is_given]:
             raise ValueError(f"{misplaced[0]} does not apply to labelled texts")
-        _train_texts(files, wanted, output, quiet, **options)
+        _train_texts(files, wanted, output, folds, quiet, **options)
         return
     unlabelled = list(map(files.source, unlabelled_files))
     old = load_annotator(initial) if initial else None
     pairs = with_pos or bool(files.pos_column) or bool(old and old.takes_pairs)
-    text = TrainingText(counted(files.sentences(pairs, old), "Reading", not quiet), plain_tags)
+    sentences: Iterable[Sentence] = counted(files.sentences(pairs, old), "Reading", not quiet)
+    if folds:
+        sentences = [sentence for sentence in sentences if sentence.words()]
+    text = TrainingText(sentences, plain_tags)
     lexicons = [Lexicon.read(path, files.encoding or "utf-8") for path in lexicon_files]
     if unlabelled:
         lexicons.append(Lexicon.from_text(_all_words(text, unlabelled)))
-    annotator = text.train(old, lexicons=lexicons, trace=0 if quiet else 3, **options)
-    annotator.save(output)
     if not quiet:
         click.echo(text, err=True)
-        click.echo(f"Saved {annotator.model} as {click.format_filename(output)}", err=True)
+
+    def train_and_score(train: list[Sentence], test: list[Sentence]) -> TagEvaluation:
+        part = TrainingText(train, plain_tags)
+        return part.train(old, lexicons=lexicons, trace=0, **options).evaluate(test)
+
+    if folds:
+        scores = cross_validate(list(sentences), folds, lambda s: (*s.words(),), train_and_score)
+        print_report(scores)
+    if output:
+        annotator = text.train(old, lexicons=lexicons, trace=0 if quiet else 3, **options)
+        annotator.save(output)
+        if not quiet:
+            click.echo(f"Saved {annotator.model} as {click.format_filename(output)}", err=True)
 
 
 def _all_words(text: TrainingText, unlabelled: list[Source]) -> Iterator[list[str]]:
@@ -160,20 +193,32 @@ def _holds_texts(files: Input, wanted: Wanted) -> bool:
     return bool(format_of(first)) or layout_of(first, Settings()).format == "texts"
 
 
-def _train_texts(files: Input, wanted: Wanted, output: str, quiet: bool, **options: Any) -> None:
+def _train_texts(
+    files: Input, wanted: Wanted, output: str | None, folds: int | None, quiet: bool, **options: Any
+) -> None:
     """`train`, for labelled texts. The `options` are those of `TextClassifier.train`."""
     examples = LabelledTexts(files, wanted, quiet)
-    classifier = TextClassifier.train(examples, trace=0 if quiet else 3, **options)
-    if len(classifier.labels()) == examples.count > _FEW:
-        cause = f"no two of the {examples.count:,} texts have the same label in {examples.place}"
+    pairs = list(examples)
+    labels = in_stable_order(label for _, label in pairs)
+    if len(labels) == len(pairs) > _FEW:
+        cause = f"no two of the {len(pairs):,} texts have the same label in {examples.place}"
         raise NeedsSetting(cause, "label_column")
-    classifier.columns = examples.names
-    classifier.save(output)
     if not quiet:
         click.echo(examples, err=True)
-        for lookalikes in _lookalikes(classifier.labels()):
+        for lookalikes in _lookalikes(labels):
             click.echo(f"These are separate labels: {', '.join(map(repr, lookalikes))}", err=True)
-        click.echo(f"Saved {classifier} as {click.format_filename(output)}", err=True)
+
+    def train_and_score(train: list[Any], test: list[Any]) -> Evaluation:
+        return TextClassifier.train(train, trace=0, **options).evaluate(test)
+
+    if folds:
+        print_report(cross_validate(pairs, folds, itemgetter(0), train_and_score))
+    if output:
+        classifier = TextClassifier.train(pairs, trace=0 if quiet else 3, **options)
+        classifier.columns = examples.names
+        classifier.save(output)
+        if not quiet:
+            click.echo(f"Saved {classifier} as {click.format_filename(output)}", err=True)
 
 
 def _lookalikes(labels: list[Any]) -> list[list[Any]]:

@@ -17,6 +17,7 @@ from ..tag.tagger import MEMMTagger
 from .formats import Sentence, Tagging
 from .formats.json_lines import json_line
 from .settings import ModelFacts
+from .to_conllu import conllu_block, places_for
 
 BATCH_TOKENS = 20_000  # enough for the threads to share, and their rows stay in the cache
 _UNTOKENISED = "text", "lines"
@@ -27,7 +28,7 @@ class Output(NamedTuple):
 
     confidence: bool = False
     nbest: int | None = None
-    as_json: bool = False  # in place of the input's own format
+    format: str | None = None  # "json" or "conllu", in place of the input's own
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,9 @@ class Annotator:
             tags = self.model.classifier().labels()
         return ModelFacts(frozenset(map(str, tags)), self.tagger.columns, self.chosen)
 
-    def annotate(self, output: Output, batch: list[Sentence]) -> str:
-        """The text to write for some sentences."""
-        parts = groupby(batch, lambda sentence: sentence.layout.format in _UNTOKENISED)
+    def annotate(self, output: Output, batch: list[tuple[int, Sentence]]) -> str:
+        """The text to write for some numbered sentences."""
+        parts = groupby(batch, lambda pair: pair[1].layout.format in _UNTOKENISED)
         return "".join(
             self._annotate(output, list(sentences), self._no_traces if is_raw else None)
             for is_raw, sentences in parts
@@ -92,17 +93,19 @@ class Annotator:
             raise OtherTags(f"the text has {differ}")
         return result
 
-    def _annotate(self, output: Output, batch: list[Sentence], limits: Any) -> str:
-        texts, written = [sentence.tokens() for sentence in batch], []
+    def _annotate(self, output: Output, batch: list[tuple[int, Sentence]], limits: Any) -> str:
+        texts, written = [sentence.tokens() for _, sentence in batch], []
         found = self._taggings(texts, output.nbest, limits)
-        for sentence, tokens, taggings in zip(batch, texts, found):
+        for (number, sentence), tokens, taggings in zip(batch, texts, found):
             marginals = self.model.prob_tag(tokens, limits) if output.confidence else None
             for tagged, notes in taggings:
                 tags = [tag for _, tag in tagged]
                 confidences = None if marginals is None else self._confidences(marginals, tags)
                 tagging = Tagging(self._columns(tags), confidences, notes)
-                if not output.as_json:
+                if output.format in (None, sentence.layout.format):
                     written.append(sentence.render(tagging))
+                elif tokens and output.format == "conllu":
+                    written.append(conllu_block(sentence, number, tagging, self._conllu_places))
                 elif tokens:
                     entities = self._entities(tokens, tags)
                     written.append(json_line(sentence, tagging, self.tagger.columns, entities))
@@ -175,6 +178,10 @@ class Annotator:
             return None
         forbidden = [(label, TRACE) for label in [*labels, Constraints.BOUNDARY]]
         return Masks(Constraints(forbidden=forbidden), labels)
+
+    @cached_property
+    def _conllu_places(self) -> list[str]:
+        return places_for(self.tagger.columns, self.facts.tagset)
 
     @cached_property
     def _marks_spans(self) -> bool:

@@ -8,7 +8,7 @@ from .choice import Choice, Chooser
 from .evidence import Column
 from .settings import FIELDS, ColumnName, ModelFacts
 
-_UPOS_TAGS = {
+UPOS_TAGS = {
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON",
     "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
 }  # fmt: skip
@@ -61,7 +61,7 @@ def _fields_for(model: ModelFacts, fields: dict[str, Column], needs_tags: bool) 
         own = "Chunk" if model.share_known(["B-NP"]) else "NER"
         found = _place_of_entities(model, fields) if needs_tags else None
         return (found or own,)
-    if model.tagset <= _UPOS_TAGS:
+    if model.tagset <= UPOS_TAGS:
         return ("upos",)
     if "xpos" in fields and model.share_known(fields["xpos"].filled) > 0.5:
         return ("xpos",)

@@ -16,6 +16,7 @@ from nltk.tag import TaggerI
 
 from ..checks import brief
 from ..classify.classifier import MaxentClassifier
+from ..classify.explanation import Explanation, explain
 from ..classify.featuresets import Featureset
 from ..sequence.lattice import NO_TAG
 from ..sequence.paths import run_probabilities
@@ -26,7 +27,6 @@ from . import saving
 from .columns import Columns, column_names, is_unlabelled
 from .constraints import Constraints, Masks
 from .examples import Labels
-from .explanation import Explanation, explain
 from .features import Detector, ExtraFeatures, Lexicon
 from .search import DECISIVE_LEAD, Decoder, Marginal, batches_of, check_beam
 from .sentences import Tagged, Tokens, as_list, split_tagged, word_of
@@ -243,7 +243,9 @@ class MEMMTagger(Saveable, TaggerI):
         tags = list(self._columns.labels([tag for _, tag in self.tag(tokens)]))
         index %= len(tokens)
         featureset = self.feature_detector(tokens, index, tags[:index])
-        return explain(self._decoder.model, featureset, tokens[index], tags[index])
+        model, features = self._decoder.model, list(featureset.items())
+        scores = model.scores([dict([each]) for each in features], lambda _: "the token's features")
+        return explain(model, tokens[index], tags[index], features, scores)
 
     # NLTK's own evaluation assumes that tags are strings, and caches its results.
 

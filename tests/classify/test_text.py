@@ -273,3 +273,14 @@ def test_ctrl_c_while_calibrating_gives_no_uncalibrated_model(monkeypatch):
     monkeypatch.setattr(text_training, "_hold_out", interrupt)
     with pytest.raises(KeyboardInterrupt):
         TextClassifier.train(REVIEWS)
+
+
+@pytest.mark.parametrize("text", ["warm and funny, but unheard of", ""])
+def test_an_explanation_adds_up_to_the_log_odds(text):
+    model = TextClassifier.train([("warm and funny", "a"), ("dull", "b"), ("so dull", "c")] * 3)
+    explanation, odds = model.explain(text), model.prob_classify(text)
+    assert explanation.label == odds.max()
+    assert odds.prob(explanation.runner_up) == sorted(map(odds.prob, "abc"))[1]
+    gap = odds.logprob(explanation.label) - odds.logprob(explanation.runner_up)
+    assert sum(reason.weight for reason in explanation.reasons) == pytest.approx(gap, abs=1e-9)
+    assert (("word", "warm") in [reason[:2] for reason in explanation.reasons]) == bool(text)
