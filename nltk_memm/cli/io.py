@@ -52,6 +52,12 @@ def _columns(text: str) -> tuple[ColumnName, ...]:
     return tuple(map(column_name, text.split(",")))
 
 
+def delimiter(text: str) -> str:
+    if len(mark := "\t" if text in ("tab", r"\t") else text) != 1 or mark in '"\r\n':
+        raise ValueError("expected one character, or tab")
+    return mark
+
+
 def _part(text: str) -> slice:
     if not (match := re.fullmatch(r"(\d*):(\d*)", text)):
         raise ValueError("expected START:STOP, such as :3000 or 3000:")
@@ -69,6 +75,12 @@ def input_options(has_tags: bool) -> Callable[[Any], Any]:
             help="The files' format.  [default: what their first lines show]",
         ),
         click.option("--encoding", metavar="NAME", help="The files' encoding.  [default: utf-8]"),
+        click.option(
+            "--delimiter",
+            type=delimiter,
+            metavar="MARK",
+            help="What divides a table's cells: a character, or tab.",
+        ),
         click.option(
             "--word-column",
             type=column_name,
@@ -120,11 +132,12 @@ class Input:
     corpus: str | None
     tagset: str | None
     part: slice | None
+    delimiter: str | None = None
 
     def __post_init__(self) -> None:
         self.sources: list[Source] = []
         if self.corpus:
-            self.refuse("a corpus", "format", "encoding", *_COLUMNS)
+            self.refuse("a corpus", "format", "encoding", "delimiter", *_COLUMNS)
         else:
             self.refuse("files", "tagset")
             self.sources = list(map(self.source, self.files or ["-"]))
@@ -133,7 +146,7 @@ class Input:
         """A file in the user's encoding. It is looked for now, not after work on the others."""
         if path != "-" and not Path(path).exists():
             raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
-        return Source(path, self.encoding or "utf-8")
+        return Source(path, self.encoding or "utf-8", self.delimiter)
 
     def sentences(
         self, pairs: bool, annotator: Annotator | None = None, needs_tags: bool = True

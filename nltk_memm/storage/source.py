@@ -5,7 +5,7 @@ import gzip
 import lzma
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from io import StringIO, TextIOWrapper
@@ -44,10 +44,15 @@ class NeedsSetting(ValueError):
 
 
 class Source:
-    """A text file, compressed if its name says so, or "-" for standard input."""
+    """A text file, compressed if its name says so, or "-" for standard input.
 
-    def __init__(self, path: FilePath, encoding: str = "utf-8") -> None:
-        self.path, self.encoding = path, encoding
+    :param delimiter: what stands between its cells, if it is a table and the user has said.
+    """
+
+    def __init__(
+        self, path: FilePath, encoding: str = "utf-8", delimiter: str | None = None
+    ) -> None:
+        self.path, self.encoding, self.delimiter = path, encoding, delimiter
         self.is_typed = path == "-" and sys.stdin.isatty()  # if so, each line awaits its answer
         self._started: Iterator[str] | None = None  # the lines, if `head` has looked at some
 
@@ -61,11 +66,7 @@ class Source:
     def head(self) -> list[str]:
         """The first of the `raw_lines`. Looking at them takes nothing from a pipe's next reader."""
         lines = self.raw_lines()
-        head, size = [], 0
-        for line in islice(lines, 1 if self.is_typed else HEAD_LINES):
-            head.append(line)
-            if (size := size + len(line)) > CHARACTER_LIMIT // 10:
-                break
+        head, _ = take(islice(lines, 1) if self.is_typed else lines)
         self._started = chain(head, lines)
         return head
 
@@ -132,6 +133,16 @@ class Source:
         if 0 < chunk.count("\0") < len(chunk) / 10:  # UTF-16 has far more, and Latin-1 none
             return self.error(number, "it has a NUL, so it is damaged, or is not plain text")
         return self.error(number, f"not {self.encoding} text", "encoding")
+
+
+def take(lines: Iterable[str]) -> tuple[list[str], bool]:
+    """Enough lines to show a layout, and whether they are all that there are."""
+    taken, size = [], 0
+    for line in lines:
+        taken.append(line)
+        if (size := size + len(line)) > CHARACTER_LIMIT // 10 or len(taken) == HEAD_LINES:
+            return taken, False
+    return taken, True
 
 
 def _is_text(text: str) -> bool:
