@@ -1,6 +1,8 @@
 """`nltk-memm train`."""
 
+import reprlib
 from collections.abc import Iterable, Iterator
+from itertools import cycle
 from operator import itemgetter
 from typing import Any
 
@@ -17,6 +19,7 @@ from ..corpus.training import TrainingText
 from ..storage import NeedsSetting, Source
 from ..tag.evaluation import TagEvaluation
 from ..tag.features.lexicon import Lexicon
+from ..tag.features.lexicon_files import LAYOUTS
 from ..unicode import composed
 from .folds import cross_validate
 from .io import (
@@ -62,6 +65,13 @@ def _sigma(text: str) -> float | str:
     multiple=True,
     metavar="FILE",
     help="Use a word list, word classes, Brown clusters or word vectors. May be repeated.",
+)
+@click.option(
+    "--lexicon-layout",
+    "lexicon_layouts",
+    type=click.Choice(["auto", *LAYOUTS]),
+    multiple=True,
+    help="How to read the lexicons. Give it once for all, or once for each.",
 )
 @click.option(
     "--unlabelled",
@@ -112,6 +122,7 @@ def train(
     with_pos: bool,
     plain_tags: bool,
     lexicon_files: tuple[str, ...],
+    lexicon_layouts: tuple[str, ...],
     unlabelled_files: tuple[str, ...],
     initial: str | None,
     quiet: bool,
@@ -139,7 +150,7 @@ def train(
             "--order": "order" in options,
             "--with-pos": with_pos,
             "--plain-tags": plain_tags,
-            "--lexicon": lexicon_files,
+            "--lexicon": lexicon_files or lexicon_layouts,
             "--unlabelled": unlabelled_files,
             "--initial": initial,
         }
@@ -154,7 +165,7 @@ def train(
     if folds:
         sentences = [sentence for sentence in sentences if sentence.words()]
     text = TrainingText(sentences, plain_tags)
-    lexicons = [Lexicon.read(path, files.encoding or "utf-8") for path in lexicon_files]
+    lexicons = list(_lexicons(lexicon_files, lexicon_layouts, files.encoding, text, quiet))
     if unlabelled:
         lexicons.append(Lexicon.from_text(_all_words(text, unlabelled)))
     if not quiet:
@@ -172,6 +183,33 @@ def train(
         annotator.save(output)
         if not quiet:
             click.echo(f"Saved {annotator.model} as {click.format_filename(output)}", err=True)
+
+
+def _lexicons(
+    paths: tuple[str, ...],
+    layouts: tuple[str, ...],
+    encoding: str | None,
+    text: TrainingText,
+    quiet: bool,
+) -> Iterator[Lexicon]:
+    """Read each lexicon, and say how. One that matches no training word could teach nothing."""
+    if len(layouts) > len(paths) or 1 < len(layouts) < len(paths):
+        raise ValueError("give --lexicon-layout once for all lexicons, or once for each --lexicon")
+    for path, layout in zip(paths, cycle(layouts or ["auto"])):
+        try:
+            lexicon = Lexicon.read(path, encoding or "utf-8", layout)
+        except NeedsSetting as error:
+            settings = (setting.replace("layout", "lexicon_layout") for setting in error.settings)
+            raise NeedsSetting(error.cause, *settings) from None
+        first = reprlib.repr(lexicon.entries()[0])
+        size = "1 entry" if len(lexicon) == 1 else f"{len(lexicon):,} entries"
+        what = f"{path} as {lexicon.read_as}: {size}, the first {first}"
+        if not (n_matches := sum(map(lexicon.count_matches, _all_words(text, [])))):
+            cause = f"read {what}. It matches no training word; if it is misread,"
+            raise NeedsSetting(cause, "lexicon_layout")
+        if not quiet:
+            click.echo(f"Read {what}. It matches {n_matches:,} of the training words.", err=True)
+        yield lexicon
 
 
 def _all_words(text: TrainingText, unlabelled: list[Source]) -> Iterator[list[str]]:

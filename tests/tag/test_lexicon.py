@@ -1,15 +1,23 @@
 import copy
+import csv
 import gzip
+import io
 import pickle
 import random
 from itertools import pairwise
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
+from hypothesis import assume, given
+from hypothesis import strategies as st
 from nltk import Tree
 
 from nltk_memm import Lexicon, MEMMChunker, MEMMTagger
+from nltk_memm.cli import main
+from nltk_memm.storage import NeedsSetting
 from nltk_memm.tag.features import clusters, lexicon_files
+from nltk_memm.tag.tokenizing import tokenize
 
 RNG = random.Random(0)
 WORDS = sorted({"".join(RNG.choices("abcdefghij", k=7)) for _ in range(400)})
@@ -32,9 +40,9 @@ def tagged(words):
     return [[(word, TAGS[word])] for word in words]
 
 
-def read(tmp_path, text, name="lexicon.txt"):
-    (tmp_path / name).write_text(text, "utf-8")
-    return Lexicon.read(tmp_path / name)
+def read(tmp_path, text, name="lexicon.txt", layout="auto"):
+    (tmp_path / name).write_text(text, "utf-8", newline="")
+    return Lexicon.read(tmp_path / name, layout=layout)
 
 
 KINDS = {
@@ -111,11 +119,23 @@ VECTORS = {"the": [0.5, -1.0], "#": [2.0, 1e-3], "1": [3.0, 4.0], ". . .": [0.0,
         ("a.tsv", "Oslo\tcity\t9\nNew York \t city\nApollo 11\tcraft\t\n", PLACES),
         ("a.csv", 'Oslo,city\n"New York",city\nApollo 11,craft\n', PLACES),
         ("a.txt", 'Oslo;city\nNew York;"city"\nApollo 11;craft\n;\n', PLACES),
-        ("a.txt", '"Oslo"\t"city"\n"\tmark\n', {"Oslo": "city", '"': "mark"}),
+        ("a.txt", '"Oslo"\t"city"\n""""\tmark\n', {"Oslo": "city", '"': "mark"}),
+        ("a.txt", 'Oslo\tcity\n"\tmark\n', {"Oslo": "city", '"': "mark"}),
+        ("a.txt", '"Oslo"\n"\n', ['"Oslo"', '"']),
+        ("a.csv", '"Paris, Texas"\nOslo\n', ["Paris, Texas", "Oslo"]),
+        ("a.txt", "US Army\nUK Mail\n", ["US Army", "UK Mail"]),
+        ("a.txt", "Oslo\tcity\t0.9\n", {"Oslo": "city"}),
+        ("a.txt", "# a, b\nOslo,city,59.9,10.7\n", {"Oslo": "city"}),
+        ("a.csv", "name,country\nOslo,Norway\nLima,Peru\n", {"Oslo": "Norway", "Lima": "Peru"}),
+        ("a.csv", "id,name,type\n1,Oslo,city\n", {"Oslo": "city"}),
+        ("a.csv", "Places\n\nType;Place\ncity;Oslo\n", {"Oslo": "city"}),
+        ("a.tsv", "name\tN\ndog\tN\n", {"name": "N", "dog": "N"}),
+        ("a.csv", "word,score\ngood,0.9\nbad,-1\n", {"good": 0.9, "bad": -1.0}),
+        ("paths", '0110\t""\t52\n01101\t"a"\t3\n', {'""': "0110", '"a"': "01101"}),
+        ("a.vec", "2 2\n10\xa0000 .5 1\n\xa0 2 3\n", {"10 000": [0.5, 1], "": [2, 3]}),
         ("a.txt", "Paris, Texas\nRome, Ohio\n", ["Paris, Texas", "Rome, Ohio"]),
-        ("a.tsv", "run\tV\nrun\tN\nrun\tV\n", {"run": ["N", "V"]}),
-        ("a.txt", "the 12\n1 7\n", {"the": "12", "1": "7"}),
-        ("a", "".join(f"N\t{word}\n" for word in WORDS), dict.fromkeys(WORDS, "N")),
+        ("a.tsv", "run\tV\nrun\tN\nrun\tV\ngo\tV\n", {"run": ["N", "V"], "go": "V"}),
+        ("a.txt", "</s> 0\nthe 12\n1 7\n", {"</s>": "0", "the": "12", "1": "7"}),
         ("paths", "00101\tthe\t90\n1\t1\t8\n110\t#\t3\n", {"the": "00101", "1": "1", "#": "110"}),
         ("glove.txt", "the .5 -1\n# 2 1e-3\n1 3 4\n. . . 0 7\n", VECTORS),
         ("a.vec", "4 2\nthe .5 -1 \n# 2 1e-3 \n1 3 4 \n. . . 0 7 \n", VECTORS),
@@ -135,6 +155,10 @@ def test_files(tmp_path, name, text, expected):
         ("a 1.0 2.0\nb 1.0 2.0\nc 1.0\n", "line 3: expected a word and 2 numbers"),
         ("a 1.0 2.0\nb 1.0 2.0\nc 1.0 2.0 3.0\n", "line 3: expected a word and 2 numbers"),
         ("a 1.0 2.0\nb 1.0 2.0\nc nan 1\n", "the vector of 'c' is not finite"),
+        ('["Oslo", "Lima"]', "is JSON"),
+        ('[\n  "Oslo",\n  "Lima"\n]\n', "is JSON"),
+        ('{"name": "Oslo"}\n{"name": "Lima"}\n', "is JSON"),
+        ('Oslo,city\n"Lima,city\n', "line 2: a quotation mark opens a cell"),
         ("9000000 2\na 1.0 2.0\n", "line 1: the lexicon is over the limit"),
     ],
 )
@@ -143,12 +167,88 @@ def test_bad_files(tmp_path, text, message):
         read(tmp_path, text)
 
 
-def test_a_class_in_capitals_may_come_first(tmp_path):
-    names = {f"New {word}": "LOC" for word in WORDS[:5]} | dict.fromkeys(WORDS[5:10], "PER")
-    assert read(tmp_path, "\n".join(f"{kind} {name}" for name, kind in names.items())) == Lexicon(
-        names
+@pytest.mark.parametrize(
+    ("text", "readings"),
+    [
+        (
+            "iPhone 15\nWindows 11",
+            {"words": None, "entry-class": {"iPhone": "15", "Windows": "11"}},
+        ),
+        ("FC Porto\nFC Basel", {"words": None, "class-entry": {"Porto": "FC", "Basel": "FC"}}),
+        ("New York LOC", {"words": None, "entry-class": {"New York": "LOC"}}),
+        ("Web 2.0\nPython 3.1", {"words": None, "vectors": {"Web": 2.0, "Python": 3.1}}),
+        (
+            "a\t1\t5\nb\t2\t7",
+            {"entry-class": {"a": "1", "b": "2"}, "vectors": {"a": [1, 5], "b": [2, 7]}},
+        ),
+        ("53\tOslo\t9", {"entry-class": {"53": "Oslo"}, "class-entry": {"Oslo": "53"}}),
+        (
+            "".join(f"N\t{word}\n" for word in WORDS[:8]),
+            {"entry-class": {"N": WORDS[:8]}, "class-entry": dict.fromkeys(WORDS[:8], "N")},
+        ),
+    ],
+)
+def test_a_setting_decides_between_two_readings(tmp_path, text, readings):
+    with pytest.raises(NeedsSetting, match="could be") as caught:
+        read(tmp_path, text)
+    assert list(caught.value.settings) == [f"layout {layout}" for layout in readings]
+    for layout, expected in readings.items():
+        assert read(tmp_path, text, layout=layout) == Lexicon(expected or text.splitlines())
+
+
+CELLS = st.text("ab1.,;\t\n\"' é", max_size=6).map("x{}x".format) | st.sampled_from(
+    ['"', '"a"', ","]
+)
+
+
+@given(
+    st.dictionaries(CELLS, CELLS, min_size=1, max_size=6),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_what_csv_writes_is_read_back(tmp_path_factory, entries, delimiter, quoting):
+    assume(delimiter != "\t" or "\n" not in "".join([*entries, *entries.values()]))  # two readings
+    file = io.StringIO()
+    rows = [("entry", "class"), *entries.items()]
+    csv.writer(file, delimiter=delimiter, quoting=quoting).writerows(rows)
+    name = "written.tsv" if delimiter == "\t" else "written.csv"
+    assert read(tmp_path_factory.getbasetemp(), file.getvalue(), name) == Lexicon(entries)
+
+
+def test_long_lines_and_much_text_are_refused(tmp_path, monkeypatch):
+    (tmp_path / "a.gz").write_bytes(gzip.compress(b"a" * 1_000_000 + b"\n") * 6000)
+    with pytest.raises(ValueError, match=r"line 1: .* 200,000 characters in a line"):
+        Lexicon.read(tmp_path / "a.gz")
+    monkeypatch.setattr(lexicon_files, "TEXT_LIMIT", 100)
+    for rest in "", "\tN", " 0.5 1":
+        with pytest.raises(ValueError, match=r"over the limit of .*100 characters"):
+            read(tmp_path, "".join(f"{word}{rest}\n" for word in WORDS))
+
+
+def test_phrases_with_punctuation_match_tokens():
+    lexicon = Lexicon(["St. John's", "Winston-Salem, NC", "Acme, Inc."])
+    assert lexicon.count_matches(tokenize("Acme, Inc. left St. John's for Winston-Salem, NC.")) == 9
+    assert lexicon.count_matches(["in", "St.", "John's"]) == 2
+
+
+def test_train_says_how_it_read_a_lexicon(tmp_path, monkeypatch):
+    def train(options):
+        text = "FC/B-ORG Porto/I-ORG won/O\nin/O OSLO/B-LOC\n"
+        return CliRunner().invoke(main, f"train -o m {options}".split(), text)
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "clubs").write_text("FC Porto\nFC Basel\n")
+    (tmp_path / "towns").write_text("id,name,type\n1,Oslo,city\n")
+    assert (
+        "--lexicon-layout words or --lexicon-layout class-entry" in train("--lexicon clubs").stderr
     )
-    assert read(tmp_path, "US Army\nUK Mail\n") == Lexicon(["US Army", "UK Mail"])
+    assert "matches no training word" in train("--lexicon towns --lexicon-layout words").stderr
+    assert not (tmp_path / "m").exists()
+    said = train(
+        "--lexicon clubs --lexicon towns --lexicon-layout words --lexicon-layout auto"
+    ).stderr
+    assert "clubs as a word list: 2 entries, the first 'FC Porto'. It matches 2 of" in said
+    assert "'name' and 'type': 1 entry, the first 'Oslo'. It matches 1 of" in said
 
 
 def test_a_long_file_is_refused(tmp_path, monkeypatch):

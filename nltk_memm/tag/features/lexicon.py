@@ -11,8 +11,9 @@ import numpy as np
 
 from ...checks import brief, is_listable
 from ...kernels import Array
-from ...storage import FilePath, Source, State, require
+from ...storage import FilePath, State, require
 from ...unicode import composed
+from ..tokenizing import tokenize
 from .attributes import Attribute, ContextAttribute, Words
 from .clusters import classes_of, learn_vectors
 from .lexicon_files import ENTRY_LIMIT, read_entries
@@ -20,6 +21,7 @@ from .lexicon_files import ENTRY_LIMIT, read_entries
 Classes = tuple[Hashable, ...]  # an entry's class at each level, from coarse to fine
 
 LONGEST_PHRASE = 20  # words: longer entries match nothing
+_MARK = re.compile(r"[^\w .-]")  # which a tokeniser may split from a word
 _PATH = re.compile("[01]+")
 _PATH_PREFIXES = 4, 6, 10, 20  # the lengths that Ratinov and Roth use for Brown clusters
 
@@ -40,6 +42,8 @@ class Lexicon:
     (('city',), None)
     """
 
+    read_as: str | None = None  # how `read` took its file, in words
+
     def __init__(self, entries: Mapping[Any, Any] | Iterable[Any]) -> None:
         """From a mapping of words or phrases to classes or vectors, or from a list of them."""
         if not (hasattr(entries, "items") or is_listable(entries)):
@@ -52,9 +56,15 @@ class Lexicon:
         self._fill(pairs, read(pairs))
 
     @classmethod
-    def read(cls, path: FilePath, encoding: str = "utf-8") -> "Lexicon":
-        """Read a word list, lines of entry TAB class, Brown paths, or word2vec or GloVe text."""
-        return cls.__new__(cls)._fill(*read_entries(Source(path, encoding)))
+    def read(cls, path: FilePath, encoding: str = "utf-8", layout: str = "auto") -> "Lexicon":
+        """Read a word list, a table of entries and classes, Brown paths, or word2vec or GloVe text.
+
+        :param layout: "words", "entry-class", "class-entry", "brown" or "vectors". A file that
+            could be read in two ways needs it.
+        """
+        lexicon = cls.__new__(cls)
+        lexicon.read_as, entries = read_entries(path, encoding, layout)
+        return lexicon._fill(*entries)
 
     @classmethod
     def from_text(cls, sentences: Iterable[Sequence[str]]) -> "Lexicon":
@@ -72,6 +82,12 @@ class Lexicon:
     def entries(self) -> list[str]:
         """Its words and phrases."""
         return list(self._numbers)
+
+    def count_matches(self, words: Sequence[str]) -> int:
+        """How many of a sentence's words are entries, or lie in an entry of several words."""
+        in_phrases, index = self._find_phrases(words), self._index
+        spellings = enumerate(map(composed, words))
+        return sum(n in in_phrases or w in index or w.lower() in index for n, w in spellings)
 
     def attributes(self, prefix: str) -> dict[str, Attribute | ContextAttribute]:
         """What the lexicon says of a token, by names that start with `prefix`."""
@@ -138,6 +154,8 @@ class Lexicon:
         distinct, numbers = dict[Classes, int](), dict[str, int]()
         for entry, row in zip(entries, rows):
             numbers.setdefault(entry, distinct.setdefault(row, len(distinct) + 1))
+        for entry in [entry for entry in numbers if " " in entry and _MARK.search(entry)]:
+            numbers.setdefault(_tokenized(entry), numbers[entry])
         self._keep(numbers, list(distinct))
         return self
 
@@ -192,6 +210,11 @@ def _entry(key: Any) -> str:
     if not isinstance(key, str):
         raise TypeError(f"a lexicon's entries are strings or tuples of them, got {brief(key)}")
     return composed(" ".join(key.split()))
+
+
+def _tokenized(phrase: str) -> str:
+    """As it stands within a sentence, where a full stop at its end is an abbreviation's."""
+    return " ".join(tokenize(f"{phrase} x")[:-1])
 
 
 def _is_vector(value: Any) -> bool:

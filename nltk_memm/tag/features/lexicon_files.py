@@ -1,146 +1,305 @@
-"""Reading a lexicon's file, whose layout its first lines show."""
+"""A lexicon's file. A setting gives its layout, or else a header, or a shape with one reading."""
 
-import csv
 import re
 import reprlib
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
-from contextlib import suppress
-from itertools import chain, islice
-from statistics import median_low
+from array import array
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain, dropwhile
 
 import numpy as np
 
 from ...kernels import Array
-from ...storage import Source
+from ...storage import FilePath, NeedsSetting, Source
+from ...storage.table import Row, dialect_of
+
+LAYOUTS = {
+    "words": "a word list",
+    "entry-class": "entries with their classes",
+    "class-entry": "classes with their entries",
+    "brown": "Brown paths",
+    "vectors": "vectors",
+}
 
 ENTRY_LIMIT = 5_000_000
+LINE_LIMIT = 200_000  # characters: a vector of 4,096 numbers in full precision takes half of it
+TEXT_LIMIT = 200_000_000  # characters in the file, not counting vectors' numbers
 NUMBER_LIMIT = 1_000_000_000  # in all of a lexicon's vectors: GloVe's largest set has 660 million
 
 Lines = Iterable[tuple[int, str]]
+Entries = tuple[list[str], list[Hashable] | Array]  # which may repeat, with classes or vectors
 
-_HEAD = 200  # lines that show the layout
-_BATCH = 5000  # lines
-_BROWN = re.compile(r"([01]+)(?:\t *([^\t]+?) *(?:\t.*)?| (\S+) \d+)")  # path, word and count
-_NUMBERED = re.compile(r"(\S+) (\d+)")  # as word2vec writes its classes
-_CODED = re.compile(r"([A-Z]{2,}) (.+)")  # as in the lists of names that came with CoNLL-2003
-_TABBED = re.compile(r"([^\t]+?) *\t\s*([^\t]+?) *(?:\t.*)?")
+# What a header may call its columns, best first.
+_ENTRY_NAMES = "entry", "word", "phrase", "term", "token", "form", "name", "entity", "text"
+_CLASS_NAMES = "class", "type", "category", "label", "tag", "pos", "cluster"
+
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
-_WORD2VEC_HEADER = re.compile(r"(\d+) (\d+)")
+_FIELD = re.compile(r"[^ \t]+")  # fastText's words may hold any other kind of space
+_SIZES = re.compile(r"(\d{1,18}) (\d{1,18})")  # how many vectors, and how many numbers in each
+_BROWN = re.compile(r"([01]+)(?:\t *([^\t]*[^\t ])(?: *\t *\d+(?:\t.*)?)?| (\S+) \d+)")
+_CODE = re.compile(r"[A-Z][A-Z_$-]+")  # a class such as LOC
+_JSON = re.compile(r'\s*(\[\s*[\[{]?|\{)\s*"([^"\\]|\\.)*"\s*[,:\]]')
 
 
-def read_entries(source: Source) -> tuple[list[str], list[Hashable] | Array]:
-    """The entries, which may repeat, and a class or a vector for each."""
-    lines = _content(source)
-    head = list(islice(lines, _HEAD))
+class _LexiconFile(Source):
+    """A source whose comments are blank lines, and whose lines are within the limits."""
+
+    def _chunks(self) -> Iterator[list[str]]:
+        first = 1
+        for lines in super()._chunks():
+            if first + len(lines) - 1 > ENTRY_LIMIT:
+                raise _over(self, ENTRY_LIMIT + 1, f"{ENTRY_LIMIT:,} entries")
+            if len(longest := max(lines, key=len)) > LINE_LIMIT:
+                number = first + lines.index(longest)
+                raise _over(self, number, f"{LINE_LIMIT:,} characters in a line")
+            first += len(lines)
+            yield ["\n" if "# " in line and _is_comment(line) else line for line in lines]
+
+
+def read_entries(path: FilePath, encoding: str, layout: str) -> tuple[str, Entries]:
+    """The file's layout in words, and what it holds."""
+    if layout != "auto" and layout not in LAYOUTS:
+        raise ValueError(f"a lexicon's layout is auto, {', '.join(LAYOUTS)}, not {layout!r}")
+    source = _LexiconFile(path, encoding)
+    head = [text for _, text in _filled(source.head)]
     if not head:
-        raise ValueError(f"{source} has no entries")
-    texts, lines = [text for _, text in head], chain(head, lines)
-    header = _WORD2VEC_HEADER.fullmatch(texts[0])
-    if header and texts[1:] and _count_numbers(texts[1]) >= int(header[2]) > 1:
-        n_words, size = map(int, header.groups())
-        if n_words > ENTRY_LIMIT or n_words * size > NUMBER_LIMIT:
-            raise _too_large(source, head[0][0])
-        return _vectors(source, islice(lines, 1, None), size)
-    if _most(map(_BROWN.fullmatch, texts)):
-        paths, words = _columns(source, lines, _BROWN, "a cluster's path and a word")
-        return words, list(paths)
-    size = median_low(map(_count_numbers, texts))
-    if size > 1 or (size == 1 and any("." in text.split()[-1] for text in texts)):
-        return _vectors(source, lines, size)
-    if any("\t" in text for text in texts):
-        words, classes = _columns(source, lines, _TABBED, "an entry and a class")
-    elif _most(map(_NUMBERED.fullmatch, texts)):
-        words, classes = _columns(source, lines, _NUMBERED, "a word and a class's number")
-    elif _most(map(_CODED.fullmatch, texts)) and 4 * len({t.split()[0] for t in texts}) < len(head):
-        classes, words = _columns(source, lines, _CODED, "a class and an entry")
-    else:
+        raise ValueError(f"{source} has no entries in its first {len(source.head):,} lines")
+    if layout == "auto" and _JSON.match("".join(head)):
+        raise ValueError(f"{source} is JSON; write an entry on each line, or give Lexicon the data")
+    delimiters = _delimiters(source, head, layout)
+    if layout == "auto" and (readings := _unquoted_readings(head, delimiters)):
+        layout = _only(source, readings, head[0])
+    if layout == "vectors" and delimiters in ("", "\t"):
+        return LAYOUTS[layout], _vectors(source, _filled(source.raw_lines()), _has_sizes(head))
+    if delimiters and layout not in ("words", "brown"):
+        return _table(source, _rows(source, delimiters), layout)
+    lines = _filled(_limited(source))
+    if layout == "words":
         words = [text for _, text in lines]
-        return words, [True] * len(words)
-    if 4 * len(set(words)) < len(set(classes)):  # the class comes first
-        words, classes = classes, words
-    return words, list(classes)
+        return LAYOUTS[layout], (words, [True] * len(words))
+    if layout == "brown":
+        return LAYOUTS[layout], _classes(source, _brown_rows(source, lines), 1, 0)
+    split = str.rsplit if layout == "entry-class" else str.split
+    rows = ((number, split(text, None, 1)) for number, text in lines)
+    return LAYOUTS[layout], _classes(source, rows, *_order(layout))
 
 
-def _content(source: Source) -> Iterator[tuple[int, str]]:
-    """The numbered lines but for blank ones and comments, unquoted, with tabs between cells."""
-    delimiter = _delimiter(source)
-    for number, line in source.lines():
-        if number > ENTRY_LIMIT:
-            raise _too_large(source, number)
-        if delimiter != "\t" or '"' in line:
-            with suppress(csv.Error):  # a quotation mark may be the word
-                line = "\t".join(next(csv.reader([line], delimiter=delimiter, strict=True)))
-        line = line.strip(" \t")
-        is_comment = line.startswith("# ") and not _count_numbers(line)
-        if line.strip() and not is_comment:
-            yield number, line
+def _delimiters(source: Source, head: list[str], layout: str) -> str:
+    """What may divide the cells, if the file is a table."""
 
+    def in_every_line(marks: str, after: str = "") -> str:
+        return "".join(m for m in marks if all(re.search(m + after, text) for text in head))
 
-def _delimiter(source: Source) -> str:
-    """A list may have entries such as "Paris, Texas", so a comma before a space is not one."""
-    lines = [line for line in source.head[:_HEAD] if line.strip() and not line.startswith("#")]
-    if any("\t" in line for line in lines):
+    if source.suffix == ".csv":
+        return in_every_line("\t") or in_every_line(",;", "(?! )") or ",;"
+    if any("\t" in text for text in head):
         return "\t"
-    for delimiter in ";,":
-        if _most(re.search(f"{delimiter}[^ ]", line) for line in lines):
-            return delimiter
-    return "," if source.suffix == ".csv" else "\t"
+    # A list may have entries such as "Paris, Texas", so a comma before a space needs a setting.
+    return in_every_line(",;", "(?! )") or ("" if layout == "auto" else in_every_line(",;"))
 
 
-def _most(truths: Iterable[object]) -> bool:
-    """Whether nine in ten hold. The others are errors, which will be reported by their lines."""
-    counts = Counter(map(bool, truths))
-    return counts[True] >= 9 * counts[False]
+def _unquoted_readings(head: list[str], delimiters: str) -> list[str]:
+    """The layouts that fit the first lines, taken as they stand. A table has none."""
+    if _has_sizes(head):
+        return ["vectors"]
+    if all(map(_BROWN.fullmatch, head)):
+        return ["brown"]
+    if delimiters == "\t":
+        return ["vectors"] if _is_vector(head[0].partition("\t")[2].split()) else []
+    if delimiters:
+        return []
+    if head[0] == "</s> 0":  # word2vec starts its classes so
+        return ["entry-class"]
+    if len(_last_numbers(head[0])) > 1:
+        is_vector = any(_is_vector(_last_numbers(text)) for text in head)
+        return ["vectors"] if is_vector else ["words", "vectors"]
+    lines = [text.split() for text in head]
+    if min(map(len, lines)) == 1:
+        return ["words"]
+    firsts, lasts = [line[0] for line in lines], [line[-1] for line in lines]
+    fits = {
+        "words": True,
+        "entry-class": all(map(str.isdecimal, lasts)) or all(map(_CODE.fullmatch, lasts)),
+        "class-entry": all(map(_CODE.fullmatch, firsts)) and len(set(firsts)) < len(firsts),
+        "vectors": _are_scores(lasts),
+    }
+    return [layout for layout in fits if fits[layout]]
 
 
-def _count_numbers(text: str) -> int:
-    """How many fields at the end of a line are numbers, after its first."""
-    fields = text.split()[:0:-1]
-    return next((n for n, field in enumerate(fields) if not _NUMBER.fullmatch(field)), len(fields))
+def _table(source: Source, rows: list[Row], layout: str) -> tuple[str, Entries]:
+    """Read a file with cells: by the setting, or by its header, or by the shape of its columns."""
+    if not rows:
+        raise ValueError(f"{source} has no entries")
+    (entry, its_class), where = _order(layout), ""
+    if layout == "auto" and not any(any(cells[1:]) for _, cells in rows):
+        return LAYOUTS["words"], ([cells[0] for _, cells in rows], [True] * len(rows))
+    untitled = list(dropwhile(lambda row: sum(map(bool, row[1])) == 1, rows))
+    if named := _named_columns(untitled):
+        (_, header), *rows = untitled
+        if layout == "auto":
+            entry, its_class = named
+            where = f", from the columns {header[entry]!r} and {header[its_class]!r}"
+    entries, classes = _classes(source, rows, entry, its_class)
+    if layout == "auto" and named:
+        layout = "vectors" if _are_scores(classes) else "entry-class"
+    elif layout == "auto":
+        layout = _only(source, _table_readings(rows, entries, classes), ", ".join(rows[0][1]))
+    if layout != "vectors":
+        return LAYOUTS[layout] + where, (entries, classes)
+    end = its_class + 1 if where else None
+    lines = ((number, " ".join([cells[entry], *cells[its_class:end]])) for number, cells in rows)
+    return LAYOUTS[layout] + where, _vectors(source, lines, has_sizes=False)
 
 
-def _columns(
-    source: Source, lines: Lines, pattern: re.Pattern[str], expected: str
-) -> tuple[list[str], list[str]]:
-    first, second = [], []
+def _named_columns(rows: list[Row]) -> tuple[int, int] | None:
+    """Where a header puts the entries and the classes, if the first row is a header."""
+    first = rows[0][1] if rows[1:] else []
+    names = [cell.strip().lower() for cell in first]
+    entries = [names.index(name) for name in _ENTRY_NAMES if name in names]
+    classes = [names.index(name) for name in _CLASS_NAMES if name in names]
+    if not _names_a_column(first) or any(map(_NUMBER.fullmatch, names)):
+        return None
+    others = [n for n, name in enumerate(names) if name not in ("", "id", *_CLASS_NAMES)]
+    if not others:
+        return None
+    entry = (entries + others)[0]
+    its_class = next((n for n in classes + others if n != entry), None)
+    if its_class is None or any(first[its_class] in cells[its_class:][:1] for _, cells in rows[1:]):
+        return None  # "name" may be a word like any other, whose class others have too
+    return entry, its_class
+
+
+def _table_readings(rows: list[Row], first: list[str], second: list[Hashable]) -> list[str]:
+    """The layouts that fit a table with no header, given its first two columns."""
+    rest = [cell.strip() for cell in rows[0][1][1:] if cell]
+    if all(map(_NUMBER.fullmatch, rest)):
+        if _are_scores(second):
+            return ["vectors"]
+        if len(rest) > 1:
+            return ["entry-class", "vectors"]
+    if len(set(first)) < len(set(second)) or all(map(str.isdecimal, first)):
+        return ["entry-class", "class-entry"]
+    return ["entry-class"]
+
+
+def _only(source: Source, readings: list[str], line: str) -> str:
+    if len(readings) > 1:
+        kinds = " or ".join(LAYOUTS[layout] for layout in readings)
+        cause = f"{source}, which starts with {reprlib.repr(line)}, could be {kinds}"
+        raise NeedsSetting(cause, *(f"layout {layout}" for layout in readings))
+    return readings[0]
+
+
+def _order(layout: str) -> tuple[int, int]:
+    """The columns of the entry and of the class."""
+    return (1, 0) if layout == "class-entry" else (0, 1)
+
+
+def _last_numbers(text: str) -> list[str]:
+    """The numbers that end a line, after its first word."""
+    fields = _FIELD.findall(text)
+    words = [n for n, field in enumerate(fields) if not _NUMBER.fullmatch(field)]
+    return fields[max(words, default=0) + 1 :]
+
+
+def _are_scores(cells: Sequence[Hashable]) -> bool:
+    """Whether all are numbers, and not all are whole ones, which would be classes."""
+    is_whole = (str(cell).lstrip("+-").isdecimal() for cell in cells)
+    return all(_NUMBER.fullmatch(str(cell)) for cell in cells) and not all(is_whole)
+
+
+def _is_vector(fields: list[str]) -> bool:
+    return len(fields) > 1 and _are_scores(fields[:1])
+
+
+def _has_sizes(head: list[str]) -> bool:
+    sizes = _SIZES.fullmatch(head[0])
+    return bool(sizes and head[1:] and len(_last_numbers(head[1])) >= int(sizes[2]) > 1)
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith("# ") and not _last_numbers(line.strip())
+
+
+def _filled(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, with their numbers."""
+    return ((n, line.strip(" \t\r\n")) for n, line in enumerate(lines, 1) if not line.isspace())
+
+
+def _limited(source: Source) -> Iterator[str]:
+    size = 0
+    for number, line in enumerate(source.raw_lines(), 1):
+        if (size := size + len(line)) > TEXT_LIMIT:
+            raise _over(source, number, f"{TEXT_LIMIT:,} characters")
+        yield line
+
+
+def _rows(source: Source, delimiters: str) -> list[Row]:
+    try:
+        dialect = dialect_of(source, _names_a_column, delimiters)
+    except NeedsSetting as error:
+        raise ValueError(f"{error.cause}; save the lexicon with tabs") from None
+    return [row for row in dialect.rows(source, _limited(source)) if "".join(row[1]).strip()]
+
+
+def _names_a_column(cells: list[str]) -> bool:
+    return any(cell.strip().lower() in _ENTRY_NAMES + _CLASS_NAMES for cell in cells)
+
+
+def _brown_rows(source: Source, lines: Lines) -> Iterator[Row]:
     for number, text in lines:
-        if not (match := pattern.fullmatch(text)):
-            raise source.error(number, f"expected {expected}, got {reprlib.repr(text)}")
-        left, right = filter(None, match.groups())
-        first.append(left)
-        second.append(right)
-    return first, second
+        cells = text.split("\t" if "\t" in text else " ")
+        if not cells[0].isdecimal():
+            raise source.error(number, f"expected a path and a word, got {reprlib.repr(text)}")
+        yield number, cells
 
 
-def _vectors(
-    source: Source, lines: Iterator[tuple[int, str]], size: int
-) -> tuple[list[str], Array]:
-    words, blocks = [], []
-    while batch := list(islice(lines, _BATCH)):
-        block = np.empty((len(batch), size), np.float32)
-        for vector, (number, text) in zip(block, batch):
-            try:
-                word, vector[:] = _word_and_numbers(text, size)
-            except ValueError:
-                cause = f"expected a word and {size} numbers, got {reprlib.repr(text)}"
-                raise source.error(number, cause) from None
-            words.append(word)
-        blocks.append(block)
-        if len(words) * size > NUMBER_LIMIT:
-            raise _too_large(source, number)
-    return words, np.concatenate(blocks)
+def _classes(
+    source: Source, rows: Iterable[Row], entry: int, its_class: int
+) -> tuple[list[str], list[Hashable]]:
+    entries, classes, last = list[str](), list[Hashable](), max(entry, its_class)
+    for number, cells in rows:
+        if len(cells) <= last or not cells[entry] or not (kind := cells[its_class].strip()):
+            raise source.error(number, f"expected an entry and a class, got {reprlib.repr(cells)}")
+        entries.append(cells[entry])
+        classes.append(kind)
+    return entries, classes
+
+
+def _vectors(source: Source, lines: Iterator[tuple[int, str]], has_sizes: bool) -> Entries:
+    number, text = next(lines)
+    if has_sizes:
+        n_words, size = map(int, text.split())
+        _check_vectors(source, number, n_words, size, 0)
+    else:
+        lines, size = chain([(number, text)], lines), max(len(_last_numbers(text)), 1)
+    words, numbers, characters = [], array("f"), 0
+    for number, text in lines:
+        try:
+            word, vector = _word_and_numbers(text, size)
+        except ValueError:
+            cause = f"expected a word and {size} numbers, got {reprlib.repr(text)}"
+            raise source.error(number, cause) from None
+        words.append(word)
+        numbers.fromlist(vector)
+        characters += len(word)
+        _check_vectors(source, number, len(words), size, characters)
+    return words, np.frombuffer(numbers, np.float32).reshape(-1, size)
 
 
 def _word_and_numbers(text: str, size: int) -> tuple[str, list[float]]:
-    word, *fields = text.rsplit(None, size)  # a few of GloVe's words hold spaces
-    if len(fields) == size - 1 and text[0].isspace():  # and one of fastText's is a no-break space
-        word, fields = text[0], [word, *fields]
-    if len(fields) != size or _count_numbers(word):
+    """A few of GloVe's words hold spaces. Bytes are split, as they know only ASCII's spaces."""
+    start, *fields = text.encode().rsplit(None, size)
+    word = start.decode()
+    if len(fields) != size or (len(start.split()) > 1 and _last_numbers(word)):
         raise ValueError
     return word, list(map(float, fields))
 
 
-def _too_large(source: Source, number: int) -> ValueError:
-    limits = f"{ENTRY_LIMIT:,} entries or {NUMBER_LIMIT:,} numbers"
-    return source.error(number, f"the lexicon is over the limit of {limits}")
+def _check_vectors(source: Source, number: int, n_words: int, size: int, characters: int) -> None:
+    if n_words > ENTRY_LIMIT or n_words * size > NUMBER_LIMIT or characters > TEXT_LIMIT:
+        limits = f"{ENTRY_LIMIT:,} entries, {NUMBER_LIMIT:,} numbers or {TEXT_LIMIT:,} characters"
+        raise _over(source, number, limits)
+
+
+def _over(source: Source, number: int, limit: str) -> ValueError:
+    return source.error(number, f"the lexicon is over the limit of {limit}")
