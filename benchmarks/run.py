@@ -10,6 +10,7 @@ from functools import partial
 import accuracy
 import classifying
 import english
+import entities
 import files
 import growth
 import lexicons
@@ -29,6 +30,7 @@ JOBS = {
     **{name: partial(treebanks.treebank, name) for name in treebanks.TREEBANKS},
     "ewt-small": lexicons.ewt_small,
     "ner-es-clusters": lexicons.ner_clusters,
+    "snips": entities.snips,
     "english-accuracy": english.accuracy,
     "settling": english.settling,
     "english-speed": english.speed,

@@ -69,6 +69,11 @@ def _lemma_totals(state: State) -> State:
     return {**state, "lemmas": {**lemmas, "totals": lemmas["counts"].astype(np.float64)}}
 
 
+def _add_tokenizing(state: State) -> State:
+    """No chunker had learnt from spans of characters, so plain text was cut as English."""
+    return {**state, "tokenizing": "english"} if state["kind"] == "chunker" else state
+
+
 # For each older format, the steps that lead to the next one, in order.
 STEPS: dict[int, list[Callable[[State], State]]] = {
     1: [
@@ -77,7 +82,7 @@ STEPS: dict[int, list[Callable[[State], State]]] = {
         _add_scheme,
         _magnitudes_and_prior,
     ],
-    2: [_lemma_totals],
+    2: [_lemma_totals, _add_tokenizing],
 }
 
 

@@ -1,5 +1,6 @@
 """`MEMMChunker`: phrases and named entities, found by tagging each token with its state."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
@@ -14,6 +15,18 @@ from ..storage import Saveable, State, checking, require
 from ..tables import Table, as_markdown
 from .chunk_states import STATES, States, states_of, states_to_learn
 from .constraints import Constraints, Masks
+from .entities import (
+    ENGLISH,
+    LINES,
+    PARAGRAPHS,
+    TOKENIZINGS,
+    Entity,
+    MarkedText,
+    Misfits,
+    passages,
+    tokenizing_for,
+    tokens_under,
+)
 from .examples import OneOf
 from .features.builtin import ExtraFeatures
 from .features.detector import Detector
@@ -65,10 +78,12 @@ class MEMMChunker(Saveable, ChunkParserI):
     """
 
     KIND = "chunker"
-    _OWN_ATTRIBUTES: ClassVar = {"tagger", "scheme", "_states"}
+    _OWN_ATTRIBUTES: ClassVar = {"tagger", "scheme", "tokenizing", "_states"}
 
-    def __init__(self, tagger: MEMMTagger, scheme: Scheme = _IOB2) -> None:
-        self.tagger, self.scheme = tagger, scheme
+    def __init__(
+        self, tagger: MEMMTagger, scheme: Scheme = _IOB2, tokenizing: str = ENGLISH
+    ) -> None:
+        self.tagger, self.scheme, self.tokenizing = tagger, scheme, tokenizing
         self._states = States(tagger.classifier().labels())
 
     @classmethod
@@ -111,6 +126,31 @@ class MEMMChunker(Saveable, ChunkParserI):
         ]
         return cls._train(sentences, scheme, feature_detector, **options)
 
+    @classmethod
+    def train_spans(
+        cls: type[Self],
+        examples: Iterable[tuple[str, Iterable[tuple[int, int, str]]]],
+        feature_detector: Detector | None = None,
+        **options: Any,
+    ) -> Self:
+        """Train on texts, each with a list of (start, end, label), which count characters.
+
+        The chunker cuts texts into fine tokens, and `entities` does the same. A warning counts the
+        spans that cannot be learnt, because they cut a token or overlap another.
+        """
+        texts = _marked_texts(examples)
+        tokenizing, misfits = tokenizing_for(texts), Misfits()
+        if getattr(options.get("initial"), "tokenizing", LINES) == PARAGRAPHS:
+            tokenizing = PARAGRAPHS
+        sentences = []
+        for number, marked in enumerate(texts):
+            sentences += tagged_passages(marked, tokenizing, misfits, f"example {number}")
+        if misfits:
+            warnings.warn(f"could not learn from {misfits}", stacklevel=2)
+        chunker = cls._train(sentences, None, feature_detector, **options)
+        chunker.tokenizing = tokenizing
+        return chunker
+
     def labels(self) -> list[str]:
         """The types of chunk that it knows."""
         return self._states.types.copy()
@@ -146,6 +186,22 @@ class MEMMChunker(Saveable, ChunkParserI):
         tokens, spans = _split(self.tagger.tag(tokens, self._masks(constraints)))
         confidences = self.prob_spans(tokens, spans, constraints)
         return [Chunk(*span, confidence) for span, confidence in zip(spans, confidences)]
+
+    def entities(self, text: str) -> list[Entity]:
+        """The chunks of a string, each with its offsets in characters and its confidence."""
+        if not isinstance(text, str):
+            raise TypeError(f"expected a string, got {brief(text)}; `spans` takes tokens")
+        if self.tagger.token_kind in ("pairs", "dicts"):
+            raise ValueError("this chunker needs more than words, so give its tokens to `spans`")
+        found = list(passages(text, self.tokenizing, self.tagger.knows))
+        taggings = self.tagger.tag_sents([passage.words for passage in found], self._masks(None))
+        entities = []
+        for passage, tagged in zip(found, taggings):
+            words, spans = _split(tagged)
+            for span, confidence in zip(spans, self.prob_spans(words, spans)):
+                start, end = passage.characters(span.start, span.end)
+                entities.append(Entity(text[start:end], start, end, span.label, confidence))
+        return entities
 
     def prob_spans(
         self, tokens: Tokens, spans: Sequence[Span], constraints: Constraints | None = None
@@ -209,7 +265,8 @@ class MEMMChunker(Saveable, ChunkParserI):
 
     def to_state(self) -> State:
         """What a model file holds."""
-        return self.tagger.to_state() | {"kind": self.KIND, "scheme": list(self.scheme)}
+        own = {"kind": self.KIND, "scheme": list(self.scheme), "tokenizing": self.tokenizing}
+        return self.tagger.to_state() | own
 
     def _users_code(self) -> dict[str, Any]:
         return self.tagger._users_code()
@@ -225,7 +282,8 @@ class MEMMChunker(Saveable, ChunkParserI):
         with checking(source):
             scheme = Scheme(*saved["scheme"])
             require(scheme.is_valid(), "its tag scheme is unknown")
-            MEMMChunker.__init__(self, tagger, scheme)
+            require(saved["tokenizing"] in TOKENIZINGS, "its tokenising is unknown")
+            MEMMChunker.__init__(self, tagger, scheme, saved["tokenizing"])
 
     def __setstate__(self, pickled: State) -> None:
         if "tagger" not in pickled:
@@ -265,7 +323,7 @@ class MEMMChunker(Saveable, ChunkParserI):
         if uses_adagrad(options):
             options.setdefault("dropout", _DROPOUT)
         tagger = MEMMTagger.train(sentences, feature_detector, labels=states.names, **options)
-        return cls(tagger, scheme)
+        return cls(tagger, scheme, initial.tokenizing if initial else ENGLISH)
 
     def _mark_adjoining_chunks(
         self, tokens: Tokens, masks: Masks, rows: list[dict[str, float]]
@@ -285,6 +343,36 @@ class MEMMChunker(Saveable, ChunkParserI):
 
     def _masks(self, constraints: Constraints | None) -> Masks:
         return self._states.masks(constraints, self.scheme)
+
+
+def tagged_passages(
+    marked: MarkedText, tokenizing: str, misfits: Misfits, place: str
+) -> list[Tagged]:
+    """A text to learn from. The tokens of a span that is left out are unlabelled, rather than O."""
+    found = list(passages(marked.text, tokenizing))
+    kept, left_out = marked.align(found)
+    misfits.add(marked, left_out, place)
+    places = [each for passage in found for each in passage.places]
+    doubtful = {places[index] for index in tokens_under(places, left_out)}
+    return [
+        [
+            (word, None if state == "O" and each in doubtful else state)
+            for word, each, state in zip(*passage, STATES.tags(spans, len(passage.words)))
+        ]
+        for passage, spans in zip(found, kept)
+    ]
+
+
+def _marked_texts(examples: Iterable[Any]) -> list[MarkedText]:
+    texts = []
+    for number, example in enumerate(as_list(examples, "a list of (text, spans) pairs")):
+        try:
+            if not isinstance(example, list | tuple) or len(example) != 2:
+                raise TypeError(f"expected a (text, spans) pair, got {brief(example)}")
+            texts.append(MarkedText.checked(*example))
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"example {number}: {error}") from None
+    return texts
 
 
 def _types_in(sentences: list[Tagged]) -> list[str]:

@@ -1,7 +1,7 @@
 """Plain text: where its sentences end, and what its tokens are.
 
 The tokens are those of NLTK's `word_tokenize`, except that addresses stay whole, and that no
-symbol or second clitic stays stuck to a word.
+symbol or second clitic stays stuck to a word. `fine_spans` cuts finer, in any language.
 """
 
 import re
@@ -30,6 +30,15 @@ _TOKEN = regex.compile(
     | . (?: \u200d\p{So} | [\p{M}\p{Cf}\p{Emoji_Modifier}] )*+                       # any symbol
     """,
     regex.VERBOSE | regex.IGNORECASE,
+)
+_FINE_TOKEN = regex.compile(
+    r"""
+      (?: [\p{L}--[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}]]
+          [\p{M}\u00ad\u200c\u200d]*+ )++
+    | \d++
+    | [^\s\x1c-\x1f] [\p{M}\p{Emoji_Modifier}]*+
+    """,
+    regex.VERBOSE | regex.VERSION1,
 )
 _CLITIC = regex.compile(r"(?ir)(?<=[^'])(?:n't|'(?:s|m|d|ll|re|ve|))$")  # matches from the end
 _QUOTED = re.compile(r"(?i)'(?!(?:s|m|d|t|n|ll|re|ve)\b)\w")
@@ -80,6 +89,18 @@ def token_spans(sentence: str, tokens: list[str]) -> list[Span]:
         end = start + (1 if text[start] == '"' else len(token))  # spelt `` or ''
         spans.append((start, end))
     return spans
+
+
+def fine_spans(text: str, start: int, end: int) -> list[Span]:
+    """Where the runs of letters, runs of digits and other characters of `text[start:end]` stand.
+
+    In scripts that are written without spaces, such as Chinese and Thai, each letter is a token.
+
+    >>> text = "aspirin/codeine 30mg 北京"
+    >>> [text[start:end] for start, end in fine_spans(text, 0, len(text))]
+    ['aspirin', '/', 'codeine', '30', 'mg', '北', '京']
+    """
+    return [match.span() for match in _FINE_TOKEN.finditer(text, start, end)]
 
 
 def _straightened(text: str) -> str:

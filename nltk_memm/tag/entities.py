@@ -1,0 +1,148 @@
+"""Entities as spans of characters: cutting a text into tokens, and fitting spans to those."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from numbers import Integral
+from typing import Any, NamedTuple
+
+from ..checks import brief, is_listable
+from .spans import Span
+from .tokenizing import Knows, fine_spans, sentence_ends, token_spans, tokenize
+
+# How a chunker cuts a text: as English, or else into fine tokens, a line or a paragraph at a time.
+ENGLISH, LINES, PARAGRAPHS = TOKENIZINGS = "english", "lines", "paragraphs"
+
+_LINE = re.compile(r"\S[^\r\n]*")
+_PARAGRAPH = re.compile(r"\S[^\r\n]*(?:(?:\r\n?|\n)[^\S\r\n]*\S[^\r\n]*)*")
+_CUTS, _OVERLAPS, _CROSSES = "cutting a token", "overlapping another", "crossing a sentence's end"
+
+
+class Entity(NamedTuple):
+    """The characters `start:end` of a text, their type, and the probability that all is right."""
+
+    text: str
+    start: int
+    end: int
+    label: str
+    confidence: float
+
+
+class Passage(NamedTuple):
+    """What a model tags at once: some words, and the characters of the text that each stands at."""
+
+    words: list[str]
+    places: list[tuple[int, int]]
+
+    def characters(self, start: int, end: int) -> tuple[int, int]:
+        """Where `words[start:end]` stand."""
+        return self.places[start][0], self.places[end - 1][1]
+
+
+def passages(text: str, tokenizing: str, knows: Knows = lambda word: False) -> Iterator[Passage]:
+    """A text's sentences, lines or paragraphs. In English, `knows` tells the abbreviations."""
+    for block in (_LINE if tokenizing == LINES else _PARAGRAPH).finditer(text):
+        if tokenizing != ENGLISH:
+            places = fine_spans(text, *block.span())
+            yield Passage([text[start:end] for start, end in places], places)
+            continue
+        ends = [block.start() + end for end in sentence_ends(block[0], knows)]
+        for first, last in zip([block.start(), *ends], [*ends, block.end()]):
+            if words := tokenize(sentence := text[first:last]):
+                places = token_spans(sentence, words)
+                yield Passage(words, [(first + start, first + end) for start, end in places])
+
+
+class MarkedText(NamedTuple):
+    """A text, and the spans of characters that are its entities."""
+
+    text: str
+    spans: list[Span]
+
+    @classmethod
+    def checked(cls, text: Any, spans: Any) -> "MarkedText":
+        """White space at a span's ends is no part of it, and a repeated span counts once."""
+        if not isinstance(text, str):
+            raise TypeError(f"expected a string as the text, got {brief(text)}")
+        if not is_listable(spans) or isinstance(spans, dict):
+            raise TypeError(f"expected a list of (start, end, label), got {brief(spans)}")
+        return cls(text, sorted({_checked_span(text, span) for span in spans}))
+
+    def align(self, found: Sequence[Passage]) -> tuple[list[list[Span]], dict[Span, str]]:
+        """For each passage, its spans of tokens; and the spans that no tags can spell, with why.
+
+        Of spans that overlap, the one that starts first is kept, and of those the longest.
+        """
+        starts, ends = {}, {}
+        for number, passage in enumerate(found):
+            for index, (start, end) in enumerate(passage.places):
+                starts[start], ends[end] = (number, index), (number, index + 1)
+        kept: list[list[Span]] = [[] for _ in found]
+        misfits, taken = {}, 0
+        for span in sorted(self.spans, key=lambda span: (span.start, -span.end)):
+            if span.start not in starts or span.end not in ends:
+                misfits[span] = _CUTS
+            elif (number := starts[span.start][0]) != ends[span.end][0]:
+                misfits[span] = _CROSSES
+            elif span.start < taken:
+                misfits[span] = _OVERLAPS
+            else:
+                kept[number].append(Span(starts[span.start][1], ends[span.end][1], span.label))
+                taken = span.end
+        return kept, misfits
+
+
+def tokenizing_for(texts: Iterable[MarkedText]) -> str:
+    """Each line stands alone, unless the entities themselves show that lines run on."""
+    runs_on = any(
+        _LINE.fullmatch(text, start, end) is None
+        for text, spans in texts
+        for start, end, _ in spans
+    )
+    return PARAGRAPHS if runs_on else LINES
+
+
+def tokens_under(places: Sequence[tuple[int, int]], spans: Iterable[Span]) -> Iterator[int]:
+    """The indexes of the tokens that these spans of characters touch."""
+    for start, end, _ in spans:
+        first = bisect_right(places, start, key=lambda place: place[1])
+        yield from range(first, bisect_left(places, end, key=lambda place: place[0]))
+
+
+class Misfits:
+    """A count of the spans that tags cannot spell, with the first example of each cause."""
+
+    def __init__(self) -> None:
+        self.n_spans = 0
+        self.counts: Counter[str] = Counter()
+        self._firsts: dict[str, str] = {}
+
+    def add(self, marked: MarkedText, misfits: dict[Span, str], place: str) -> None:
+        """Count the spans of one text, which a report calls `place`."""
+        self.n_spans += len(marked.spans)
+        self.counts.update(misfits.values())
+        for (start, end, _), cause in misfits.items():
+            self._firsts.setdefault(cause, f"{brief(marked.text[start:end])} in {place}")
+
+    def __bool__(self) -> bool:
+        return bool(self.counts)
+
+    def __str__(self) -> str:
+        causes = [f"{n:,} {why}, such as {self._firsts[why]}" for why, n in self.counts.items()]
+        return f"{self.counts.total():,} of {self.n_spans:,} spans ({'; '.join(causes)})"
+
+
+def _checked_span(text: str, span: Any) -> Span:
+    if not isinstance(span, list | tuple) or len(span) != 3:
+        raise TypeError(f"expected a span as (start, end, label), got {brief(span)}")
+    start, end, label = span
+    if not all(isinstance(x, Integral) and not isinstance(x, bool) for x in (start, end)):
+        raise TypeError(f"the offsets of the span {brief(span)} are not whole numbers")
+    if not isinstance(label, str) or not label:
+        raise TypeError(f"the label of the span {brief(span)} is not a name, such as 'PER'")
+    if not 0 <= start < end <= len(text):
+        raise ValueError(f"the span {brief(span)} needs 0 <= start < end <= {len(text)}")
+    if (marked := text[start:end]).isspace():
+        raise ValueError(f"the span {brief(span)} holds only white space")
+    return Span(int(end) - len(marked.lstrip()), int(start) + len(marked.rstrip()), label)
