@@ -17,7 +17,8 @@ import click
 from ..corpus.annotator import Annotator
 from ..corpus.formats import Sentence, read
 from ..corpus.formats.corpus import read_corpus
-from ..corpus.layout import PLAIN_FORMATS, TAGGED_FORMATS, Layout, layout_of
+from ..corpus.jsonl import is_jsonl, read_records
+from ..corpus.layout import PLAIN_FORMATS, TAGGED_FORMATS, layout_of
 from ..corpus.settings import ColumnName, Settings
 from ..corpus.texts import TextTable, Wanted
 from ..english import ENGLISH_MODEL
@@ -66,7 +67,7 @@ def _part(text: str) -> slice:
 
 def input_options(has_tags: bool) -> Callable[[Any], Any]:
     """Give a command the arguments that make an `Input`."""
-    formats = [*TAGGED_FORMATS, *(["texts"] if has_tags else PLAIN_FORMATS)]
+    formats = [*TAGGED_FORMATS, "jsonl", *(["texts"] if has_tags else PLAIN_FORMATS)]
     options = [
         click.argument("files", nargs=-1, type=click.Path(allow_dash=True)),
         click.option(
@@ -160,9 +161,7 @@ class Input:
             columns = self.word_column, self.pos_column, self.tag_column or ()
             facts = annotator.facts if annotator else None
             settings = Settings(self.format, *columns, pairs, needs_tags, facts)
-            knows = annotator.tagger.knows if annotator else None
-            layouts = (self._layout(source, settings) for source in self.sources)
-            found = chain.from_iterable(read(layout, knows) for layout in layouts)
+            found = chain.from_iterable(self._read(x, settings, annotator) for x in self.sources)
         return _sliced(found, self.part) if self.part else found
 
     def refuse(self, kind: str, *names: str) -> None:
@@ -171,11 +170,17 @@ class Input:
             if getattr(self, name):
                 raise ValueError(f"--{name.replace('_', '-')} does not apply to {kind}")
 
-    def _layout(self, source: Source, settings: Settings) -> Layout:
+    def _read(
+        self, source: Source, settings: Settings, annotator: Annotator | None
+    ) -> Iterator[Sentence]:
+        if is_jsonl(source, settings):
+            return read_records(source, settings)
         layout = layout_of(source, settings)
         if layout.format in ("tagged", *PLAIN_FORMATS):
             self.refuse(f"the format {layout.format}", *_COLUMNS)
-        return layout
+        if annotator is None:
+            return read(layout)
+        return read(layout, annotator.tagger.knows, annotator.tokenizing)
 
 
 def _sliced(sentences: Iterable[Sentence], part: slice) -> Iterator[Sentence]:

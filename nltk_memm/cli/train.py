@@ -11,11 +11,13 @@ import click
 from ..classify.labels import in_stable_order
 from ..classify.scores import Evaluation
 from ..classify.text import TextClassifier
-from ..corpus.formats import Sentence, read
+from ..corpus import sentences_of
+from ..corpus.formats import Sentence
+from ..corpus.json_keys import holds_entities
 from ..corpus.layout import layout_of
 from ..corpus.settings import ColumnName, Settings
 from ..corpus.texts import Wanted, format_of
-from ..corpus.training import TrainingText
+from ..corpus.training import TrainingSpans, TrainingText, training_text
 from ..storage import NeedsSetting, Source
 from ..tag.evaluation import TagEvaluation
 from ..tag.features.lexicon import Lexicon
@@ -164,15 +166,17 @@ def train(
     sentences: Iterable[Sentence] = counted(files.sentences(pairs, old), "Reading", not quiet)
     if folds:
         sentences = [sentence for sentence in sentences if sentence.words()]
-    text = TrainingText(sentences, plain_tags)
+    text = training_text(sentences, plain_tags)
     lexicons = list(_lexicons(lexicon_files, lexicon_layouts, files.encoding, text, quiet))
     if unlabelled:
         lexicons.append(Lexicon.from_text(_all_words(text, unlabelled)))
     if not quiet:
         click.echo(text, err=True)
+    if text.warning:
+        click.echo(text.warning, err=True)
 
     def train_and_score(train: list[Sentence], test: list[Sentence]) -> TagEvaluation:
-        part = TrainingText(train, plain_tags)
+        part = training_text(train, plain_tags)
         return part.train(old, lexicons=lexicons, trace=0, **options).evaluate(test)
 
     if folds:
@@ -189,7 +193,7 @@ def _lexicons(
     paths: tuple[str, ...],
     layouts: tuple[str, ...],
     encoding: str | None,
-    text: TrainingText,
+    text: TrainingText | TrainingSpans,
     quiet: bool,
 ) -> Iterator[Lexicon]:
     """Read each lexicon, and say how. One that matches no training word could teach nothing."""
@@ -212,12 +216,12 @@ def _lexicons(
         yield lexicon
 
 
-def _all_words(text: TrainingText, unlabelled: list[Source]) -> Iterator[list[str]]:
+def _all_words(text: TrainingText | TrainingSpans, unlabelled: list[Source]) -> Iterator[list[str]]:
     """The training text's words need classes too, or the tagger could not learn what they mean."""
     for tagged in text.sentences:
         yield [token if isinstance(token, str) else token[0] for token, _ in tagged]
     for source in unlabelled:
-        for sentence in read(layout_of(source, Settings(needs_tags=False))):
+        for sentence in sentences_of(source, Settings(needs_tags=False)):
             yield sentence.words()
 
 
@@ -228,6 +232,8 @@ def _holds_texts(files: Input, wanted: Wanted) -> bool:
     if files.corpus or files.format or files.word_column or files.pos_column or files.tag_column:
         return False
     first = files.sources[0]
+    if format_of(first) == "jsonl":
+        return not holds_entities(first)
     return bool(format_of(first)) or layout_of(first, Settings()).format == "texts"
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..storage import FilePath, Source
-from .formats import read
+from .formats import Sentence, read
+from .jsonl import is_jsonl, read_records
 from .layout import layout_of
 from .settings import ColumnName, Settings
 
@@ -27,5 +28,12 @@ def read_tagged(
     """
     tags = (tag_column,) if isinstance(tag_column, int | str) else tuple(tag_column)
     settings = Settings(format, word_column, pos_column, tags, pairs=pos_column is not None)
-    sentences = read(layout_of(Source(path, encoding), settings))
+    sentences = sentences_of(Source(path, encoding), settings)
     return filter(None, (sentence.tagged() for sentence in sentences))
+
+
+def sentences_of(source: Source, settings: Settings) -> Iterator[Sentence]:
+    """A file's sentences or records, for no model in particular."""
+    if is_jsonl(source, settings):
+        return read_records(source, settings)
+    return read(layout_of(source, settings))

@@ -3,19 +3,20 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby, tee
+from itertools import chain, groupby, islice, tee
 from typing import Any, NamedTuple
 
 from ..storage import FilePath, State, checking, modelfile
 from ..tag.chunker import Chunk, MEMMChunker
 from ..tag.columns import BLANK, LEMMA, Columns
 from ..tag.constraints import Constraints, Masks
-from ..tag.evaluation import TRACE, TagEvaluation, evaluate
+from ..tag.entities import ENGLISH, Misfits
+from ..tag.evaluation import TRACE, EntityCounts, TagEvaluation, evaluate
 from ..tag.sentences import Tagged, in_batches
 from ..tag.spans import mark_spans, may_reach_back, may_reach_on, parse_tag, spans_of
 from ..tag.tagger import MEMMTagger
 from .formats import Sentence, Tagging
-from .formats.json_lines import json_line
+from .jsonl import Document, Record, json_line, results_of
 from .settings import ModelFacts
 from .to_conllu import conllu_block, places_for
 
@@ -29,6 +30,28 @@ class Output(NamedTuple):
     confidence: bool = False
     nbest: int | None = None
     format: str | None = None  # "json" or "conllu", in place of the input's own
+
+
+class _Result(NamedTuple):
+    sentence: Sentence
+    tokens: list[Any]
+    tags: list[Any]
+    tagging: Tagging
+
+
+@dataclass
+class _SetAside:
+    """What a text to be scored holds besides its tags."""
+
+    entities: EntityCounts = field(default_factory=EntityCounts)
+    misfits: Misfits = field(default_factory=Misfits)
+    n_rejected: int = 0
+
+    def __str__(self) -> str:
+        notes = [f"Left out {self.n_rejected:,} rejected records."] if self.n_rejected else []
+        if self.misfits:
+            notes.append(f"Tags cannot spell {self.misfits}. The entity scores count them.")
+        return " ".join(notes)
 
 
 @dataclass(frozen=True)
@@ -63,6 +86,11 @@ class Annotator:
         """Whether its tokens are (word, POS) pairs."""
         return self.tagger.token_kind == "pairs"
 
+    @property
+    def tokenizing(self) -> str:
+        """How it cuts plain text."""
+        return self.model.tokenizing if isinstance(self.model, MEMMChunker) else ENGLISH
+
     @cached_property
     def facts(self) -> ModelFacts:
         """What helps to find its columns in a file."""
@@ -74,7 +102,7 @@ class Annotator:
 
     def annotate(self, output: Output, batch: list[tuple[int, Sentence]]) -> str:
         """The text to write for some numbered sentences."""
-        parts = groupby(batch, lambda pair: pair[1].layout.format in _UNTOKENISED)
+        parts = groupby(batch, lambda pair: _is_untokenised(pair[1]))
         return "".join(
             self._annotate(output, list(sentences), self._no_traces if is_raw else None)
             for is_raw, sentences in parts
@@ -82,34 +110,93 @@ class Annotator:
 
     def evaluate(self, sentences: Iterable[Sentence]) -> TagEvaluation:
         """Score the model against the sentences' own tags."""
-        gold, same = tee(map(self._gold, sentences))
+        aside = _SetAside()
+        gold, same = tee(self._golds(sentences, aside))
         batches = in_batches(([token for token, _ in tagged] for tagged in same), BATCH_TOKENS)
         ours = (self._written(t) for batch in batches for t in self.model.tag_sents(batch))
-        result = evaluate(gold, ours, self.tagger.knows, self.tagger.columns)
+        result = evaluate(gold, ours, self.tagger.knows, self.tagger.columns, aside.entities)
         theirs = {confusion.gold for confusion in result.confusions}
         if not (result.accuracy or result.columns) and theirs.isdisjoint(self.facts.tagset):
             example = result.confusions[0]
             differ = f"tags such as {example.gold!r}, and the model such as {example.given!r}"
             raise OtherTags(f"the text has {differ}")
-        return result
+        return result._replace(left_out=str(aside) or None)
 
     def _annotate(self, output: Output, batch: list[tuple[int, Sentence]], limits: Any) -> str:
-        texts, written = [sentence.tokens() for _, sentence in batch], []
+        cutting = self.tokenizing, self.tagger.knows
+        parts = [s.parts(*cutting) if isinstance(s, Record) else [s] for _, s in batch]
+        found = self._results(output, list(chain.from_iterable(parts)), limits)
+        written = []
+        for (number, sentence), its_parts in zip(batch, parts):
+            results = list(islice(found, len(its_parts)))
+            if isinstance(sentence, Record) and output.format != "conllu":
+                written.append(self._record(sentence, results))
+                continue
+            for index, ranked in enumerate(results, 1):
+                name = f"{number}-{index}" if len(results) > 1 else number
+                written += [self._text(output, name, result) for result in ranked]
+        return "".join(written)
+
+    def _results(
+        self, output: Output, sentences: list[Sentence], limits: Any
+    ) -> Iterator[list[_Result]]:
+        """For each sentence its best tagging, or its `nbest`."""
+        texts = [sentence.tokens() for sentence in sentences]
         found = self._taggings(texts, output.nbest, limits)
-        for (number, sentence), tokens, taggings in zip(batch, texts, found):
+        for sentence, tokens, taggings in zip(sentences, texts, found):
             marginals = self.model.prob_tag(tokens, limits) if output.confidence else None
+            results = []
             for tagged, notes in taggings:
                 tags = [tag for _, tag in tagged]
                 confidences = None if marginals is None else self._confidences(marginals, tags)
                 tagging = Tagging(self._columns(tags), confidences, notes)
-                if output.format in (None, sentence.layout.format):
-                    written.append(sentence.render(tagging))
-                elif tokens and output.format == "conllu":
-                    written.append(conllu_block(sentence, number, tagging, self._conllu_places))
-                elif tokens:
-                    entities = self._entities(tokens, tags)
-                    written.append(json_line(sentence, tagging, self.tagger.columns, entities))
-        return "".join(written)
+                results.append(_Result(sentence, tokens, tags, tagging))
+            yield results
+
+    def _text(self, output: Output, name: int | str, result: _Result) -> str:
+        if output.format in (None, result.sentence.layout.format):
+            return result.sentence.render(result.tagging)
+        if not result.tokens:
+            return ""
+        if output.format == "conllu":
+            return conllu_block(result.sentence, name, result.tagging, self._conllu_places)
+        return json_line(self._json(result))
+
+    def _json(self, result: _Result) -> dict[str, Any]:
+        entities = self._entities(result.tokens, result.tags)
+        return results_of(result.sentence, result.tagging, self.tagger.columns, entities)
+
+    def _record(self, record: Record, results: list[list[_Result]]) -> str:
+        """The record with the results of all its parts, once for each rank."""
+        if len(results) > 1 and any(len(ranked) > 1 for ranked in results):
+            raise record.error(0, "taggings are ranked by sentence, and this text has several")
+        ranks = list(zip(*results)) or [()]
+        return "".join(
+            record.with_results(list(map(self._json, rank)), self._marks_spans) for rank in ranks
+        )
+
+    def _golds(self, sentences: Iterable[Sentence], aside: _SetAside) -> Iterator[Tagged]:
+        for sentence in sentences:
+            if isinstance(sentence, Record) and sentence.is_rejected:
+                aside.n_rejected += 1
+            elif isinstance(sentence, Document):
+                yield from self._gold_passages(sentence, aside)
+            else:
+                yield self._gold(sentence)
+
+    def _gold_passages(self, document: Document, aside: _SetAside) -> Iterator[Tagged]:
+        """Spans that tags cannot spell count too: as missed, unless the model finds just those."""
+        if not isinstance(self.model, MEMMChunker):
+            raise document.error(0, "spans can score a chunker, and this model is a tagger")
+        marked, found = document.marked(), document.passages(self.tokenizing, self.tagger.knows)
+        kept, misfits = marked.align(found)
+        aside.misfits.add(marked, misfits, document.place)
+        if misfits:
+            given = {entity[1:4] for entity in self.model.entities(marked.text)}
+            aside.entities.gold.update(span.label for span in misfits)
+            aside.entities.right.update(span.label for span in misfits if span in given)
+        for (words, _), spans in zip(found, kept):
+            yield list(zip(words, self.model.scheme.tags(spans, len(words))))
 
     def _gold(self, sentence: Sentence) -> Tagged:
         """Its tags, which for a chunker are spelt in that one's scheme."""
@@ -186,6 +273,10 @@ class Annotator:
     @cached_property
     def _marks_spans(self) -> bool:
         return self.facts.n_columns == 1 and mark_spans(self.facts.tagset)
+
+
+def _is_untokenised(sentence: Sentence) -> bool:
+    return sentence.layout.format in _UNTOKENISED or isinstance(sentence, Document)
 
 
 class OtherTags(ValueError):

@@ -22,7 +22,7 @@ def places_for(columns: Sequence[str], tagset: Collection[str]) -> list[str]:
     return ["upos" if UPOS_TAGS.issuperset(tagset) else "xpos"]
 
 
-def conllu_block(sentence: Sentence, number: int, tagging: Tagging, places: list[str]) -> str:
+def conllu_block(sentence: Sentence, number: int | str, tagging: Tagging, places: list[str]) -> str:
     """The sentence with the ID `number`. The columns of syntax are left blank."""
     words = sentence.words()
     forms, are_joined = words, [False] * len(words)

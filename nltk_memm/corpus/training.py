@@ -1,19 +1,86 @@
 """Files' sentences as a training text, and the model that suits its tags."""
 
 import reprlib
+import warnings
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain, islice
 from typing import Any
 
 from ..tag.chunker import MEMMChunker
 from ..tag.columns import Columns
+from ..tag.entities import MarkedText, Misfits, tokenizing_for
 from ..tag.sentences import Tagged
 from ..tag.spans import mark_spans, scheme_of, strays
 from ..tag.tagger import MEMMTagger
 from .annotator import Annotator
 from .formats import Sentence
+from .jsonl import Document, Record
 from .layout import Layout
 from .settings import FIELDS
+
+_MIXED = "texts with spans and tagged tokens are cut differently; train on one kind, then the other"
+
+
+def training_text(
+    sentences: Iterable[Sentence], plain_tags: bool = False
+) -> "TrainingText | TrainingSpans":
+    """Whichever the first sentence is part of."""
+    rest = iter(sentences)
+    first = list(islice(rest, 1))
+    if not (first and isinstance(first[0], Document)):
+        return TrainingText(chain(first, rest), plain_tags)
+    if plain_tags:
+        raise first[0].error(0, "spans make a chunker, and cannot be taken as plain tags")
+    return TrainingSpans(chain(first, rest))
+
+
+class TrainingSpans:
+    """Texts with spans of characters that have been read and checked."""
+
+    def __init__(self, documents: Iterable[Sentence]) -> None:
+        self._texts: list[MarkedText] = []
+        self._layouts: dict[str, Layout] = {}
+        self._n_rejected, places = 0, []
+        for document in documents:
+            if not isinstance(document, Document):
+                raise document.error(0, _MIXED, "initial")
+            self._layouts[str(document.layout.source)] = document.layout
+            if document.is_rejected:
+                self._n_rejected += 1
+            else:
+                self._texts.append(document.marked())
+                places.append(document.place)
+        tokenizing, self._misfits = tokenizing_for(self._texts), Misfits()
+        self.sentences: list[Tagged] = []
+        for marked, place in zip(self._texts, places):
+            self.sentences += marked.tagged(tokenizing, self._misfits, place)
+        if self._misfits.n_spans == self._misfits.counts.total():
+            left_out = f", but {self._misfits}" if self._misfits else ""
+            raise ValueError(f"there are no spans to train on{left_out}")
+
+    @property
+    def warning(self) -> str:
+        """What is lost, which is said even when nothing else is."""
+        return f"Could not learn from {self._misfits}." if self._misfits else ""
+
+    def train(self, initial: Annotator | None = None, **options: Any) -> Annotator:
+        """A chunker that cuts texts in its own way."""
+        if initial is not None:
+            if not isinstance(initial.model, MEMMChunker):
+                raise ValueError("spans can go on from a chunker, but that model is a tagger")
+            options["initial"] = initial.model
+        with warnings.catch_warnings():  # `warning` says the same, with files and lines
+            warnings.filterwarnings("ignore", "could not learn from")
+            return Annotator(MEMMChunker.train_spans(self._texts, **options))
+
+    def __str__(self) -> str:
+        """What was read, and how."""
+        spans = [(text[start:end], x) for text, spans in self._texts for start, end, x in spans]
+        n_types = len({label for _, label in spans})
+        sizes = f"{len(self._texts):,} texts, {len(spans):,} spans, {n_types:,} types"
+        first = f"The first span is {reprlib.repr(spans[0][0])}, of the type {spans[0][1]!r}"
+        return "\n".join([*_read(self._layouts.values(), self._n_rejected), f"{sizes}. {first}."])
 
 
 class TrainingText:
@@ -22,12 +89,18 @@ class TrainingText:
     :param plain_tags: take the tags as they are, even if they seem to mark entities.
     """
 
+    warning = ""  # no tag is lost
+
     def __init__(self, sentences: Iterable[Sentence], plain_tags: bool = False) -> None:
         self.sentences: list[Tagged] = []
         self.layouts: list[Layout] = []
         self.counts: Counter[Any] = Counter()  # of the tags
         firsts: dict[Any, Sentence] = {}  # where each plain tag is first found, for errors
+        self._n_rejected = 0
         for sentence in sentences:
+            if isinstance(sentence, Document):
+                raise sentence.error(0, _MIXED, "initial")
+            self._n_rejected += isinstance(sentence, Record) and sentence.is_rejected
             if not (tagged := sentence.tagged()):
                 continue
             self.sentences.append(tagged)
@@ -71,13 +144,7 @@ class TrainingText:
 
     def __str__(self) -> str:
         """What was read, and how."""
-        sources: dict[str, list[str]] = {}
-        for layout in self.layouts:
-            sources.setdefault(str(layout), []).append(str(layout.source))
-        lines = [
-            f"Read {names[0] if len(names) == 1 else f'{len(names):,} files'} as {description}."
-            for description, names in sources.items()
-        ]
+        lines = _read(self.layouts, self._n_rejected)
         n_tokens = sum(map(len, self.sentences))
         tokens = f"{n_tokens:,} tokens"
         if self.n_unlabelled:
@@ -95,3 +162,14 @@ class TrainingText:
         return sentence.error(
             sentence.tags().index(tag), f"{cause}; if that is meant,", "plain_tags"
         )
+
+
+def _read(layouts: Iterable[Layout], n_rejected: int) -> list[str]:
+    sources: dict[str, list[str]] = {}
+    for layout in layouts:
+        sources.setdefault(str(layout), []).append(str(layout.source))
+    lines = [
+        f"Read {names[0] if len(names) == 1 else f'{len(names):,} files'} as {description}."
+        for description, names in sources.items()
+    ]
+    return [*lines, f"Left out {n_rejected:,} rejected records."] if n_rejected else lines

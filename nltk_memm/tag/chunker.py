@@ -25,7 +25,6 @@ from .entities import (
     Misfits,
     passages,
     tokenizing_for,
-    tokens_under,
 )
 from .examples import OneOf
 from .features.builtin import ExtraFeatures
@@ -144,7 +143,7 @@ class MEMMChunker(Saveable, ChunkParserI):
             tokenizing = PARAGRAPHS
         sentences = []
         for number, marked in enumerate(texts):
-            sentences += tagged_passages(marked, tokenizing, misfits, f"example {number}")
+            sentences += marked.tagged(tokenizing, misfits, f"example {number}", STATES)
         if misfits:
             warnings.warn(f"could not learn from {misfits}", stacklevel=2)
         chunker = cls._train(sentences, None, feature_detector, **options)
@@ -343,24 +342,6 @@ class MEMMChunker(Saveable, ChunkParserI):
 
     def _masks(self, constraints: Constraints | None) -> Masks:
         return self._states.masks(constraints, self.scheme)
-
-
-def tagged_passages(
-    marked: MarkedText, tokenizing: str, misfits: Misfits, place: str
-) -> list[Tagged]:
-    """A text to learn from. The tokens of a span that is left out are unlabelled, rather than O."""
-    found = list(passages(marked.text, tokenizing))
-    kept, left_out = marked.align(found)
-    misfits.add(marked, left_out, place)
-    places = [each for passage in found for each in passage.places]
-    doubtful = {places[index] for index in tokens_under(places, left_out)}
-    return [
-        [
-            (word, None if state == "O" and each in doubtful else state)
-            for word, each, state in zip(*passage, STATES.tags(spans, len(passage.words)))
-        ]
-        for passage, spans in zip(found, kept)
-    ]
 
 
 def _marked_texts(examples: Iterable[Any]) -> list[MarkedText]:

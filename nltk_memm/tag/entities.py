@@ -1,6 +1,7 @@
 """Entities as spans of characters: cutting a text into tokens, and fitting spans to those."""
 
 import re
+import reprlib
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +9,8 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from ..checks import brief, is_listable
-from .spans import Span
+from .sentences import Tagged
+from .spans import Scheme, Span
 from .tokenizing import Knows, fine_spans, sentence_ends, token_spans, tokenize
 
 # How a chunker cuts a text: as English, or else into fine tokens, a line or a paragraph at a time.
@@ -16,6 +18,7 @@ ENGLISH, LINES, PARAGRAPHS = TOKENIZINGS = "english", "lines", "paragraphs"
 
 _LINE = re.compile(r"\S[^\r\n]*")
 _PARAGRAPH = re.compile(r"\S[^\r\n]*(?:(?:\r\n?|\n)[^\S\r\n]*\S[^\r\n]*)*")
+_IOB2 = Scheme("IOB2")
 _CUTS, _OVERLAPS, _CROSSES = "cutting a token", "overlapping another", "crossing a sentence's end"
 
 
@@ -92,6 +95,23 @@ class MarkedText(NamedTuple):
                 taken = span.end
         return kept, misfits
 
+    def tagged(
+        self, tokenizing: str, misfits: "Misfits", place: str, scheme: Scheme = _IOB2
+    ) -> list[Tagged]:
+        """Its passages to learn from. The tokens of a span that is left out are unlabelled."""
+        found = list(passages(self.text, tokenizing))
+        kept, left_out = self.align(found)
+        misfits.add(self, left_out, place)
+        places = [each for passage in found for each in passage.places]
+        doubtful = {places[index] for index in _tokens_under(places, left_out)}
+        return [
+            [
+                (word, None if tag == "O" and each in doubtful else tag)
+                for word, each, tag in zip(*passage, scheme.tags(spans, len(passage.words)))
+            ]
+            for passage, spans in zip(found, kept)
+        ]
+
 
 def tokenizing_for(texts: Iterable[MarkedText]) -> str:
     """Each line stands alone, unless the entities themselves show that lines run on."""
@@ -103,7 +123,7 @@ def tokenizing_for(texts: Iterable[MarkedText]) -> str:
     return PARAGRAPHS if runs_on else LINES
 
 
-def tokens_under(places: Sequence[tuple[int, int]], spans: Iterable[Span]) -> Iterator[int]:
+def _tokens_under(places: Sequence[tuple[int, int]], spans: Iterable[Span]) -> Iterator[int]:
     """The indexes of the tokens that these spans of characters touch."""
     for start, end, _ in spans:
         first = bisect_right(places, start, key=lambda place: place[1])
@@ -123,7 +143,7 @@ class Misfits:
         self.n_spans += len(marked.spans)
         self.counts.update(misfits.values())
         for (start, end, _), cause in misfits.items():
-            self._firsts.setdefault(cause, f"{brief(marked.text[start:end])} in {place}")
+            self._firsts.setdefault(cause, f"{reprlib.repr(marked.text[start:end])} in {place}")
 
     def __bool__(self) -> bool:
         return bool(self.counts)
@@ -135,14 +155,14 @@ class Misfits:
 
 def _checked_span(text: str, span: Any) -> Span:
     if not isinstance(span, list | tuple) or len(span) != 3:
-        raise TypeError(f"expected a span as (start, end, label), got {brief(span)}")
+        raise TypeError(f"expected a span as (start, end, label), got {reprlib.repr(span)}")
     start, end, label = span
     if not all(isinstance(x, Integral) and not isinstance(x, bool) for x in (start, end)):
-        raise TypeError(f"the offsets of the span {brief(span)} are not whole numbers")
+        raise TypeError(f"the offsets of the span {reprlib.repr(span)} are not whole numbers")
     if not isinstance(label, str) or not label:
-        raise TypeError(f"the label of the span {brief(span)} is not a name, such as 'PER'")
+        raise TypeError(f"the label of the span {reprlib.repr(span)} is not a name, such as 'PER'")
     if not 0 <= start < end <= len(text):
-        raise ValueError(f"the span {brief(span)} needs 0 <= start < end <= {len(text)}")
+        raise ValueError(f"the span {reprlib.repr(span)} needs 0 <= start < end <= {len(text)}")
     if (marked := text[start:end]).isspace():
-        raise ValueError(f"the span {brief(span)} holds only white space")
+        raise ValueError(f"the span {reprlib.repr(span)} holds only white space")
     return Span(int(end) - len(marked.lstrip()), int(start) + len(marked.rstrip()), label)

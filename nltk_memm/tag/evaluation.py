@@ -48,6 +48,7 @@ class TagEvaluation(NamedTuple):
     entity_types: dict[str, EntityType]
     why_no_entities: str | None  # if some tags look like those of entities
     columns: dict[str, float | None]  # the accuracy of each, if there are several
+    left_out: str | None = None  # which records or spans of characters could not be tagged
 
     def report(self, n_confusions: int = 10) -> Report:
         """Each score that applies, and the commonest confusions."""
@@ -66,6 +67,7 @@ class TagEvaluation(NamedTuple):
         return [
             Table(overall, "<><"),
             f"There are no entity scores: {self.why_no_entities}." if self.why_no_entities else "",
+            self.left_out or "",
             scores_table("Entities by type", by_type),
             confusions_table(self.confusions[:n_confusions], "tagged as"),
         ]
@@ -79,11 +81,13 @@ def evaluate(
     tagged_sents: Iterable[TaggedSentence],
     knows: Callable[[Any], bool],
     columns: Sequence[str] = (),
+    entities: "EntityCounts | None" = None,
 ) -> TagEvaluation:
     """Compare two taggings, each read once. A gold tag of None is unlabelled, and is not counted.
 
     :param knows: tells the tokens of known words from the rest.
     :param columns: `tagger.columns`. With several, a tag is right if all its labelled parts are.
+    :param entities: counts to add to, of the entities that the gold tags cannot spell.
 
     >>> gold = [[("Ada", "B-PER"), ("left", "O"), ("Rome", "B-LOC")]]
     >>> tagged = [[("Ada", "B-PER"), ("left", "O"), ("Rome", "O")]]
@@ -95,7 +99,7 @@ def evaluate(
     known: Counter[bool] = Counter()  # these three count by whether the tagging was right
     unknown: Counter[bool] = Counter()
     sentences: Counter[bool] = Counter()
-    entities, has_columns = _EntityCounts(), len(columns) > 1
+    entities, has_columns = entities or EntityCounts(), len(columns) > 1
     for number, (gold, tagged) in enumerate(zip_longest(gold_sents, tagged_sents)):
         if gold is None or tagged is None or len(gold) != len(tagged):
             raise ValueError(f"the gold and the tagged text differ in length at sentence {number}")
@@ -136,7 +140,7 @@ def evaluate(
     )
 
 
-class _EntityCounts:
+class EntityCounts:
     """By type, the entities in the gold text, those that were found, and those found rightly."""
 
     def __init__(self) -> None:
@@ -170,7 +174,7 @@ def _can_judge(span: Span, gold_tags: list[Hashable]) -> bool:
     return not is_open and None not in gold_tags[start:end]
 
 
-def _obstacle_to_entities(tagset: set[Hashable], entities: _EntityCounts) -> str | None:
+def _obstacle_to_entities(tagset: set[Hashable], entities: EntityCounts) -> str | None:
     if others := sorted(repr(tag) for tag in tagset if not parse_tag(tag)):
         return f"the tag {others[0]} does not say where an entity begins, as B-PER and I-PER do"
     if not (entities.gold or entities.found):

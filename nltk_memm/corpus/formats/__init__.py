@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from ...storage import NeedsSetting
+from ...tag.entities import ENGLISH, PARAGRAPHS
 from ...tag.tokenizing import Knows
 from ..layout import Layout
 from .columns import TableRows
 from .conllu import Conllu
 from .inline import Inline
-from .plain import Line, Text, TokenLine
+from .plain import FineLine, FineParagraph, Line, Text, TokenLine
 from .sentence import Sentence, Tagging
 
 __all__ = ["FORMATS", "Sentence", "Tagging", "read"]
@@ -24,9 +25,14 @@ FORMATS: dict[str, type[Sentence]] = {
 }
 
 
-def read(layout: Layout, knows: Knows | None = None) -> Iterator[Sentence]:
+def read(
+    layout: Layout, knows: Knows | None = None, tokenizing: str = ENGLISH
+) -> Iterator[Sentence]:
     """A file's sentences, one at a time. In plain text, words that `knows` are abbreviations."""
     if layout.format not in FORMATS:
         cause = f"{layout.source} has a labelled text in each row, not a token"
         raise NeedsSetting(f"{cause}; if each is a token after all,", "format conll")
-    return FORMATS[layout.format].split(layout, knows or (lambda word: False))
+    kind = FORMATS[layout.format]
+    if kind in (Text, Line) and tokenizing != ENGLISH:
+        kind = FineParagraph if kind is Text and tokenizing == PARAGRAPHS else FineLine
+    return kind.split(layout, knows or (lambda word: False))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...tag.tokenizing import Knows, Span, sentence_ends, token_spans, tokenize
+from ...tag.tokenizing import Knows, Span, fine_spans, sentence_ends, token_spans, tokenize
 from ..layout import Layout
 from .sentence import Sentence, Tagging, slashed
 
@@ -75,6 +75,35 @@ class Text(Line):
             if rest:
                 number = first + rest.count("\n", 0, len(rest) - len(rest.lstrip()))
                 layout.source.check_size(number, len(rest.split()), len(rest))
+
+
+class FineLine(TokenLine):
+    """A line, as a model that learnt from spans cuts it."""
+
+    def located(self) -> tuple[int, str, list[Span]]:
+        text = self.lines[0]
+        return self.offset, text, fine_spans(text, 0, len(text))
+
+    @cached_property
+    def _words(self) -> list[str]:
+        _, text, places = self.located()
+        self.layout.source.check_size(self.first, len(places))
+        return [text[start:end] for start, end in places]
+
+
+class FineParagraph(FineLine):
+    """The same for the lines up to a blank one."""
+
+    @classmethod
+    def split(cls, layout: Layout, knows: Knows) -> Iterator[Sentence]:
+        text, first, offset = "", 1, 0
+        for passage, ends_paragraph in _passages(layout):
+            text += passage
+            layout.source.check_size(first, 0, len(text))
+            if ends_paragraph:
+                if text.strip():
+                    yield cls(layout, first, [text], offset)
+                text, first, offset = "", first + text.count("\n"), offset + len(text)
 
 
 def _passages(layout: Layout) -> Iterator[tuple[str, bool]]:
