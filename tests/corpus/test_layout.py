@@ -121,7 +121,7 @@ def test_doubt_is_refused_with_a_setting_that_helps(saved, text, message, remedy
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"tokens": ["a", "b"], "tags": ["X", "Y"]}', "is JSON or XML"),
+        ('[{"tokens": ["a", "b"], "tags": ["X", "Y"]}]', "is JSON or XML"),
         ("DT/the NN/dog NN/cat DT/a NN/ox", "more tags than words"),
         ("It was a dark night.|Rain fell.|We all went home.", "'It' is not word/TAG"),
         ('word,tag|",O|a,O|",O', "line 2: a quotation mark opens a word"),
