@@ -4,13 +4,13 @@ import re
 import reprlib
 from array import array
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import chain, dropwhile
+from itertools import chain, dropwhile, islice
 
 import numpy as np
 
 from ...kernels import Array
 from ...storage import FilePath, NeedsSetting, Source
-from ...storage.table import Row, dialect_of
+from ...storage.table import Row, dialect_of, even
 
 LAYOUTS = {
     "words": "a word list",
@@ -62,12 +62,14 @@ def read_entries(path: FilePath, encoding: str, layout: str) -> tuple[str, Entri
     source = _LexiconFile(path, encoding)
     head = [text for _, text in _filled(source.head)]
     if not head:
-        raise ValueError(f"{source} has no entries in its first {len(source.head):,} lines")
+        raise ValueError(f"{source} has no entries in its first lines")
     if layout == "auto" and _JSON.match("".join(head)):
         raise ValueError(f"{source} is JSON; write an entry on each line, or give Lexicon the data")
     delimiters = _delimiters(source, head, layout)
     if layout == "auto" and (readings := _unquoted_readings(head, delimiters)):
-        layout = _only(source, readings, head[0])
+        if len(readings) > 1:
+            raise _doubt(source, readings, head[0])
+        (layout,) = readings
     if layout == "vectors" and delimiters in ("", "\t"):
         return LAYOUTS[layout], _vectors(source, _filled(source.raw_lines()), _has_sizes(head))
     if delimiters and layout not in ("words", "brown"):
@@ -125,29 +127,38 @@ def _unquoted_readings(head: list[str], delimiters: str) -> list[str]:
     return [layout for layout in fits if fits[layout]]
 
 
-def _table(source: Source, rows: list[Row], layout: str) -> tuple[str, Entries]:
+def _table(source: Source, rest: Iterator[Row], layout: str) -> tuple[str, Entries]:
     """Read a file with cells: by the setting, or by its header, or by the shape of its columns."""
-    if not rows:
+    top = list(islice(rest, len(source.head)))
+    if not top:
         raise ValueError(f"{source} has no entries")
-    (entry, its_class), where = _order(layout), ""
-    if layout == "auto" and not any(any(cells[1:]) for _, cells in rows):
-        return LAYOUTS["words"], ([cells[0] for _, cells in rows], [True] * len(rows))
-    untitled = list(dropwhile(lambda row: sum(map(bool, row[1])) == 1, rows))
+    if layout == "auto" and not any(any(cells[1:]) for _, cells in top):
+        words = [cells[0] for _, cells in even(source, chain(top, rest))]
+        return LAYOUTS["words"], (words, [True] * len(words))
+    (entry, its_class), end, where = _order(layout), None, ""
+    untitled = list(dropwhile(lambda row: sum(map(bool, row[1])) == 1, top))
     if named := _named_columns(untitled):
-        (_, header), *rows = untitled
-        if layout == "auto":
-            entry, its_class = named
-            where = f", from the columns {header[entry]!r} and {header[its_class]!r}"
-    entries, classes = _classes(source, rows, entry, its_class)
+        (_, header), *top = untitled
     if layout == "auto" and named:
-        layout = "vectors" if _are_scores(classes) else "entry-class"
-    elif layout == "auto":
-        layout = _only(source, _table_readings(rows, entries, classes), ", ".join(rows[0][1]))
-    if layout != "vectors":
-        return LAYOUTS[layout] + where, (entries, classes)
-    end = its_class + 1 if where else None
-    lines = ((number, " ".join([cells[entry], *cells[its_class:end]])) for number, cells in rows)
-    return LAYOUTS[layout] + where, _vectors(source, lines, has_sizes=False)
+        entry, its_class = named
+        _, classes = _classes(source, top, entry, its_class)
+        layout, end = "vectors" if _are_scores(classes) else "entry-class", its_class + 1
+        where = f", from the columns {header[entry]!r} and {header[its_class]!r}"
+    rows, first = chain(top, rest), [cell.strip() for cell in top[0][1] if cell]
+    if layout == "auto" and all(map(_NUMBER.fullmatch, first[1:])):
+        if _are_scores(_classes(source, top, 0, 1)[1]):
+            layout = "vectors"
+        elif len(first) > 2:
+            raise _doubt(source, ["entry-class", "vectors"], " ".join(first))
+    if layout == "vectors":
+        lines = ((n, " ".join(cells[entry:][:1] + cells[its_class:end])) for n, cells in rows)
+        return LAYOUTS[layout] + where, _vectors(source, lines, has_sizes=False)
+    entries, classes = _classes(source, rows, entry, its_class)
+    if layout == "auto":
+        if len(set(entries)) < len(set(classes)) or all(map(str.isdecimal, entries)):
+            raise _doubt(source, ["entry-class", "class-entry"], " ".join(first))
+        layout = "entry-class"
+    return LAYOUTS[layout] + where, (entries, classes)
 
 
 def _named_columns(rows: list[Row]) -> tuple[int, int] | None:
@@ -168,25 +179,10 @@ def _named_columns(rows: list[Row]) -> tuple[int, int] | None:
     return entry, its_class
 
 
-def _table_readings(rows: list[Row], first: list[str], second: list[Hashable]) -> list[str]:
-    """The layouts that fit a table with no header, given its first two columns."""
-    rest = [cell.strip() for cell in rows[0][1][1:] if cell]
-    if all(map(_NUMBER.fullmatch, rest)):
-        if _are_scores(second):
-            return ["vectors"]
-        if len(rest) > 1:
-            return ["entry-class", "vectors"]
-    if len(set(first)) < len(set(second)) or all(map(str.isdecimal, first)):
-        return ["entry-class", "class-entry"]
-    return ["entry-class"]
-
-
-def _only(source: Source, readings: list[str], line: str) -> str:
-    if len(readings) > 1:
-        kinds = " or ".join(LAYOUTS[layout] for layout in readings)
-        cause = f"{source}, which starts with {reprlib.repr(line)}, could be {kinds}"
-        raise NeedsSetting(cause, *(f"layout {layout}" for layout in readings))
-    return readings[0]
+def _doubt(source: Source, readings: list[str], line: str) -> NeedsSetting:
+    kinds = " or ".join(LAYOUTS[layout] for layout in readings)
+    cause = f"{source}, which starts with {reprlib.repr(line)}, could be {kinds}"
+    return NeedsSetting(cause, *(f"layout {layout}" for layout in readings))
 
 
 def _order(layout: str) -> tuple[int, int]:
@@ -233,12 +229,14 @@ def _limited(source: Source) -> Iterator[str]:
         yield line
 
 
-def _rows(source: Source, delimiters: str) -> list[Row]:
+def _rows(source: Source, delimiters: str) -> Iterator[Row]:
+    if len(delimiters) == 1:
+        source.delimiter = delimiters
     try:
         dialect = dialect_of(source, _names_a_column, delimiters)
     except NeedsSetting as error:
         raise ValueError(f"{error.cause}; save the lexicon with tabs") from None
-    return [row for row in dialect.rows(source, _limited(source)) if "".join(row[1]).strip()]
+    return (row for row in dialect.rows(source, _limited(source)) if "".join(row[1]).strip())
 
 
 def _names_a_column(cells: list[str]) -> bool:
