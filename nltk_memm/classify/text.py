@@ -68,7 +68,7 @@ class TextClassifier(Saveable, ClassifierI):
     """The algorithm, prior, steps, objective and reason for stopping."""
 
     columns: tuple[str, ...] = ()
-    """The names of the columns of texts and of labels, if it learnt from a table that had them."""
+    """The names of the columns of texts, and last that of labels, if it learnt from a table."""
 
     def __init__(
         self, vocabulary: TermIndex, scales: Array, model: DictModel, training: Training | None

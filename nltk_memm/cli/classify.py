@@ -10,13 +10,15 @@ import numpy as np
 
 from ..classify.text import TextClassifier
 from ..corpus.settings import ColumnName
-from ..corpus.texts import FORMATS, Row, TextTable, Wanted
+from ..corpus.text_columns import Wanted
+from ..corpus.texts import FORMATS, read_texts
 from ..progress import progress_bar
 from ..tag.sentences import in_batches
 from .io import (
     TEXT_COLUMNS,
     Input,
     check_text_output,
+    delimiter_option,
     model_argument,
     quiet_option,
     writing,
@@ -35,6 +37,7 @@ _ROW = 50  # characters: about what a row costs in memory besides its text
     help="The files' format.  [default: by the suffix or a header; else lines]",
 )
 @click.option("--encoding", default="utf-8", metavar="NAME", help="[default: utf-8]")
+@delimiter_option
 @TEXT_COLUMNS[0]
 @click.option(
     "--output", "-o", type=click.Path(dir_okay=False), default="-", help="Write to this file."
@@ -46,12 +49,13 @@ def classify(
     files: tuple[str, ...],
     format: str | None,
     encoding: str,
-    text_column: ColumnName | None,
+    delimiter: str | None,
+    text_column: tuple[ColumnName, ...],
     output: str,
     all_labels: bool,
     quiet: bool,
 ) -> None:
-    """Label texts from files or standard input.
+    """Label texts from files, folders or standard input.
 
     A table (CSV or TSV) or JSON Lines keeps its columns, and gains the predicted label and its
     probability. So does a text on each line, after tabs. The output is in UTF-8.
@@ -62,9 +66,9 @@ def classify(
       echo "A warm and funny film." | nltk-memm classify reviews.memm
     """
     classifier = TextClassifier.load(model)
-    given = Input(files, None, encoding, None, None, None, None, None, None)
+    given = Input(files, None, encoding, None, None, None, None, None, None, delimiter)
     check_text_output(output, given.sources, model)
-    wanted = Wanted(text_column, usual=classifier.columns, needs_labels=False)
+    wanted = Wanted(text_column, usual=classifier.columns, needs_labels=False, format=format)
     added = ["predicted", "probability"]
     if all_labels:
         added += [f"P({label})" for label in classifier.labels()]
@@ -72,26 +76,30 @@ def classify(
     with writing(output) as file:
         first = None
         for source in given.sources:
-            table = TextTable(source, wanted, format)
-            names = _unused(added, table.header or list(table.names.values()))
+            texts = read_texts(source, wanted)
+            names = _unused(added, [column.name for column in texts.columns])
             if first is None:
-                first = table
-                file.write(table.render([table.header + names] if table.header else []).encode())
-            elif table.layout != first.layout:
+                first = texts
+                if texts.header:
+                    file.write(texts.line(texts.header + names, {}).encode())
+            elif (texts.dialect, texts.header) != (first.dialect, first.header):
                 raise ValueError(
                     f"{source} has another format or other columns than {first.source}"
                 )
-            rows = progress_bar(table.rows, "Classifying", unit="texts", shown=shown)
-            texts = ((row, table.text_of(number, row)) for number, row in rows)
+            examples = progress_bar(texts.examples, "Classifying", unit="texts", shown=shown)
+            rows = ((cells, text) for _, cells, text, _ in examples)
             size = 1 if source.is_typed else _BATCH
-            for batch in in_batches(texts, size, lambda pair: len(pair[1]) + _ROW):
+            for batch in in_batches(rows, size, lambda row: len(row[1]) + _ROW):
                 answers = _answers(classifier, [text for _, text in batch], all_labels)
-                extended = (_extended(row, names, x) for (row, _), x in zip(batch, answers))
-                file.write(table.render(extended).encode(errors="backslashreplace"))
+                lines = (
+                    texts.line(cells, dict(zip(names, answer)))
+                    for (cells, _), answer in zip(batch, answers)
+                )
+                file.write("".join(lines).encode(errors="backslashreplace"))
                 file.flush()
 
 
-def _unused(names: list[str], taken: Sequence[str | None]) -> list[str]:
+def _unused(names: list[str], taken: Sequence[str]) -> list[str]:
     """Names for new columns, numbered if the file has them already."""
     numbered = ([f"{name} {number}" for name in names] for number in count(2))
     return next(each for each in chain([names], numbered) if not set(each) & set(taken))
@@ -106,7 +114,3 @@ def _answers(classifier: TextClassifier, texts: list[str], all_labels: bool) -> 
             shown = np.hstack([shown, logprobs])
         for number, probabilities in zip(best, np.exp2(shown).round(4).tolist()):
             yield [labels[number], *probabilities]
-
-
-def _extended(row: Row, names: list[str], answers: list[Any]) -> Row:
-    return row | dict(zip(names, answers)) if isinstance(row, dict) else row + answers

@@ -9,14 +9,14 @@ from ..classify.scores import Evaluation
 from ..classify.text import KIND, TextClassifier
 from ..corpus.annotator import Annotator, OtherTags
 from ..corpus.settings import ColumnName
-from ..corpus.texts import Wanted
+from ..corpus.text_columns import Wanted
+from ..progress import progress_bar
 from ..storage import (
     NeedsSetting,
 )
 from ..tag.evaluation import TagEvaluation
 from .io import (
     Input,
-    LabelledTexts,
     beam_option,
     counted,
     few_collections,
@@ -52,7 +52,7 @@ def evaluate(
     confusions: int,
     as_json: bool,
     quiet: bool,
-    text_column: ColumnName | None,
+    text_column: tuple[ColumnName, ...],
     label_column: ColumnName | None,
     **given: Any,
 ) -> None:
@@ -98,9 +98,10 @@ def _score_tags(annotator: Annotator, files: Input, quiet: bool) -> TagEvaluatio
 def _score_texts(
     classifier: TextClassifier, files: Input, wanted: Wanted, quiet: bool
 ) -> Evaluation:
-    examples = LabelledTexts(files, wanted._replace(usual=classifier.columns), quiet)
+    examples = files.texts(wanted._replace(usual=classifier.columns))
+    pairs = progress_bar(examples, "Classifying", unit="texts", shown=not quiet)
     labels = {str(label): label for label in classifier.labels()}  # a table's cells are strings
-    result = classifier.evaluate((text, labels.get(str(x), x)) for text, x in examples)
+    result = classifier.evaluate((text, labels.get(str(x), x)) for text, x in pairs)
     if not any(scores.n_examples and str(scores.label) in labels for scores in result.labels):
         cause = f"the model has none of the labels in {examples.place}"
         raise NeedsSetting(f"{cause}, but {', '.join(list(labels)[:5])}", "label_column")

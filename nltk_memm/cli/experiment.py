@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 from ..corpus.senses import read_senses
-from ..corpus.texts import Wanted
+from ..corpus.text_columns import Wanted
 from ..processes import workers_ending_with_us
-from ..storage import Source, check_writable
-from .io import TEXT_COLUMNS, Input, column_name
+from ..storage import check_writable
+from .io import TEXT_COLUMNS, Input, column_name, delimiter_option
 
 Option = Callable[[Any], Any]
 
@@ -36,6 +36,7 @@ _DATA = [
         "is marked, as in [bank]. For bow, any labelled texts.",
     ),
     *TEXT_COLUMNS,
+    delimiter_option,
     _ENCODING,
     _list_option(
         "--words", click.STRING, "Of the data's, or hard, serve, line and interest.  [default: all]"
@@ -134,11 +135,14 @@ def _run(name: str, format: str, output: Path | None, plot: Path | None, **given
 
 def _take_senses(settings: dict[str, Any]) -> Any:
     path, encoding = settings.pop("data", None), settings.pop("encoding", None)
-    wanted = Wanted(settings.pop("text_column", None), settings.pop("label_column", None))
+    wanted = Wanted(settings.pop("text_column", ()), settings.pop("label_column", None))
+    delimiter = settings.pop("delimiter", None)
     if path:
-        return read_senses(Source(path, encoding or "utf-8"), wanted)
-    if encoding or wanted != Wanted():
-        raise click.UsageError("--encoding, --text-column and --label-column go with --data")
+        return read_senses(path, wanted, encoding, delimiter)
+    if encoding or delimiter or wanted.given:
+        raise click.UsageError(
+            "--delimiter, --encoding, --text-column and --label-column go with --data"
+        )
     return None
 
 

@@ -20,7 +20,8 @@ from ..corpus.formats.corpus import read_corpus
 from ..corpus.jsonl import is_jsonl, read_records
 from ..corpus.layout import PLAIN_FORMATS, TAGGED_FORMATS, layout_of
 from ..corpus.settings import ColumnName, Settings
-from ..corpus.texts import TextTable, Wanted
+from ..corpus.text_columns import Wanted
+from ..corpus.texts import LabelledTexts
 from ..english import ENGLISH_MODEL
 from ..progress import progress_bar
 from ..storage import (
@@ -59,6 +60,14 @@ def delimiter(text: str) -> str:
     return mark
 
 
+delimiter_option = click.option(
+    "--delimiter",
+    type=delimiter,
+    metavar="MARK",
+    help="What divides a table's cells: a character, or tab.",
+)
+
+
 def _part(text: str) -> slice:
     if not (match := re.fullmatch(r"(\d*):(\d*)", text)):
         raise ValueError("expected START:STOP, such as :3000 or 3000:")
@@ -76,12 +85,7 @@ def input_options(has_tags: bool) -> Callable[[Any], Any]:
             help="The files' format.  [default: what their first lines show]",
         ),
         click.option("--encoding", metavar="NAME", help="The files' encoding.  [default: utf-8]"),
-        click.option(
-            "--delimiter",
-            type=delimiter,
-            metavar="MARK",
-            help="What divides a table's cells: a character, or tab.",
-        ),
+        delimiter_option,
         click.option(
             "--word-column",
             type=column_name,
@@ -164,6 +168,13 @@ class Input:
             found = chain.from_iterable(self._read(x, settings, annotator) for x in self.sources)
         return _sliced(found, self.part) if self.part else found
 
+    def texts(self, wanted: Wanted) -> LabelledTexts:
+        """Its texts, with their labels."""
+        self.refuse("labelled texts", "corpus", *_COLUMNS)
+        if self.part:
+            raise ValueError("--sentences does not apply to labelled texts")
+        return LabelledTexts(self.sources, wanted._replace(format=self.format))
+
     def refuse(self, kind: str, *names: str) -> None:
         """Refuse any of these options that was given, since they do not apply to `kind`."""
         for name in names:
@@ -204,8 +215,9 @@ TEXT_COLUMNS = [
     click.option(
         "--text-column",
         type=column_name,
+        multiple=True,
         metavar="COLUMN",
-        help="The column of texts: its name, or a number from 1.",
+        help="The column of texts: its name, or a number from 1. May be repeated.",
     ),
     click.option("--label-column", type=column_name, metavar="COLUMN", help="That of labels."),
 ]
@@ -216,37 +228,6 @@ def text_options(command: Any) -> Any:
     for option in reversed(TEXT_COLUMNS):
         command = option(command)
     return command
-
-
-class LabelledTexts:
-    """The (text, label) pairs of some files. Rows whose label is blank are counted and left out."""
-
-    def __init__(self, files: Input, wanted: Wanted, quiet: bool) -> None:
-        files.refuse("labelled texts", "corpus", "word_column", "pos_column", "tag_column")
-        if files.part:
-            raise ValueError("--sentences does not apply to labelled texts")
-        self._tables = (TextTable(source, wanted) for source in files.sources)
-        self._quiet = quiet
-        self.count = self.n_blank = 0
-        self.names: tuple[str, ...] = ()
-        self.place = ""
-
-    def __iter__(self) -> Iterator[tuple[str, Any]]:
-        for table in self._tables:
-            names = table.names.get(table.text), table.names.get(table.label)
-            if all(names):
-                self.names = tuple(map(str, names))
-            self.place = f"column {names[1] or table.label + 1} of {table.source}"
-            for number, row in progress_bar(table.rows, unit="texts", shown=not self._quiet):
-                if (label := table.label_of(number, row)) is None:
-                    self.n_blank += 1
-                else:
-                    self.count += 1
-                    yield table.text_of(number, row), label
-
-    def __str__(self) -> str:
-        read = f"Read {self.count:,} texts, with labels in {self.place}"
-        return f"{read}; left out {self.n_blank:,} with no label" if self.n_blank else read
 
 
 @contextmanager

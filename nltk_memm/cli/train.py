@@ -16,8 +16,10 @@ from ..corpus.formats import Sentence
 from ..corpus.json_keys import holds_entities
 from ..corpus.layout import layout_of
 from ..corpus.settings import ColumnName, Settings
-from ..corpus.texts import Wanted, format_of
+from ..corpus.text_columns import Wanted
+from ..corpus.texts import format_of
 from ..corpus.training import TrainingSpans, TrainingText, training_text
+from ..progress import progress_bar
 from ..storage import NeedsSetting, Source
 from ..tag.evaluation import TagEvaluation
 from ..tag.features.lexicon import Lexicon
@@ -26,7 +28,6 @@ from ..unicode import composed
 from .folds import cross_validate
 from .io import (
     Input,
-    LabelledTexts,
     check_model_output,
     counted,
     few_collections,
@@ -119,7 +120,7 @@ def _sigma(text: str) -> float | str:
 def train(
     output: str | None,
     folds: int | None,
-    text_column: ColumnName | None,
+    text_column: tuple[ColumnName, ...],
     label_column: ColumnName | None,
     with_pos: bool,
     plain_tags: bool,
@@ -227,7 +228,7 @@ def _all_words(text: TrainingText | TrainingSpans, unlabelled: list[Source]) -> 
 
 def _holds_texts(files: Input, wanted: Wanted) -> bool:
     """Whether `train` was given labelled texts, rather than tagged tokens."""
-    if files.format == "texts" or wanted.text_column or wanted.label_column:
+    if files.format == "texts" or wanted.given:
         return True
     if files.corpus or files.format or files.word_column or files.pos_column or files.tag_column:
         return False
@@ -241,9 +242,12 @@ def _train_texts(
     files: Input, wanted: Wanted, output: str | None, folds: int | None, quiet: bool, **options: Any
 ) -> None:
     """`train`, for labelled texts. The `options` are those of `TextClassifier.train`."""
-    examples = LabelledTexts(files, wanted, quiet)
-    pairs = list(examples)
+    examples = files.texts(wanted)
+    pairs = list(progress_bar(examples, "Reading", unit="texts", shown=not quiet))
     labels = in_stable_order(label for _, label in pairs)
+    if len(labels) == 1:
+        cause = f"every text has the label {labels[0]!r} in {examples.place}"
+        raise ValueError(f"{cause}, but a classifier needs two labels or more")
     if len(labels) == len(pairs) > _FEW:
         cause = f"no two of the {len(pairs):,} texts have the same label in {examples.place}"
         raise NeedsSetting(cause, "label_column")

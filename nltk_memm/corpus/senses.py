@@ -1,6 +1,7 @@
 """Examples of a word's senses in files: Senseval's lexical-sample XML, or a table."""
 
 import html
+import json
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -9,9 +10,10 @@ from typing import Any
 
 from nltk.corpus.reader.senseval import SensevalInstance
 
-from ..storage import Source
+from ..storage import COMPRESSIONS, FilePath, Source
 from ..tag.tokenizing import tokenize
-from .texts import TextTable, Wanted
+from .text_columns import Wanted
+from .texts import TextFile, read_texts
 
 Token = str | tuple[str, str]
 Splitter = Callable[[str], list[Any]]
@@ -20,6 +22,8 @@ Splitter = Callable[[str], list[Any]]
 _XML_STARTS = ("<?xml", "<!DOCTYPE", "<corpus", "<lexelt", "<instance")
 _MARKUP = re.compile(r"<(/?\w+)([^<>]*)>|<[?!&][^<>]*>|([^<]+|<)")
 _ATTRIBUTE = re.compile(r"""(\w*)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_DECLARATION = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)""")
+_PROPER_NOUN = "P"  # an answer that flags the target, and is no sense
 _ENTITY = re.compile(r"&#?\w+;")
 
 # The ways to mark a target in a table. Those that hold another come before it.
@@ -43,19 +47,33 @@ _WORD_COLUMNS = ("word", "lemma", "lexelt", "item")
 _SAMPLE = 200  # rows: enough to show how a table is marked and tokenised
 
 
-def read_senses(source: Source, wanted: Wanted | None = None) -> dict[str, list[SensevalInstance]]:
+def read_senses(
+    path: FilePath,
+    wanted: Wanted | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+) -> dict[str, list[SensevalInstance]]:
     """The instances of each word in a file. Those of a table with no marks have no position."""
+    source = Source(path, encoding or _declared_encoding(Path(path)) or "utf-8", delimiter)
     first = next(filter(str.strip, source.head), "").lstrip()
     if source.suffix == ".xml" or first.startswith(_XML_STARTS):
         instances = parse_senseval("".join(source.raw_lines()), source)
     else:
-        instances = _from_table(TextTable(source, wanted or Wanted()))
+        instances = _from_table(read_texts(source, wanted or Wanted()))
     words: dict[str, list[SensevalInstance]] = {}
     for instance in instances:
         words.setdefault(instance.word, []).append(instance)
     if not words:
         raise ValueError(f"{source} has no examples")
     return words
+
+
+def _declared_encoding(path: Path) -> str | None:
+    if not path.is_file():  # a pipe can be read only once
+        return None
+    with COMPRESSIONS.get(path.suffix.lower(), open)(path, "rb") as file:
+        match = _DECLARATION.match(file.read(200))
+    return match[1].decode() if match else None
 
 
 def parse_senseval(xml: str, source: Source) -> Iterator[SensevalInstance]:
@@ -92,7 +110,8 @@ def parse_senseval(xml: str, source: Source) -> Iterator[SensevalInstance]:
                 raise source.error(start, 'the instance has no <answer senseid="..."/>')
             if position is None or position == len(tokens):
                 raise source.error(start, "the instance has no word in <head>...</head>")
-            yield SensevalInstance(word, position, tokens, senses)
+            if senses := [sense for sense in senses if sense != _PROPER_NOUN]:
+                yield SensevalInstance(word, position, tokens, senses)
             start = None
     if start:
         raise source.error(start, "the instance has no </instance>")
@@ -111,27 +130,29 @@ def _unescaped(text: str) -> str:
     return _ENTITY.sub(lambda match: html.unescape(match[0]), text) if "&" in text else text
 
 
-def _from_table(table: TextTable) -> Iterator[SensevalInstance]:
+def _from_table(table: TextFile) -> Iterator[SensevalInstance]:
     """Rows with no sense are left out."""
-    rows = [(number, row) for number, row in table.rows if table.label_of(number, row) is not None]
-    texts = [table.text_of(number, row) for number, row in rows]
+    rows = [example for example in table.examples if example[-1] is not None]
+    texts = [text for _, _, text, _ in rows]
     if rows and not any(map(str.strip, texts)):
         raise table.source.error(rows[0][0], "this row and all the others have no sentence")
     mark, split = _mark_of(texts[:_SAMPLE]), _splitter_of(texts[:_SAMPLE])
-    others = {k: name for k, name in table.names.items() if k not in (table.text, table.label)}
-    keys = [key for key, name in others.items() if (name or "").lower() in _WORD_COLUMNS]
-    usual = _name_of(table.source)
-    for (number, row), text in zip(rows, texts):
+    others = [column for column in table.columns if column not in (*table.texts, table.label)]
+    keys = [column.key for column in others if column.name.lower() in _WORD_COLUMNS]
+    word = _name_of(table.source)
+    for number, cells, text, sense in rows:
         if not mark:
-            tokens, position = split(text), None
-        else:
-            if len(parts := mark.split(text)) != 3:
-                problem = f"expected one marked target, as in the other rows, got {len(parts) // 2}"
-                raise table.source.error(number, problem)
-            before, target, after = parts
-            tokens, position = _around_target(before, target, after, split)
-        word = str(row[keys[0]]) if keys and mark else usual
-        yield SensevalInstance(word, position, tokens, [table.label_of(number, row)])
+            yield SensevalInstance(word, None, split(text), [sense])
+            continue
+        if len(parts := mark.split(text)) != 3:
+            problem = f"expected one marked target, as in the other rows, got {len(parts) // 2}"
+            raise table.source.error(number, problem)
+        before, target, after = parts
+        tokens, position = _around_target(before, target, after, split)
+        if keys:
+            row = cells if table.dialect else json.loads(cells[0])
+            word = str(row[keys[0]]).strip()
+        yield SensevalInstance(word, position, tokens, [sense])
 
 
 def _mark_of(texts: list[str]) -> re.Pattern[str] | None:

@@ -1,126 +1,61 @@
-"""Texts and their labels in files: CSV, TSV, JSON Lines, or a text on each line."""
+"""Texts and their labels in files: tables, JSON Lines, lines of text, and folders."""
 
-import csv
 import json
 import re
 import reprlib
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..classify.featuresets import is_blank
 from ..storage import NeedsSetting, Source
+from ..storage.source import CHARACTER_LIMIT
+from ..storage.table import (
+    DELIMITERS,
+    ONE_COLUMN,
+    Dialect,
+    dialect_of,
+    even,
+    guarded,
+    head_rows,
+    read_table,
+    unguarded,
+)
 from ..unicode import composed
-from .choice import ColumnName
-from .tables import SPACES, Dialect, dialect_of, read_table
+from .text_columns import Column, Wanted, choose, is_header
 
 FORMATS = ("table", "jsonl", "lines")
 
-# What headers call the two columns. The first name of each wins over the others.
-_NAMES = {
-    "text": "text texts sentence review document body content message comment tweet description "
-    "question utterance context",
-    "label": "label labels class category sentiment topic intent target sense polarity",
-}
-_ROW_NUMBERS = re.compile(r"|id|idx|index|.*[ _]id|unnamed: \d+")
-_SAMPLE = 200  # rows: enough to tell labels from texts
-_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__([^\s,;]+)(?!\S)")
-_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+_FASTTEXT_LABEL = re.compile(r"__label__(?<!\S__label__)([^\s,;]+)(?!\S)")
+_LABEL_AND_TEXT = re.compile(r'\s*([^\s,;|"]+) +(\S.*)')
+_SPACED = ("rest of the line", "first word")  # what a model remembers as the columns of such lines
+_BETWEEN_COLUMNS = "\n"
+_FIRST_OBJECTS = 200  # of JSON Lines: their keys are its columns
 
-Row = Any  # a list of cells, or a JSON object
+# The number of its first line, its cells as they stand, its text, and its label or None.
+Example = tuple[int, list[str], str, Any]
 
 
-class Wanted(NamedTuple):
-    """What is known of the columns beforehand."""
+class TextFile(NamedTuple):
+    """A file's examples, which can be read once, and how they were found."""
 
-    text_column: ColumnName | None = None
-    label_column: ColumnName | None = None
-    usual: Sequence[str] = ()  # the names of both in a model's training data
-    needs_labels: bool = True
+    source: Source
+    examples: Iterator[Example]
+    form: str  # in words: "a table with a header"
+    dialect: Dialect | None = ONE_COLUMN  # None for JSON Lines
+    header: list[str] | None = None
+    columns: Sequence[Column] = ()
+    texts: Sequence[Column] = ()
+    label: Column | None = None
 
-
-class TextTable:
-    """A file's rows, which can be read once, and where their texts and labels are."""
-
-    def __init__(self, source: Source, wanted: Wanted, format: str | None = None) -> None:
-        self.source, self.format = source, format or _plain_format(source, wanted)
-        self.header: list[str] | None = None
-        self.delimiter = "\t"
-        self.rows: Iterator[tuple[int, Row]]  # each after the number of its first line
-        if self.format == "jsonl":
-            self.rows = json_rows(source)
-        elif self.format == "table":
-            self._open_table(wanted)
-        else:
-            self.rows = ((number, [line]) for number, line in source.lines())
-        first = list(islice(self.rows, 1 if source.is_typed else _SAMPLE))
-        self.rows = chain(first, self.rows)
-        columns = self._columns([row for _, row in first])
-        keys: tuple[Any, Any] = _choose(source, columns, wanted) if first else (0, 0)
-        self.text, self.label = keys
-        self.names = {column.key: column.name for column in columns}
-
-    @property
-    def layout(self) -> tuple[Any, ...]:
-        """What two files must share if their rows are to be written as one."""
-        return self.format, self.delimiter, self.header
-
-    def text_of(self, number: int, row: Row) -> str:
-        """The text in the row on that line."""
-        if self.format != "jsonl":
-            return row[self.text]
-        if self.text not in row or isinstance(row[self.text], (list, dict)):
-            raise self.source.error(number, f"expected a string under {self.text!r}")
-        return "" if row[self.text] is None else str(row[self.text])
-
-    def label_of(self, number: int, row: Row) -> Any:
-        """Likewise its label, or None if that is blank."""
-        label = row.get(self.label) if self.format == "jsonl" else row[self.label]
-        if isinstance(label, (list, dict)):
-            raise self.source.error(number, f"expected one label, got {reprlib.repr(label)}")
-        if isinstance(label, str):
-            return composed(label.strip()) or None
-        return None if is_blank(label) else label
-
-    def render(self, rows: Iterable[Row]) -> str:
-        """Rows, as lines of a file like this one."""
-        if self.format == "jsonl":
-            return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-        if self.format == "lines":
-            return "".join("\t".join(map(str, map(as_text, row))) + "\n" for row in rows)
-        lines = _Lines()
-        csv.writer(lines, delimiter=self.delimiter).writerows(map(as_text, row) for row in rows)
-        return "".join(lines.written)
-
-    def _open_table(self, wanted: Wanted) -> None:
-        dialect = dialect_of(self.source.head, "\t,;")
-        is_named = _is_name(self.source.head[0], wanted) if self.source.head else False
-        if is_named or dialect.delimiter == SPACES:
-            self.delimiter, self.rows = ",", _one_column(self.source)
-            self.header = next(self.rows)[1] if is_named else None
-            return
-        records = islice(dialect.records(self.source.head), _SAMPLE)
-        sample = [[cell.strip() for cell in dialect.cells(record)] for _, record in records]
-        sample = [row for row in sample if len(row) == dialect.width and any(row)]
-        self.delimiter = dialect.delimiter
-        self.header, self.rows = read_table(self.source, lambda x: _is_header(x, sample, wanted))
-
-    def _columns(self, rows: list[Row]) -> list["_Column"]:
-        if self.format == "jsonl":
-            keys = dict.fromkeys(chain(*rows))
-            return [_Column(key, key, [str(row.get(key, "")) for row in rows]) for key in keys]
-        return [
-            _Column(index, self.header[index] if self.header else None, list(cells))
-            for index, cells in enumerate(zip(*rows))
-        ]
-
-
-def as_text(cell: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets a leading quote."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula and not _NUMBER.fullmatch(cell) else cell
+    def line(self, cells: list[str], added: dict[str, Any]) -> str:
+        """An example's cells and some more, as a line of a file like this one."""
+        if self.dialect:
+            return self.dialect.line(map(guarded, [*cells, *added.values()])) + "\n"
+        # The object is not written anew, since JSON's numbers need not fit a float.
+        return f"{cells[0].rstrip()[:-1]}, {json.dumps(added, ensure_ascii=False)[1:]}\n"
 
 
 def format_of(source: Source) -> str | None:
@@ -135,29 +70,112 @@ def format_of(source: Source) -> str | None:
     return None
 
 
-class _Lines:
-    """Takes what `csv` writes. Left its own line ending, that quotes both kinds of line break."""
-
-    def __init__(self) -> None:
-        self.written: list[str] = []
-
-    def write(self, line: str) -> None:
-        self.written.append(line.removesuffix("\r\n") + "\n")
+def read_texts(source: Source, wanted: Wanted) -> TextFile:
+    """A file's texts, with their labels if those are needed."""
+    format = wanted.format if wanted.format in FORMATS else format_of(source)
+    if wanted.given and format in ("folder", "fasttext", "lines"):
+        raise ValueError(f"{source} has no columns to choose from: its format is {format}")
+    return _READERS[format or _format_by_shape(source, wanted)](source, wanted)
 
 
-def _plain_format(source: Source, wanted: Wanted) -> str:
-    """Commas in plain texts are no evidence of a table, so only a name or a header shows one."""
-    if format_of(source) == "jsonl":
-        return "jsonl"
-    if wanted.needs_labels or wanted.text_column or source.suffix in (".csv", ".tsv"):
-        return "table"
-    cells = re.split("[\t,;]", source.head[0]) if source.head else []
-    has_header = _are_short(cells) and any(_is_name(cell, wanted) for cell in cells)
-    return "table" if has_header and len(cells) > 1 else "lines"
-
-
-def json_rows(source: Source) -> Iterator[tuple[int, Row]]:
+def json_rows(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
     """The object on each line of JSON Lines, after the line's number."""
+    return ((number, row) for number, _, row in _json_lines(source))
+
+
+def _format_by_shape(source: Source, wanted: Wanted) -> str:
+    if wanted.given or source.delimiter or source.suffix in (".csv", ".tsv"):
+        return "table"
+    if not wanted.needs_labels:  # commas in plain texts are no evidence of a table
+        return "table" if _starts_with_names(source, wanted) else "lines"
+    if not _has_labels_before_spaces(source):
+        return "table"
+    if wanted.format == "texts" or tuple(wanted.usual) == _SPACED:
+        return "spaced"
+    cause = f"{source} is not a table; if each line is a label, a space and a text,"
+    raise NeedsSetting(cause, "format texts")
+
+
+def _starts_with_names(source: Source, wanted: Wanted) -> bool:
+    """In a sentence, unlike a header, a space follows each comma."""
+    cells = re.split(f"[{DELIMITERS}]", "".join(source.head[:1]).replace('"', ""))
+    is_sentence = any(cell.startswith(" ") and not wanted.is_name(cell) for cell in cells)
+    return len(cells) > 1 and any(map(wanted.is_name, cells)) and not is_sentence
+
+
+def _has_labels_before_spaces(source: Source) -> bool:
+    """Whether every line starts with a word and a space, and no delimiter is in them all."""
+    lines = list(filter(str.strip, source.head))
+    if any(all(delimiter in line for line in lines) for delimiter in DELIMITERS):
+        return False
+    for delimiter in DELIMITERS:  # a table's quoted cells may run over lines
+        with suppress(ValueError):
+            if all(len(cells) > 1 for _, cells in head_rows(source, Dialect(delimiter))):
+                return False
+    return all(map(_LABEL_AND_TEXT.match, lines))
+
+
+def _table(source: Source, wanted: Wanted) -> TextFile:
+    dialect = dialect_of(source, wanted.is_named_by)
+    if dialect == ONE_COLUMN:
+        dialect = Dialect(",")
+    top = [cells for _, cells in head_rows(source, dialect)]
+    if top and len(top[0]) == 1 and not any(len(x) > 1 and wanted.is_named_by(x) for x in top):
+        header, rows = _one_column(source, dialect, wanted)
+    else:
+        _, header, rows = read_table(source, lambda cells: is_header(cells, top, wanted), dialect)
+    first = list(islice(rows, len(top) - bool(header)))
+    form = "a table with a header" if header else "a table with no header"
+    if not first and not header:
+        return TextFile(source, iter(()), form, dialect)
+    width = len(header or first[0][1])
+    names = header or [f"{number} of {width}" for number in range(1, width + 1)]
+    columns = [
+        Column(index, name.strip(), [cells[index] for _, cells in first], bool(header))
+        for index, name in enumerate(names)
+    ]
+    if wanted.needs_labels and not wanted.label_column:
+        for text, tags in pairwise(columns):
+            _refuse_tags(source, text, tags)
+    texts, label = choose(source, columns, wanted)
+    keys = [column.key for column in texts]
+
+    def examples() -> Iterator[Example]:
+        for number, cells in chain(first, rows):
+            if cells != header:  # files that were joined have one each
+                text = _BETWEEN_COLUMNS.join([unguarded(cells[key]) for key in keys])
+                yield number, cells, text, label and _label(unguarded(cells[label.key]))
+
+    return TextFile(source, examples(), form, dialect, header, columns, texts, label)
+
+
+def _one_column(
+    source: Source, dialect: Dialect, wanted: Wanted
+) -> tuple[list[str] | None, Iterator[tuple[int, list[str]]]]:
+    """With one cell in the first row, any delimiters below it are part of the texts."""
+    rows = even(source, ((n, [dialect.delimiter.join(x)]) for n, x in dialect.rows(source)))
+    number, cells = next(rows)
+    return (cells, rows) if wanted.is_name(cells[0]) else (None, chain([(number, cells)], rows))
+
+
+def _refuse_tags(source: Source, text: Column, label: Column) -> None:
+    """A sentence's tags would be learnt as one label."""
+    labels = [cell.strip() for cell in label.cells]
+    sizes = [(len(x.split()), len(y.split())) for x, y in zip(text.cells, labels) if y]
+    if sizes and all(cell[0] + cell[-1] == "[]" for cell in labels if cell):
+        found = "a list in each row"
+    elif all(n_words == n_tags for n_words, n_tags in sizes) and len(set(sizes)) > 1:
+        found = "a tag for each word"
+    else:
+        return
+    raise NeedsSetting(
+        f"{source}: column {label.name} has {found}, but a text takes one label. Save tagged words "
+        "as JSON Lines of tokens and tags, or a token on each line. If each cell is one label,",
+        "label_column",
+    )
+
+
+def _json_lines(source: Source) -> Iterator[tuple[int, str, dict[str, Any]]]:
     for number, line in source.lines():
         if not line.strip():
             continue
@@ -167,101 +185,138 @@ def json_rows(source: Source) -> Iterator[tuple[int, Row]]:
             raise source.error(number, f"expected a JSON object on each line: {error}") from None
         if not isinstance(row, dict):
             raise source.error(number, f"expected a JSON object, got {reprlib.repr(row)}")
-        yield number, row
+        yield number, line, row
 
 
-def _one_column(source: Source) -> Iterator[tuple[int, Row]]:
-    dialect = Dialect(",", 1, 1)
-    for number, record in dialect.records(source.raw_lines()):
-        if not dialect.is_blank(record):
-            cells = dialect.cells(record)
-            yield number, [(cells[0] if len(cells) == 1 else record).strip()]
+def _jsonl(source: Source, wanted: Wanted) -> TextFile:
+    lines = _json_lines(source)
+    first = list(islice(lines, 1 if source.is_typed else _FIRST_OBJECTS))
+    rows = [row for _, _, row in first]
+    keys = dict.fromkeys(chain(*rows))
+    columns = [Column(key, key, [str(row.get(key, "")) for row in rows]) for key in keys]
+    texts, label = choose(source, columns, wanted) if columns else ([], None)
+
+    def text_in(number: int, row: dict[str, Any], key: str) -> str:
+        if isinstance(text := row.get(key), str):
+            return text
+        if key not in row or isinstance(text, (list, dict)):
+            raise source.error(number, f"expected a string under {key!r}")
+        return "" if text is None else str(text)
+
+    def examples() -> Iterator[Example]:
+        for number, line, row in chain(first, lines) if columns else ():
+            value = label and row.get(label.key)
+            if isinstance(value, (list, dict)):
+                raise source.error(number, f"expected one label, got {reprlib.repr(value)}")
+            text = text_in(number, row, texts[0].key)
+            for column in texts[1:]:
+                text += _BETWEEN_COLUMNS + text_in(number, row, column.key)
+            yield number, [line], text, _label(value)
+
+    return TextFile(source, examples(), "JSON Lines", None, None, columns, texts, label)
 
 
-def _is_name(cell: str, wanted: Wanted) -> bool:
-    given = [wanted.text_column, wanted.label_column, *wanted.usual]
-    names = [*" ".join(_NAMES.values()).split(), *(x.lower() for x in given if isinstance(x, str))]
-    return cell.strip().strip('"').lower() in names
+def _lines(source: Source, wanted: Wanted) -> TextFile:
+    return TextFile(source, ((n, [line], line, None) for n, line in source.lines()), "lines")
 
 
-def _are_short(cells: list[str]) -> bool:
-    return all(len(cell) <= 60 and len(cell.split()) <= 4 for cell in cells)
+def _fasttext(source: Source, wanted: Wanted) -> TextFile:
+    def examples() -> Iterator[Example]:
+        for number, line in source.lines():
+            parts = _FASTTEXT_LABEL.split(line)
+            labels = parts[1::2] if wanted.needs_labels else []
+            if len(set(labels)) > 1:
+                cause = f"it has several labels ({', '.join(labels)}), but a text takes one"
+                raise source.error(number, cause)
+            if line.strip():
+                yield number, [line], "".join(parts[::2]), _label(labels[0]) if labels else None
+
+    return TextFile(source, examples(), "fastText's lines")
 
 
-def _is_header(cells: list[str], sample: list[list[str]], wanted: Wanted) -> bool:
-    """A header's cells are not found below it, and are usual names or stand above few labels."""
-    columns = [Counter(column) for column in zip(*(row for row in sample if row != cells))]
-    if any(cell and cell in column for cell, column in zip(cells, columns)):
-        return False
-    if isinstance(wanted.text_column, str):
-        return wanted.text_column.lower() in map(str.lower, cells)
-    n_names = sum(_is_name(cell, wanted) for cell in cells)
-    if n_names > 1:
-        return True
-    # A label may be a usual name too, such as "question", so one name needs more to go with it.
-    is_first = cells == next((row for row in sample if all(row[1:])), cells) and _are_short(cells)
-    has_labels = any(4 * len(column) <= column.total() for column in columns)
-    return is_first and (has_labels or (n_names == 1 and sample.count(cells) == 1))
+def _spaced(source: Source, wanted: Wanted) -> TextFile:
+    def examples() -> Iterator[Example]:
+        for number, line in source.lines():
+            if match := _LABEL_AND_TEXT.match(line):
+                yield number, [line], match[2], _label(match[1])
+            elif line.strip():
+                raise source.error(number, "expected a label, a space and a text")
+
+    text, label = (Column(None, name, ()) for name in _SPACED)
+    return TextFile(source, examples(), "a label before each text", texts=[text], label=label)
 
 
-class _Column(NamedTuple):
-    key: int | str  # finds its cell in a row
-    name: str | None
-    cells: list[str]  # the first few
+def _folder(source: Source, wanted: Wanted) -> TextFile:
+    """Each file is a text, labelled by the subfolder that it is in. Hidden files are no texts."""
 
-    @property
-    def numbers_rows(self) -> bool:
-        if self.name is not None:
-            return bool(_ROW_NUMBERS.fullmatch(self.name.lower()))
-        return all(map(str.isdecimal, self.cells)) and len(set(self.cells)) == len(self.cells) > 2
+    def examples() -> Iterator[Example]:
+        for number, path in enumerate(sorted(Path(source.path).rglob("*")), 1):
+            parts = path.relative_to(source.path).parts
+            if path.is_file() and not any(part.startswith(".") for part in parts):
+                label = _label(parts[0]) if len(parts) > 1 else None
+                is_read = label or not wanted.needs_labels
+                text = _whole_text(Source(path, source.encoding)) if is_read else ""
+                yield number, [str(path), label or ""], text, label
 
-
-def _choose(source: Source, columns: list[_Column], wanted: Wanted) -> tuple[Any, Any]:
-    """The keys of the text and the label: as given, as the header says, or the only ones left."""
-    usual_text, usual_label = wanted.usual or (None, None)
-    text = _given(source, columns, wanted.text_column, "text")
-    label = _given(source, columns, wanted.label_column, "label")
-    text = text or _named([c for c in columns if c is not label], usual_text, "text")
-    label = label or _named([c for c in columns if c is not text], usual_label, "label")
-    left = [c for c in columns if c is not text and c is not label and not c.numbers_rows]
-    if not text and len(left) == 2 and not label:
-        text = max(left, key=lambda column: sum(map(len, set(column.cells))))
-        left.remove(text)
-    elif not text and len(left) == 1:
-        text = left.pop()
-    if not label and len(left) == 1:
-        (label,) = left
-    if not text:
-        raise _doubt(source, columns, "it is not clear which column has the texts", "text")
-    if not wanted.needs_labels:
-        return text.key, None
-    if not label and not left:
-        raise ValueError(f"{source} has no column of labels beside its texts")
-    if not label or label is text:
-        raise _doubt(source, columns, "it is not clear which column has the labels", "label")
-    return text.key, label.key
+    return TextFile(source, examples(), "a folder for each label", Dialect(","), ["file", "label"])
 
 
-def _given(
-    source: Source, columns: list[_Column], name: ColumnName | None, role: str
-) -> _Column | None:
-    if name is None:
-        return None
-    for number, column in enumerate(columns, 1):
-        if name == number or str(name).lower() == (column.name or "").lower():
-            return column
-    raise _doubt(source, columns, f"there is no column {name}", role)
+def _whole_text(source: Source) -> str:
+    lines, size = [], 0
+    for line in source.raw_lines():
+        lines.append(line)
+        if (size := size + len(line)) > CHARACTER_LIMIT:
+            raise ValueError(f"{source} is over the limit of {CHARACTER_LIMIT:,} characters")
+    return "".join(lines)
 
 
-def _named(columns: list[_Column], usual: str | None, role: str) -> _Column | None:
-    best, *others = _NAMES[role].split()
-    for names in ([usual.lower()] if usual else [], [best], others):
-        found = [column for column in columns if (column.name or "").lower() in names]
-        if len(found) == 1:
-            return found[0]
-    return None
+def _label(value: Any) -> Any:
+    if isinstance(value, str):
+        return composed(value.strip()) or None
+    return None if is_blank(value) else value
 
 
-def _doubt(source: Source, columns: list[_Column], cause: str, role: str) -> NeedsSetting:
-    names = ", ".join(column.name or str(n) for n, column in enumerate(columns, 1))
-    return NeedsSetting(f"{source}: {cause} (it has {names})", f"{role}_column")
+_READERS: dict[str, Callable[[Source, Wanted], TextFile]] = {
+    "table": _table,
+    "jsonl": _jsonl,
+    "lines": _lines,
+    "fasttext": _fasttext,
+    "spaced": _spaced,
+    "folder": _folder,
+}
+
+
+class LabelledTexts:
+    """The (text, label) pairs of some files. Texts with a blank label are counted and left out."""
+
+    def __init__(self, sources: Sequence[Source], wanted: Wanted) -> None:
+        self._sources, self._wanted = sources, wanted
+        self._reports: list[str] = []
+        self.n_blank = 0
+        self.names: tuple[str, ...] = ()  # of the columns, for the model to remember
+        self.place = ""  # of the labels
+
+    def __iter__(self) -> Iterator[tuple[str, Any]]:
+        for source in self._sources:
+            file = read_texts(source, self._wanted)
+            self.place, read = str(source), f"Read {source} as {file.form}"
+            if file.label and (file.label.is_named or self._wanted.given):
+                self.names = tuple(column.name for column in [*file.texts, file.label])
+            if file.label and file.columns:
+                self.place = f"column {file.label.name} of {source}"
+                texts = " and ".join(f"column {column.name}" for column in file.texts)
+                read += f", with texts in {texts}, and labels in column {file.label.name}"
+            count, n_blank, first = 0, 0, ""
+            for _, _, text, label in file.examples:
+                if label is None:
+                    n_blank += 1
+                    continue
+                count += 1
+                first = first or f" The first is {reprlib.repr(text.strip())}, labelled {label!r}."
+                yield text, label
+            self.n_blank += n_blank
+            left_out = f"; left out {n_blank:,} with no label" if n_blank else ""
+            self._reports.append(f"{read}.\n{count:,} texts{left_out}.{first}")
+
+    def __str__(self) -> str:
+        return "\n".join(self._reports)

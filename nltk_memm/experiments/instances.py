@@ -41,7 +41,7 @@ def choose_words(words: Iterable[str] | None, data: Data | None) -> Words:
 
 def _by_word(data: Data) -> Words:
     if isinstance(data, (str, os.PathLike)):
-        return dict(read_senses(Source(data)))
+        return dict(read_senses(data))
     found: dict[str, Any] = {}
     if isinstance(data, Mapping):
         found = {str(word): _checked(str(word), examples) for word, examples in data.items()}

@@ -10,8 +10,8 @@ from statistics import fmean
 from typing import Any
 
 from ..classify.scores import Evaluation, evaluate
-from ..corpus.texts import as_text
 from ..storage import FilePath, replacing
+from ..storage.table import guarded
 from ..tables import Markdown, as_markdown, escaped
 from .checks import one_of
 from .outcomes import Difference, Outcome, Setting, difference
@@ -128,7 +128,7 @@ class Results:
             writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
             writer.writerow([*self.axes, "mean", "sd", "splits"])
             for key, scores in self.scores.items():
-                writer.writerow([*map(as_text, key), fmean(scores), spread(scores), len(scores)])
+                writer.writerow([*map(guarded, key), fmean(scores), spread(scores), len(scores)])
             return text.getvalue()
         return as_markdown(score_tables(self.title, self.axes, self.scores)) + "\n"
 

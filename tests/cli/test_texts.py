@@ -5,9 +5,14 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from nltk_memm import TextClassifier
 from nltk_memm.cli import main
+from nltk_memm.corpus.text_columns import Wanted
+from nltk_memm.corpus.texts import LabelledTexts
+from nltk_memm.storage import Source
 
 ROWS = [
     ("A warm, funny film.", "good"),
@@ -129,6 +134,19 @@ def test_evaluate_and_inspect(cli):
         ("train -o n --text-column body", FILES["plain.csv"], "no column body"),
         ("train -o n", FILES["plain.csv"] + "one, two, three\n", "line 17"),
         ("train -o n", table(["text", "n"], [("a b", n) for n in range(30)]), "no two of the 30"),
+        (
+            "train -o n --text-column Subject",
+            "subject line,team\na b,x\n",
+            "'subject line'",
+        ),
+        ("train -o n", '{"text": "a", "label": "x"}\n' * 3, "needs two labels"),
+        ("train -o n", "__label__a __label__b so warm\n", "line 1: it has several labels"),
+        ("train -o n", "fly to oslo\tO O B-city\nto lima\tO B-city\n", "a tag for each word"),
+        (
+            "train -o n",
+            "tokens,labels\n\"['a', 'b']\",\"['O', 'O']\"\n",
+            "a list in",
+        ),
         ("evaluate m", "text\nwarm\n", "no column of labels"),
         ("classify m train.csv -o train.csv", None, "would replace the input"),
     ],
@@ -136,3 +154,100 @@ def test_evaluate_and_inspect(cli):
 def test_mistakes_are_named(cli, command, text, message):
     assert message in cli(command, input=text, fails=True)
     assert not Path("n").exists()
+
+
+def pairs_in(name, **wanted):
+    return list(LabelledTexts([Source(name)], Wanted(**wanted)))
+
+
+MAILS = [("\n".join(f"Line {i}, of mail; {n}" for i in range(5)), "ab"[n % 2]) for n in range(6)]
+
+
+@pytest.mark.usefixtures("cli")
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("header", [None, ["text", "label"], ["0", "1"], ["Mail", "Folder"]])
+def test_texts_of_many_lines(delimiter, header):
+    write("mails", table(header, MAILS, delimiter))
+    assert pairs_in("mails") == MAILS
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(
+    st.lists(st.text('ab ,;\t"\n\r|#', max_size=8), min_size=1, max_size=5),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_what_csv_writes_is_read_row_for_row_or_refused(tmp_path_factory, texts, mark, quoting):
+    rows, path = [(text, "x") for text in texts], tmp_path_factory.getbasetemp() / "written"
+    with open(path, "w", newline="") as file:
+        csv.writer(file, delimiter=mark, quoting=quoting).writerows([("text", "label"), *rows])
+    try:
+        found = pairs_in(path)
+    except ValueError as error:
+        found = str(error)
+    assert found == rows or (mark == "\t" and "also rows by themselves" in found)
+
+
+@pytest.mark.usefixtures("cli")
+@pytest.mark.parametrize("first", [("text", "sms"), ("Hi", "greeting"), ("Why so", "question")])
+@pytest.mark.parametrize("header", [None, ["text", "label"]])
+def test_a_row_that_looks_like_a_header_is_a_text(first, header):
+    rows = [first, *ROWS] if header or first[0] != "text" else [*ROWS, first]
+    write("a.csv", table(header, rows))
+    assert pairs_in("a.csv") == rows
+    assert not header or pairs_in("a.csv", text_column=["text"]) == rows
+
+
+@pytest.mark.usefixtures("model")
+def test_a_line_break_beside_an_empty_column(cli):
+    write("a.tsv", 'id\ttext\tlabel\n1\twarm\t\n2\t"dull\ndrags"\t\n3\tfunny\t\n')
+    _, *rows = csv.reader(io.StringIO(cli("classify m a.tsv")), delimiter="\t")
+    assert [row[1] for row in rows] == ["warm", "dull\ndrags", "funny"]
+
+
+@pytest.mark.parametrize("labels", [("+", "-"), ("=good", "-ve"), ("+1", "-1")])
+def test_numbers_stay_and_the_output_reads_back(cli, labels):
+    names = dict(zip(["good", "bad"], labels))
+    write("a.csv", table(["text", "label"], [(text, names[label]) for text, label in ROWS]))
+    cli("train -o m a.csv")
+    cells = ["-1.5e-05", "-.5", "-1,5", "-1+2"]
+    write("b.csv", table(["text", "n"], [(text, x) for (text, _), x in zip(ROWS, cells)]))
+    cli("classify m b.csv -o out.csv")
+    _, *rows = csv.reader(io.StringIO(Path("out.csv").read_text()))
+    assert [row[1] for row in rows] == [*cells[:3], "'-1+2"]
+    assert json.loads(cli("evaluate m out.csv --label-column predicted --json"))["accuracy"] == 1
+    assert cli("classify m", input='{"text": "a", "n": 1e999}').startswith(
+        '{"text": "a", "n": 1e999, "predicted": '
+    )
+
+
+@pytest.mark.parametrize("form", ["fasttext", "spaced", "folder"])
+def test_forms_with_no_columns(cli, form):
+    if form == "folder":
+        for number, (text, label) in enumerate([*ROWS, ("Read me", ""), ("x", ".git")]):
+            Path("data", label).mkdir(parents=True, exist_ok=True)
+            write(f"data/{label}/{number}.txt", text)
+    else:
+        prefix = "__label__" if form == "fasttext" else ""
+        write("data", "".join(f"{prefix}{y} {' '.join(x.split())}\n" for x, y in ROWS))
+    cli("train -o m data" + " --format texts" * (form == "spaced"))
+    found, wanted = TextClassifier.load("m"), TextClassifier.train(ROWS)
+    assert (found.n_terms, set(found.labels())) == (wanted.n_terms, {"good", "bad"})
+    result = json.loads(cli("evaluate m data --json"))
+    assert (result["n_examples"], result["accuracy"]) == (len(ROWS), 1)
+    assert len(cli("classify m data").splitlines()) == len(ROWS) + 2 * (form == "folder")
+
+
+@pytest.mark.parametrize(
+    ("header", "options"), [(["class", "title", "body"], "title body"), (None, "2 3")]
+)
+def test_several_text_columns_are_read_and_remembered(cli, header, options):
+    rows = [("a", "up", "same"), ("b", "down", "same"), ("c", "same", "in"), ("d", "same", "out")]
+    write("a.csv", table(header, rows * 2))
+    chosen = [f"--text-column={name}" for name in options.split()]
+    said = CliRunner().invoke(main, ["train", "-o", "m", "a.csv", "a.csv", *chosen]).stderr
+    assert said.count("column title and column body" if header else "2 of 3 and column 3") == 2
+    assert json.loads(cli("evaluate m a.csv --json"))["accuracy"] == 1
+    assert [line.split(",")[3] for line in cli("classify m a.csv").splitlines()[-4:]] == [*"abcd"]
+    write("b.csv", "title,shop\nup,x\n")
+    assert "give --text-column" in cli("classify m b.csv", fails=True)

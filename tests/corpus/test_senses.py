@@ -3,7 +3,6 @@ import pytest
 
 from nltk_memm.corpus.senses import read_senses
 from nltk_memm.experiments.instances import instances
-from nltk_memm.storage import Source
 
 XML = """<?xml version="1.0"?>
 <corpus lang="en"><lexelt item='bank.n'>
@@ -20,7 +19,7 @@ XML = """<?xml version="1.0"?>
 def read(tmp_path):
     def read(text, name="bank.csv"):
         (tmp_path / name).write_text(text, "utf-8")
-        words = read_senses(Source(tmp_path / name))
+        words = read_senses(tmp_path / name)
         return {word: [(x.context, x.position, *x.senses) for x in words[word]] for word in words}
 
     return read
@@ -36,7 +35,7 @@ def test_xml_that_is_not_well_formed(read):
 @pytest.mark.corpus("senseval")
 @pytest.mark.parametrize("word", ["hard", "interest"])
 def test_sensevals_own_files_read_as_in_nltk(word):
-    (found,) = read_senses(Source(nltk.corpus.senseval.abspath(f"{word}.pos"))).values()
+    (found,) = read_senses(nltk.corpus.senseval.abspath(f"{word}.pos")).values()
     wanted = list(map(vars, nltk.corpus.senseval.instances(f"{word}.pos")))
     assert list(map(vars, found)) == list(map(vars, instances(word))) == wanted
 
@@ -74,3 +73,16 @@ def test_tokenised_text_keeps_its_tokens_and_a_column_may_name_the_word(read):
 def test_mistakes_are_placed(read, text, message):
     with pytest.raises(ValueError, match=message):
         read(text)
+
+
+def test_the_flag_of_a_proper_noun_is_no_sense(read):
+    flagged = XML.replace('<answer instance="1"', '<answer senseid="P"/><answer')
+    assert read(flagged) == read(XML)
+    assert list(read(XML.replace('"fish"', '"P"'))) == ["bank.n"]
+
+
+def test_xml_is_read_in_the_encoding_that_it_declares_unless_one_is_given(tmp_path):
+    xml = XML.replace('"1.0"', '"1.0" encoding="iso-8859-1"').replace("steep", "côte")
+    for saved, given in [("latin-1", None), ("utf-8", "utf-8")]:
+        (tmp_path / "a.xml").write_text(xml, saved)
+        assert "côte" in read_senses(tmp_path / "a.xml", encoding=given)["bank.n"][0].context
