@@ -57,9 +57,12 @@ class Column(NamedTuple):
     is_named: bool = True
 
     @property
-    def holds_ids(self) -> bool:
+    def is_ignored(self) -> bool:
+        """Whether it holds ids, or has neither a name nor a value."""
         if self.is_named:
             return bool(_ID_NAME.fullmatch(self.name.lower()))
+        if not any(self.cells):
+            return True
         return all(map(str.isdecimal, self.cells)) and len(set(self.cells)) == len(self.cells) > 2
 
 
@@ -68,7 +71,7 @@ def is_header(cells: list[str], rows: list[list[str]], wanted: Wanted) -> bool:
     others = [row for row in rows if len(row) == len(cells) and row != cells]
     columns = [[row[i].strip() for row in others] for i in range(len(cells))]
     names = [cell.strip() for cell in cells]
-    recurs = any(name and name in column for name, column in zip(names, columns))
+    recurs = any(name and _same(name, cell) for name, col in zip(names, columns) for cell in col)
     if wanted.is_named_by(names):
         return cells == rows[0] or not recurs
     is_first = cells == next((row for row in rows if all(row[1:])), None)
@@ -96,12 +99,13 @@ def _has_apt_name(names: list[str], columns: list[list[str]], wanted: Wanted) ->
 
 def _stands_out(names: list[str], columns: list[list[str]]) -> bool:
     """Whether a word stands above numbers alone, or a capital above lower-case words alone."""
+    are_words = all(" " not in name for name in names)
     for place, (name, column) in enumerate(zip(names, columns)):
         if not (below := set(column) - {""}) or (place and not name):
             continue
         if all(map(_NUMBER.fullmatch, below)) and not _NUMBER.fullmatch(name):
             return True
-        if all(cell.islower() and " " not in cell for cell in below) and name[:1].isupper():
+        if are_words and name[:1].isupper() and all(x.islower() and " " not in x for x in below):
             return True
     return False
 
@@ -125,7 +129,7 @@ def choose(
         raise doubt(f"there is no column {name}", setting)
 
     def left() -> list[Column]:
-        return [c for c in columns if c not in texts and c is not label and not c.holds_ids]
+        return [c for c in columns if c not in texts and c is not label and not c.is_ignored]
 
     texts = [find(name, "text_column") for name in wanted.text_column]
     label = find(wanted.label_column, "label_column") if wanted.label_column else None
@@ -146,7 +150,8 @@ def choose(
     if not wanted.needs_labels:
         return texts, None
     if not label and not left():
-        raise ValueError(f"{source} has no column of labels beside its texts")
+        cause = f"{source} has no column of labels beside its texts"
+        raise NeedsSetting(f"{cause}; if another mark divides its cells,", "delimiter")
     if label in texts or (not label and len(left()) > 1):
         raise doubt("it is not clear which column has the labels", "label_column")
     return texts, label or left()[0]

@@ -29,7 +29,7 @@ from .text_columns import Column, Wanted, choose, is_header
 FORMATS = ("table", "jsonl", "lines")
 
 _FASTTEXT_LABEL = re.compile(r"__label__(?<!\S__label__)([^\s,;]+)(?!\S)")
-_LABEL_AND_TEXT = re.compile(r'\s*([^\s,;|"]+) +(\S.*)')
+_LABEL_AND_TEXT = re.compile(r'\s*([^\s,;|"]+)[^\S\t]+(\S.*)')
 _SPACED = ("rest of the line", "first word")  # what a model remembers as the columns of such lines
 _BETWEEN_COLUMNS = "\n"
 _FIRST_OBJECTS = 200  # of JSON Lines: their keys are its columns
@@ -155,6 +155,9 @@ def _one_column(
     """With one cell in the first row, any delimiters below it are part of the texts."""
     rows = even(source, ((n, [dialect.delimiter.join(x)]) for n, x in dialect.rows(source)))
     number, cells = next(rows)
+    if len(names := re.split(f"[{DELIMITERS}]", cells[0])) > 1 and wanted.is_named_by(names):
+        cause = f"this header is not divided by {dialect.delimiter!r}"
+        raise source.error(number, cause, "delimiter")
     return (cells, rows) if wanted.is_name(cells[0]) else (None, chain([(number, cells)], rows))
 
 

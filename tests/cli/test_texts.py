@@ -42,6 +42,7 @@ NUMBERED = [(number, label, text) for number, (text, label) in enumerate(ROWS)]
 FILES = {
     "plain.csv": table(["text", "label"], ROWS),
     "no-header.tsv": table(None, [row[::-1] for row in ROWS], "\t"),
+    "empty-column.csv": table(None, [(*row, "") for row in ROWS]),
     "own-names.csv": table(["Beschwerde", "Abteilung"], ROWS, ";"),
     "pandas.csv": table(["", "Sentiment", "Review"], NUMBERED),
     "export.csv": "\ufeffReviews,\r\n,\r\n" + table(["text", "label"], [*ROWS, ("Later on", "")]),
@@ -189,7 +190,9 @@ def test_what_csv_writes_is_read_row_for_row_or_refused(tmp_path_factory, texts,
 
 
 @pytest.mark.usefixtures("cli")
-@pytest.mark.parametrize("first", [("text", "sms"), ("Hi", "greeting"), ("Why so", "question")])
+@pytest.mark.parametrize(
+    "first", [("text", "sms"), ("Hi", "greeting"), ("Why so", "question"), ("Hi", "Good")]
+)
 @pytest.mark.parametrize("header", [None, ["text", "label"]])
 def test_a_row_that_looks_like_a_header_is_a_text(first, header):
     rows = [first, *ROWS] if header or first[0] != "text" else [*ROWS, first]
@@ -251,3 +254,10 @@ def test_several_text_columns_are_read_and_remembered(cli, header, options):
     assert [line.split(",")[3] for line in cli("classify m a.csv").splitlines()[-4:]] == [*"abcd"]
     write("b.csv", "title,shop\nup,x\n")
     assert "give --text-column" in cli("classify m b.csv", fails=True)
+
+
+@pytest.mark.usefixtures("model")
+def test_a_delimiter_may_be_given(cli):
+    write("a.tsv", table(["text", "label"], ROWS, ";"))
+    assert "give --delimiter" in cli("classify m a.tsv", fails=True)
+    assert cli("classify m a.tsv --delimiter ;").startswith("text;label;predicted;")
