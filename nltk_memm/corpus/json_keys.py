@@ -90,7 +90,7 @@ def span_parts(item: Any) -> list[Any] | None:
     if isinstance(item, dict):
         item = [next((item[x] for x in names if x in item), None) for names in _SPAN_PARTS]
     is_span = isinstance(item, list) and len(item) == 3 and None not in item
-    return item if is_span and isinstance(item[0], int | float) else None
+    return item if is_span and str(item[0]).lstrip("-")[:1].isdigit() else None
 
 
 class _Sample:
@@ -127,16 +127,14 @@ class _Sample:
         ]
 
     def tag_keys(self, tokens: str | None) -> list[str]:
-        """The keys with an item for each of the first record's tokens. Later ones are checked."""
-        row = next((row for row in self.rows if tokens and row.get(tokens)), {})
+        """The keys that mostly have an item for each token. Reading finds the exceptions."""
+        rows = [row for row in self.rows if isinstance(row.get(str(tokens)), list)]
+        sizes = [(row, len(row[str(tokens)])) for row in rows if row[str(tokens)]]
         return [
             key
-            for key, items in row.items()
+            for key in self.lists
             if key not in (tokens, *_TOKENS, PREDICTED + "tokens")
-            and isinstance(items, list)
-            and isinstance(words := row[str(tokens)], list)
-            and len(items) == len(words)
-            and all(map(_is_tag, items))
+            and 2 * sum(_are_tags(row.get(key), size) for row, size in sizes) >= len(sizes) > 0
         ]
 
     def only(self, keys: list[str]) -> str:
@@ -152,6 +150,10 @@ class _Sample:
             cause = f"{self.source}: both {keys[0]!r} and {keys[1]!r} may be what is to be learnt"
             raise NeedsSetting(cause, "tag_column")
         return keys[0]
+
+
+def _are_tags(items: Any, size: int) -> bool:
+    return isinstance(items, list) and len(items) == size and all(map(_is_tag, items))
 
 
 def _is_tag(item: Any) -> bool:

@@ -107,9 +107,9 @@ class Record(Sentence):
             if isinstance(tag, int):
                 cause = f"{key!r} has numbers such as {tag}, and the file does not say what they"
                 raise self.error(0, f"{cause} stand for; write their names, such as B-PER")
-            if tag is not None and not (isinstance(tag, str) and tag):
+            if tag is not None and not (isinstance(tag, str) and tag.strip()):
                 raise self.error(0, f"expected tags in {key!r}, got {reprlib.repr(tag)}")
-        return tags
+        return [tag and tag.strip() for tag in tags]
 
 
 class Document(Record):

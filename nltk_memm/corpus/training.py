@@ -77,8 +77,10 @@ class TrainingSpans:
     def __str__(self) -> str:
         """What was read, and how."""
         spans = [(text[start:end], x) for text, spans in self._texts for start, end, x in spans]
-        n_types = len({label for _, label in spans})
-        sizes = f"{len(self._texts):,} texts, {len(spans):,} spans, {n_types:,} types"
+        types = Counter(label for _, label in spans).most_common()
+        sizes = f"{len(self._texts):,} texts, {len(spans):,} spans: " + ", ".join(
+            f"{n:,} {label}" for label, n in types
+        )
         first = f"The first span is {reprlib.repr(spans[0][0])}, of the type {spans[0][1]!r}"
         return "\n".join([*_read(self._layouts.values(), self._n_rejected), f"{sizes}. {first}."])
 

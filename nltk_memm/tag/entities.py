@@ -65,7 +65,7 @@ class MarkedText(NamedTuple):
 
     @classmethod
     def checked(cls, text: Any, spans: Any) -> "MarkedText":
-        """White space at a span's ends is no part of it, and a repeated span counts once."""
+        """White space around a span or label is dropped, and a repeated span counts once."""
         if not isinstance(text, str):
             raise TypeError(f"expected a string as the text, got {brief(text)}")
         if not is_listable(spans) or isinstance(spans, dict):
@@ -159,10 +159,10 @@ def _checked_span(text: str, span: Any) -> Span:
     start, end, label = span
     if not all(isinstance(x, Integral) and not isinstance(x, bool) for x in (start, end)):
         raise TypeError(f"the offsets of the span {reprlib.repr(span)} are not whole numbers")
-    if not isinstance(label, str) or not label:
+    if not isinstance(label, str) or not label.strip():
         raise TypeError(f"the label of the span {reprlib.repr(span)} is not a name, such as 'PER'")
     if not 0 <= start < end <= len(text):
         raise ValueError(f"the span {reprlib.repr(span)} needs 0 <= start < end <= {len(text)}")
     if (marked := text[start:end]).isspace():
         raise ValueError(f"the span {reprlib.repr(span)} holds only white space")
-    return Span(int(end) - len(marked.lstrip()), int(start) + len(marked.rstrip()), label)
+    return Span(int(end) - len(marked.lstrip()), int(start) + len(marked.rstrip()), label.strip())

@@ -33,6 +33,7 @@ def scores(cli, text):
     [
         {"tokens": WORDS, "ner_tags": TAGS},
         {"id": "0", "tokens": WORDS, "pos_tags": [1, 2, 1], "chunks": ["O"] * 3, "ner": TAGS},
+        {"words": WORDS, "labels": [" B-PER ", "O", "B-LOC"]},
         SPANS,
         {"text": TEXT, "entities": OFFSETS, "relations": [], "Comments": []},
         {"text": TEXT, "tokens": TOKENS, "spans": OBJECTS, "answer": "accept"},
@@ -103,6 +104,8 @@ def test_spans_are_cross_validated_and_continued(cli):
         ([{"tokens": WORDS, "ner_tags": [1, 0, 5]}], "line 1: 'ner_tags' has numbers"),
         ([{"tokens": WORDS, "tags": TAGS}, {"tokens": WORDS, "tags": []}], "line 2: there are 3"),
         ([SPANS, {"text": "Lee", "label": [[0, 4, "PER"]]}], "line 2: the span"),
+        ([{"tokens": WORDS, "tags": []}, {"tokens": WORDS, "tags": TAGS}], "line 1: there are 3"),
+        ([{"text": TEXT, "label": [["0", "3", "PER"]]}], "not whole numbers"),
         ([SPANS, {"label": []}], "line 2: expected a string in 'text'"),
         ([{"text": TEXT, "spans": [OBJECTS[0] | {"text": "left"}]}], "must count characters"),
         ([SPANS | {"spans": OBJECTS}], "give --tag-column"),
