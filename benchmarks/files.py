@@ -21,9 +21,10 @@ from treebanks import TREEBANKS
 
 from nltk_memm import MEMMChunker
 from nltk_memm.corpus import read_tagged
-from nltk_memm.corpus.formats import Tagging, read
-from nltk_memm.corpus.layout import layout_of
-from nltk_memm.corpus.settings import Settings
+from nltk_memm.corpus.formats import read
+from nltk_memm.corpus.guess import guess
+from nltk_memm.corpus.reading import Settings
+from nltk_memm.corpus.sentence import Tagging
 from nltk_memm.storage import Source
 
 _MILLION = 1_000_000
@@ -115,7 +116,7 @@ def _plain(treebank):
 
 def _read(path, format):
     columns = ("upos",) if format == "conllu" else ()
-    return read(layout_of(Source(path), Settings(format, tag_column=columns, needs_tags=False)))
+    return read(guess(Source(path), Settings(format, tag_column=columns, needs_tags=False)))
 
 
 def _read_words(path, format):

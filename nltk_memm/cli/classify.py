@@ -9,7 +9,7 @@ import click
 import numpy as np
 
 from ..classify.text import TextClassifier
-from ..corpus.settings import ColumnName
+from ..corpus.reading import ColumnName
 from ..corpus.text_columns import Wanted
 from ..corpus.texts import FORMATS, read_texts
 from ..progress import progress_bar

@@ -8,7 +8,7 @@ import click
 from ..classify.scores import Evaluation
 from ..classify.text import KIND, TextClassifier
 from ..corpus.annotator import Annotator, OtherTags
-from ..corpus.settings import ColumnName
+from ..corpus.reading import ColumnName
 from ..corpus.text_columns import Wanted
 from ..progress import progress_bar
 from ..storage import (

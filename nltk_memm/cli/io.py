@@ -15,11 +15,12 @@ from typing import IO, Any
 import click
 
 from ..corpus.annotator import Annotator
-from ..corpus.formats import Sentence, read
-from ..corpus.formats.corpus import read_corpus
+from ..corpus.formats import read
+from ..corpus.guess import guess
 from ..corpus.jsonl import is_jsonl, read_records
-from ..corpus.layout import PLAIN_FORMATS, TAGGED_FORMATS, layout_of
-from ..corpus.settings import ColumnName, Settings
+from ..corpus.nltk_corpus import read_corpus
+from ..corpus.reading import PLAIN_FORMATS, TAGGED_FORMATS, ColumnName, Settings
+from ..corpus.sentence import Sentence
 from ..corpus.text_columns import Wanted
 from ..corpus.texts import LabelledTexts
 from ..english import ENGLISH_MODEL
@@ -186,12 +187,12 @@ class Input:
     ) -> Iterator[Sentence]:
         if is_jsonl(source, settings):
             return read_records(source, settings)
-        layout = layout_of(source, settings)
-        if layout.format in ("tagged", *PLAIN_FORMATS):
-            self.refuse(f"the format {layout.format}", *_COLUMNS)
+        reading = guess(source, settings)
+        if reading.format in ("tagged", *PLAIN_FORMATS):
+            self.refuse(f"the format {reading.format}", *_COLUMNS)
         if annotator is None:
-            return read(layout)
-        return read(layout, annotator.tagger.knows, annotator.tokenizing)
+            return read(reading)
+        return read(reading, annotator.tagger.knows, annotator.tokenizing)
 
 
 def _sliced(sentences: Iterable[Sentence], part: slice) -> Iterator[Sentence]:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from ..corpus.annotator import BATCH_TOKENS, Output
-from ..corpus.formats import Sentence
+from ..corpus.sentence import Sentence
 from ..processes import in_forks
 from ..storage import Source
 from ..tag.sentences import in_batches

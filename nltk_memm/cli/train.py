@@ -12,10 +12,10 @@ from ..classify.labels import in_stable_order
 from ..classify.scores import Evaluation
 from ..classify.text import TextClassifier
 from ..corpus import sentences_of
-from ..corpus.formats import Sentence
+from ..corpus.guess import guess
 from ..corpus.json_keys import holds_entities
-from ..corpus.layout import layout_of
-from ..corpus.settings import ColumnName, Settings
+from ..corpus.reading import ColumnName, Settings
+from ..corpus.sentence import Sentence
 from ..corpus.text_columns import Wanted
 from ..corpus.texts import format_of
 from ..corpus.training import TrainingSpans, TrainingText, training_text
@@ -235,7 +235,7 @@ def _holds_texts(files: Input, wanted: Wanted) -> bool:
     first = files.sources[0]
     if format_of(first) == "jsonl":
         return not holds_entities(first)
-    return bool(format_of(first)) or layout_of(first, Settings()).format == "texts"
+    return bool(format_of(first)) or guess(first, Settings()).format == "texts"
 
 
 def _train_texts(

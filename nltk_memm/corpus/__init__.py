@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..storage import FilePath, Source
-from .formats import Sentence, read
+from .formats import read
+from .guess import guess
 from .jsonl import is_jsonl, read_records
-from .layout import layout_of
-from .settings import ColumnName, Settings
+from .reading import ColumnName, Settings
+from .sentence import Sentence
 
 __all__ = ["read_tagged"]
 
@@ -17,6 +18,7 @@ def read_tagged(
     format: str | None = None,
     *,
     encoding: str = "utf-8",
+    delimiter: str | None = None,
     word_column: ColumnName | None = None,
     pos_column: ColumnName | None = None,
     tag_column: ColumnName | Sequence[ColumnName] = (),
@@ -28,7 +30,7 @@ def read_tagged(
     """
     tags = (tag_column,) if isinstance(tag_column, int | str) else tuple(tag_column)
     settings = Settings(format, word_column, pos_column, tags, pairs=pos_column is not None)
-    sentences = sentences_of(Source(path, encoding), settings)
+    sentences = sentences_of(Source(path, encoding, delimiter), settings)
     return filter(None, (sentence.tagged() for sentence in sentences))
 
 
@@ -36,4 +38,4 @@ def sentences_of(source: Source, settings: Settings) -> Iterator[Sentence]:
     """A file's sentences or records, for no model in particular."""
     if is_jsonl(source, settings):
         return read_records(source, settings)
-    return read(layout_of(source, settings))
+    return read(guess(source, settings))

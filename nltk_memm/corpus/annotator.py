@@ -15,9 +15,9 @@ from ..tag.evaluation import TRACE, EntityCounts, TagEvaluation, evaluate
 from ..tag.sentences import Tagged, in_batches
 from ..tag.spans import mark_spans, may_reach_back, may_reach_on, parse_tag, spans_of
 from ..tag.tagger import MEMMTagger
-from .formats import Sentence, Tagging
 from .jsonl import Document, Record, json_line, results_of
-from .settings import ModelFacts
+from .reading import ModelFacts
+from .sentence import Sentence, Tagging
 from .to_conllu import conllu_block, places_for
 
 BATCH_TOKENS = 20_000  # enough for the threads to share, and their rows stay in the cache
@@ -154,7 +154,7 @@ class Annotator:
             yield results
 
     def _text(self, output: Output, name: int | str, result: _Result) -> str:
-        if output.format in (None, result.sentence.layout.format):
+        if output.format in (None, result.sentence.reading.format):
             return result.sentence.render(result.tagging)
         if not result.tokens:
             return ""
@@ -276,7 +276,7 @@ class Annotator:
 
 
 def _is_untokenised(sentence: Sentence) -> bool:
-    return sentence.layout.format in _UNTOKENISED or isinstance(sentence, Document)
+    return sentence.reading.format in _UNTOKENISED or isinstance(sentence, Document)
 
 
 class OtherTags(ValueError):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..storage import NeedsSetting, Source
 from ..tag.spans import mark_spans
-from .settings import Settings
+from .reading import Settings
 
 Row = dict[str, Any]
 

@@ -12,11 +12,9 @@ from ..storage import Source
 from ..tag.chunker import Chunk
 from ..tag.entities import PARAGRAPHS, MarkedText, Misfits, Passage, passages
 from ..tag.tokenizing import Knows, Span
-from .formats import Sentence, Tagging
-from .formats.sentence import slashed
 from .json_keys import PREDICTED, Keys, Row, keys_of, span_parts
-from .layout import Layout
-from .settings import Settings
+from .reading import Reading, Settings
+from .sentence import Sentence, Tagging, slashed
 from .texts import format_of, json_rows
 
 _REJECTIONS = "reject", "ignore"  # an annotator's `answer`
@@ -33,13 +31,13 @@ def read_records(source: Source, settings: Settings) -> Iterator["Record"]:
     if not (first := next(rows, None)):
         return
     keys = keys_of(source, settings)
-    layout = Layout(source, str(keys), settings.pairs)
+    reading = Reading(source, str(keys), settings.pairs)
     tags = first[1].get(keys.marks) if isinstance(first[1], dict) and keys.marks else None
     if not keys.is_text and isinstance(tags, list) and tags and isinstance(tags[0], dict):
-        layout = replace(layout, columns=replace(layout.columns, names=tuple(tags[0])))
+        reading = replace(reading, names=tuple(tags[0]))
     kind = Document if keys.is_text else Record
     for number, row in chain([first], rows):
-        yield kind(layout, number, [], dict(row), keys)
+        yield kind(reading, number, [], dict(row), keys)
 
 
 @dataclass
@@ -56,7 +54,7 @@ class Record(Sentence):
 
     def words(self) -> list[str]:
         tokens = self._value(self.keys.words, list)
-        self.layout.source.check_size(self.first, len(tokens))
+        self.reading.source.check_size(self.first, len(tokens))
         words: list[Any] = [x.get("text") if isinstance(x, dict) else x for x in tokens]
         if not all(isinstance(word, str) for word in words):
             raise self.error(0, f"expected strings in {self.keys.words!r}: {reprlib.repr(tokens)}")
@@ -66,7 +64,7 @@ class Record(Sentence):
         return self._names(self._for_each_token(self.keys.pos), self.keys.pos)
 
     def tags(self) -> list[Any]:
-        tags, names = self._for_each_token(self.keys.marks), self.layout.columns.names
+        tags, names = self._for_each_token(self.keys.marks), self.reading.names
         columns = [[x.get(name) if isinstance(x, dict) else x for x in tags] for name in names]
         return self._as_tags([self._names(each, self.keys.marks) for each in columns or [tags]])
 
@@ -121,7 +119,7 @@ class Document(Record):
 
     @property
     def place(self) -> str:
-        return f"{self.layout.source}, line {self.first}"
+        return f"{self.reading.source}, line {self.first}"
 
     def marked(self) -> MarkedText:
         """The text and its spans. With their key left out, it has none."""
@@ -157,13 +155,15 @@ class Document(Record):
 
     def parts(self, tokenizing: str, knows: Knows) -> list[Sentence]:
         text = self.text
-        return [_Part(self.layout, self.first, [text], x) for x in self.passages(tokenizing, knows)]
+        return [
+            _Part(self.reading, self.first, [text], x) for x in self.passages(tokenizing, knows)
+        ]
 
     def passages(self, tokenizing: str, knows: Knows) -> list[Passage]:
         """Its text, as a model cuts it."""
         found = list(passages(self.text, tokenizing, knows))
         for passage in found:
-            self.layout.source.check_size(self.first, len(passage.words))
+            self.reading.source.check_size(self.first, len(passage.words))
         return found
 
     def with_results(self, results: list[Row], has_entities: bool) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..storage import NeedsSetting, Source
-from .settings import ColumnName
+from .reading import ColumnName
 
 # What headers call the two columns. The first name of each wins over the others.
 _TEXT_NAMES = (

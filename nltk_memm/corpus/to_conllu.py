@@ -6,8 +6,8 @@ from itertools import pairwise
 from ..tag.columns import BLANK, LEMMA
 from ..tag.spans import mark_spans
 from ..unicode import composed
-from .fields import UPOS_TAGS
-from .formats import Sentence, Tagging
+from .conllu import UPOS_TAGS
+from .sentence import Sentence, Tagging
 
 _FIELDS = "lemma", "upos", "xpos", "feats"  # those that a model can fill, in their order
 
@@ -36,7 +36,7 @@ def conllu_block(sentence: Sentence, number: int | str, tagging: Tagging, places
     name = number if rank == "1" else f"{number}-rank{rank}"
     notes = {"sent_id": name, "text": text.rstrip(), **tagging.notes}
     lines = [f"# {key} = {value}" for key, value in notes.items()]
-    given_pos = sentence.pos_tags() if sentence.layout.pairs else None
+    given_pos = sentence.pos_tags() if sentence.reading.pairs else None
     for index, cells in enumerate(tagging.cells()):
         values = dict(zip([*places, "Confidence"], cells))
         if given_pos:

@@ -14,10 +14,9 @@ from ..tag.sentences import Tagged
 from ..tag.spans import mark_spans, scheme_of, strays
 from ..tag.tagger import MEMMTagger
 from .annotator import Annotator
-from .formats import Sentence
 from .jsonl import Document, Record
-from .layout import Layout
-from .settings import FIELDS
+from .reading import FIELDS, Reading
+from .sentence import Sentence
 
 _MIXED = "texts with spans and tagged tokens are cut differently; train on one kind, then the other"
 
@@ -40,12 +39,12 @@ class TrainingSpans:
 
     def __init__(self, documents: Iterable[Sentence]) -> None:
         self._texts: list[MarkedText] = []
-        self._layouts: dict[str, Layout] = {}
+        self._readings: dict[str, Reading] = {}
         self._n_rejected, places = 0, []
         for document in documents:
             if not isinstance(document, Document):
                 raise document.error(0, _MIXED, "initial")
-            self._layouts[str(document.layout.source)] = document.layout
+            self._readings[str(document.reading.source)] = document.reading
             if document.is_rejected:
                 self._n_rejected += 1
             else:
@@ -82,7 +81,7 @@ class TrainingSpans:
             f"{n:,} {label}" for label, n in types
         )
         first = f"The first span is {reprlib.repr(spans[0][0])}, of the type {spans[0][1]!r}"
-        return "\n".join([*_read(self._layouts.values(), self._n_rejected), f"{sizes}. {first}."])
+        return "\n".join([*_read(self._readings.values(), self._n_rejected), f"{sizes}. {first}."])
 
 
 class TrainingText:
@@ -95,7 +94,7 @@ class TrainingText:
 
     def __init__(self, sentences: Iterable[Sentence], plain_tags: bool = False) -> None:
         self.sentences: list[Tagged] = []
-        self.layouts: list[Layout] = []
+        self.readings: list[Reading] = []
         self.counts: Counter[Any] = Counter()  # of the tags
         firsts: dict[Any, Sentence] = {}  # where each plain tag is first found, for errors
         self._n_rejected = 0
@@ -107,8 +106,8 @@ class TrainingText:
                 continue
             self.sentences.append(tagged)
             tags = [tag for _, tag in tagged]
-            if not self.layouts or self.layouts[-1] is not sentence.layout:
-                self.layouts.append(sentence.layout)
+            if not self.readings or self.readings[-1] is not sentence.reading:
+                self.readings.append(sentence.reading)
             n_before = len(self.counts)
             self.counts.update(tags)
             if len(self.counts) > n_before:
@@ -116,7 +115,7 @@ class TrainingText:
         del self.counts[None]
         if not self.counts:
             raise ValueError("there are no tagged tokens to train on")
-        self.columns = self.layouts[0].columns.names
+        self.columns = self.readings[0].names
         self.n_unlabelled = sum(map(len, self.sentences)) - self.counts.total()
         self.marks_spans = not plain_tags and mark_spans(self.counts)
         if self.marks_spans:
@@ -128,7 +127,7 @@ class TrainingText:
 
     def train(self, initial: Annotator | None = None, **options: Any) -> Annotator:
         """A chunker if the tags mark spans, which gives no invalid sequence; or else a tagger."""
-        chosen = self.layouts[0].columns.chosen
+        chosen = self.readings[0].chosen
         if initial is None and len(self.counts) == 1:
             (tag,) = self.counts
             raise ValueError(f"every token has the tag {tag!r}, so there is nothing to learn")
@@ -146,7 +145,7 @@ class TrainingText:
 
     def __str__(self) -> str:
         """What was read, and how."""
-        lines = _read(self.layouts, self._n_rejected)
+        lines = _read(self.readings, self._n_rejected)
         n_tokens = sum(map(len, self.sentences))
         tokens = f"{n_tokens:,} tokens"
         if self.n_unlabelled:
@@ -166,10 +165,10 @@ class TrainingText:
         )
 
 
-def _read(layouts: Iterable[Layout], n_rejected: int) -> list[str]:
+def _read(readings: Iterable[Reading], n_rejected: int) -> list[str]:
     sources: dict[str, list[str]] = {}
-    for layout in layouts:
-        sources.setdefault(str(layout), []).append(str(layout.source))
+    for reading in readings:
+        sources.setdefault(str(reading), []).append(str(reading.source))
     lines = [
         f"Read {names[0] if len(names) == 1 else f'{len(names):,} files'} as {description}."
         for description, names in sources.items()

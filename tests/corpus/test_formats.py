@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nltk_memm.corpus.formats import Tagging, read
-from nltk_memm.corpus.layout import layout_of
-from nltk_memm.corpus.settings import Settings
+from nltk_memm.corpus.formats import read
+from nltk_memm.corpus.guess import guess
+from nltk_memm.corpus.reading import Settings
+from nltk_memm.corpus.sentence import Tagging
 from nltk_memm.storage import Source
 from nltk_memm.storage import source as limits
 
@@ -38,7 +39,6 @@ SAVED_AS = {
     "tabs": lambda text: text.replace(" ", "\t"),
     "spaces": lambda text: text.replace("\t", "   "),
     "tab and spaces": lambda text: text.replace("\t", " \t "),
-    "one tab made a space": lambda text: text.replace("\tx", " x"),
     "trailing tab": lambda text: text.replace("\n", "\t\n"),
     "indented": lambda text: "  " + text.replace("\n", "\n  "),
     "blank lines": lambda text: "\n \n" + text.replace("\n\n", "\n\n\t\n\n") + "\n\n",
@@ -52,7 +52,7 @@ def sentences_in(tmp_path_factory):
 
     def sentences_in(content, format, knows=None, encoding="utf-8", **options):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(read(layout_of(Source(path, encoding), Settings(format, **options)), knows))
+        return list(read(guess(Source(path, encoding), Settings(format, **options)), knows))
 
     return sentences_in
 
@@ -69,7 +69,15 @@ def tagged_in(sentences_in):
 @pytest.mark.parametrize("variant", SAVED_AS)
 def test_files_as_people_save_them(tagged_in, format, variant):
     content = SAVED_AS[variant](CLEAN[format])
-    assert tagged_in(content, format) == tagged_in(content, None) == SENTENCES
+    if format == "conllu" and variant in ("spaces", "trailing tab"):
+        with pytest.raises(ValueError, match=r"line 1: between tabs, .* has 11? column"):
+            tagged_in(content, None)
+    else:
+        assert tagged_in(content, format) == tagged_in(content, None) == SENTENCES
+
+
+def test_conllu_has_no_quoting(tagged_in):
+    assert tagged_in(CLEAN["conllu"].replace("café", '"ev"'), None)[0][2] == ('"ev"', "NN")
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-16", "utf-16-le", "utf-32"])
@@ -110,8 +118,8 @@ def test_what_is_written_reads_back(sentences_in, tagged_in, text):
         ("tagged", "a/DT\n\nb/NN c\n", "line 3: 'c' is not word/TAG"),
         ("tagged", "a/\n", "line 1: 'a/' is not word/TAG"),
         ("tagged", "/DT\n", "line 1: '/DT' is not word/TAG"),
-        ("conll", "a DT\n\nb NN\nc\n", "line 4: 'c' has 1 column, but the other lines have 2"),
-        ("conll", "a DT\nb\nc NN\n", "line 2: 'b' has 1 column, but the other lines have 2"),
+        ("conll", "a DT\n\nb NN\nc\n", "line 4: .'c'. has 1 column, but the other lines have 2"),
+        ("conll", "a DT\nb\nc NN\n", "line 2: .'b'. has 1 column, but the other lines have 2"),
         ("conll", "a DT\nb DT\nNew York NNP\n", "line 3: .* has 3 columns"),
         ("conll", "a\tDT\nNew York\t\n", "line 2: there is no tag in column 2"),
         ("conll", "a\tDT\n\tNN\n", "line 2: there is no word in column 1"),

@@ -1,18 +1,16 @@
 """What the sentences of all formats have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
 from typing import Any, NamedTuple
 
-from ...storage import Source
-from ...storage.source import TOKEN_LIMIT
-from ...tag.columns import BLANK, FEATS, LEMMA
-from ...tag.tokenizing import Knows, Span
-from ..headers import role_of
-from ..layout import Layout
-from ..settings import FIELDS
+from ..storage import Source
+from ..storage.source import CHARACTER_LIMIT
+from ..tag.columns import BLANK, FEATS, LEMMA
+from ..tag.tokenizing import Knows, Span
+from .columns import role_of
+from .reading import FIELDS, Reading
 
 
 class Tagging(NamedTuple):
@@ -36,15 +34,15 @@ class Sentence(ABC):
     One with no tokens holds lines that are only passed on, such as a header.
     """
 
-    layout: Layout
+    reading: Reading
     first: int  # the number of its first line
     lines: list[str]
 
     @classmethod
-    def split(cls, layout: Layout, knows: Knows) -> Iterator["Sentence"]:
+    def split(cls, reading: Reading, knows: Knows) -> Iterator["Sentence"]:
         """The file's sentences; unless a format says otherwise, one to a line."""
-        lines = layout.source.lines()
-        return (cls(layout, number, [line]) for number, line in lines if line.strip())
+        lines = reading.source.lines()
+        return (cls(reading, number, [line]) for number, line in lines if line.strip())
 
     @abstractmethod
     def words(self) -> list[str]:
@@ -53,12 +51,12 @@ class Sentence(ABC):
     def pos_tags(self) -> list[str]:
         """The POS tags that go with the words, for a model that reads them."""
         raise ValueError(
-            f"{self.layout.source}: the model needs POS tags, as word/TAG or in columns"
+            f"{self.reading.source}: the model needs POS tags, as word/TAG or in columns"
         )
 
     def tags(self) -> list[Any]:
         """The tags that the file gives: tuples if they have several columns, None if unlabelled."""
-        raise ValueError(f"{self.layout.source}: the format {self.layout.format} has no tags")
+        raise ValueError(f"{self.reading.source}: the format {self.reading.format} has no tags")
 
     @abstractmethod
     def render(self, tagging: Tagging) -> str:
@@ -66,7 +64,7 @@ class Sentence(ABC):
 
     def tokens(self) -> list[Any]:
         """What to give a model: words, or (word, POS) pairs."""
-        return list(zip(self.words(), self.pos_tags())) if self.layout.pairs else self.words()
+        return list(zip(self.words(), self.pos_tags())) if self.reading.pairs else self.words()
 
     def tagged(self) -> list[tuple[Any, Any]]:
         """The tokens with their tags."""
@@ -78,7 +76,7 @@ class Sentence(ABC):
 
     def error(self, token: int, cause: str, *settings: str) -> ValueError:
         """An error that names the line of a token."""
-        return self.layout.source.error(self.first, cause, *settings)
+        return self.reading.source.error(self.first, cause, *settings)
 
     def size(self) -> int:
         """Roughly how many tokens it has, or their worth in memory."""
@@ -86,7 +84,7 @@ class Sentence(ABC):
 
     def _as_tags(self, columns: Sequence[Sequence[Any]]) -> list[Any]:
         """The tags that some columns of cells mean. "_" is unlabelled, or else "no features"."""
-        names = self.layout.columns.names or [""] * len(columns)
+        names = self.reading.names or [""] * len(columns)
         labelled = list(columns)
         for n, (name, cells) in enumerate(zip(names, columns)):
             if BLANK not in cells:
@@ -114,14 +112,19 @@ def slashed(items: Sequence[str], tagging: Tagging, separator: str = "/") -> str
     return "\t".join([*tagging.notes.values(), line]) + "\n"
 
 
-def blocks(source: Source) -> Iterator[tuple[int, list[str]]]:
+def blocks(source: Source, lines: Iterable[str], first: int = 1) -> Iterator[tuple[int, list[str]]]:
     """Runs of raw lines that are not blank, each after the number of its first."""
-    number = 1
-    for is_blank, run in groupby(source.raw_lines(), str.isspace):
-        if is_blank:
-            number += sum(1 for _ in run)
-            continue
-        lines = list(islice(run, TOKEN_LIMIT + 1))
-        source.check_size(number, len(lines), sum(map(len, lines)))
-        yield number, lines
-        number += len(lines)
+    block, size = list[str](), 0
+    for line in lines:
+        if line.isspace():
+            if block:
+                source.check_size(first, len(block))
+                yield first, block
+            first, block, size = first + len(block) + 1, [], 0
+        else:
+            block.append(line)
+            if (size := size + len(line)) > CHARACTER_LIMIT:
+                source.check_size(first, len(block), size)
+    if block:
+        source.check_size(first, len(block))
+        yield first, block

@@ -1,18 +1,16 @@
-"""Reading and writing the files that hold tagged text. docs/files.md describes them."""
+"""The reader of each format. docs/files.md describes them."""
 
 from collections.abc import Iterator
 
-from ...storage import NeedsSetting
-from ...tag.entities import ENGLISH, PARAGRAPHS
-from ...tag.tokenizing import Knows
-from ..layout import Layout
-from .columns import TableRows
+from ..storage import NeedsSetting
+from ..tag.entities import ENGLISH, PARAGRAPHS
+from ..tag.tokenizing import Knows
+from .conll import TableRows
 from .conllu import Conllu
 from .inline import Inline
 from .plain import FineLine, FineParagraph, Line, Text, TokenLine
-from .sentence import Sentence, Tagging
-
-__all__ = ["FORMATS", "Sentence", "Tagging", "read"]
+from .reading import Reading
+from .sentence import Sentence
 
 FORMATS: dict[str, type[Sentence]] = {
     "tagged": Inline,
@@ -26,13 +24,13 @@ FORMATS: dict[str, type[Sentence]] = {
 
 
 def read(
-    layout: Layout, knows: Knows | None = None, tokenizing: str = ENGLISH
+    reading: Reading, knows: Knows | None = None, tokenizing: str = ENGLISH
 ) -> Iterator[Sentence]:
     """A file's sentences, one at a time. In plain text, words that `knows` are abbreviations."""
-    if layout.format not in FORMATS:
-        cause = f"{layout.source} has a labelled text in each row, not a token"
+    if reading.format not in FORMATS:
+        cause = f"{reading.source} has a labelled text in each row, not a token"
         raise NeedsSetting(f"{cause}; if each is a token after all,", "format conll")
-    kind = FORMATS[layout.format]
+    kind = FORMATS[reading.format]
     if kind in (Text, Line) and tokenizing != ENGLISH:
         kind = FineParagraph if kind is Text and tokenizing == PARAGRAPHS else FineLine
-    return kind.split(layout, knows or (lambda word: False))
+    return kind.split(reading, knows or (lambda word: False))

@@ -6,9 +6,9 @@ from fnmatch import fnmatchcase
 from itertools import islice
 from typing import Any
 
-from ...storage import Source
-from .. import corpora
-from ..layout import Layout
+from ..storage import Source
+from . import corpora
+from .reading import Reading
 from .sentence import Sentence, Tagging, slashed
 
 
@@ -31,7 +31,7 @@ class CorpusSentence(Sentence):
         return slashed(["/".join(item[:-1]) for item in self.items], tagging)
 
     def error(self, token: int, cause: str, *settings: str) -> ValueError:
-        return self.layout.source.error(self.first, cause, *settings, unit="sentence")
+        return self.reading.source.error(self.first, cause, *settings, unit="sentence")
 
     def size(self) -> int:
         return 1 + len(self.items)
@@ -44,7 +44,7 @@ def read_corpus(
 
     :param pairs: whether to take (word, POS) tokens and their IOB tags.
     """
-    reader, layout = corpora.load(name), Layout(Source(name), "an NLTK corpus", pairs)
+    reader, reading = corpora.load(name), Reading(Source(name), "an NLTK corpus", pairs)
     method = getattr(reader, "iob_sents" if pairs else "tagged_sents", None)
     if method is None:
         raise ValueError(f"the corpus {name} has no {'IOB' if pairs else 'POS'} tags")
@@ -57,7 +57,7 @@ def read_corpus(
     chosen = list(dict.fromkeys(chosen or fileids))
     sentences = _mapped(name, method, chosen, tagset) if tagset else method(chosen)
     for number, sentence in enumerate(sentences):
-        yield CorpusSentence(layout, number, [], list(sentence))
+        yield CorpusSentence(reading, number, [], list(sentence))
 
 
 def _mapped(name: str, method: Any, fileids: list[str], tagset: str) -> Any:

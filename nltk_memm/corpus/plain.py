@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...tag.tokenizing import Knows, Span, fine_spans, sentence_ends, token_spans, tokenize
-from ..layout import Layout
+from ..tag.tokenizing import Knows, Span, fine_spans, sentence_ends, token_spans, tokenize
+from .reading import Reading
 from .sentence import Sentence, Tagging, slashed
 
 _PASSAGE = 1 << 14  # characters to search for sentences at once, if no blank line comes first
@@ -19,11 +19,11 @@ class TokenLine(Sentence):
     offset: int  # how many of the file's characters come before it
 
     @classmethod
-    def split(cls, layout: Layout, knows: Knows) -> Iterator[Sentence]:
+    def split(cls, reading: Reading, knows: Knows) -> Iterator[Sentence]:
         offset = 0
-        for number, line in enumerate(layout.source.raw_lines(), 1):
+        for number, line in enumerate(reading.source.raw_lines(), 1):
             if line.strip():
-                yield cls(layout, number, [line], offset)
+                yield cls(reading, number, [line], offset)
             offset += len(line)
 
     def words(self) -> list[str]:
@@ -39,7 +39,7 @@ class TokenLine(Sentence):
     @cached_property
     def _words(self) -> list[str]:
         words = self.lines[0].split()
-        self.layout.source.check_size(self.first, len(words))
+        self.reading.source.check_size(self.first, len(words))
         return words
 
 
@@ -52,7 +52,7 @@ class Line(TokenLine):
     @cached_property
     def _words(self) -> list[str]:
         words = tokenize(self.lines[0])
-        self.layout.source.check_size(self.first, len(words))
+        self.reading.source.check_size(self.first, len(words))
         return words
 
 
@@ -60,21 +60,21 @@ class Text(Line):
     """A sentence of running text."""
 
     @classmethod
-    def split(cls, layout: Layout, knows: Knows) -> Iterator[Sentence]:
+    def split(cls, reading: Reading, knows: Knows) -> Iterator[Sentence]:
         rest, first, offset = "", 1, 0  # a sentence that has not ended yet, and where it starts
-        for passage, ends_paragraph in _passages(layout):
+        for passage, ends_paragraph in _passages(reading):
             text, start = rest + passage, 0
             ends = list(sentence_ends(text, knows))
             for end in [*ends, len(text)] if ends_paragraph else ends:
                 if sentence := text[start:end].lstrip():
                     skipped = text.count("\n", start, end - len(sentence))
-                    yield cls(layout, first + skipped, [sentence], offset + end - len(sentence))
+                    yield cls(reading, first + skipped, [sentence], offset + end - len(sentence))
                 first += text.count("\n", start, end)
                 start = end
             rest, offset = text[start:], offset + start
             if rest:
                 number = first + rest.count("\n", 0, len(rest) - len(rest.lstrip()))
-                layout.source.check_size(number, len(rest.split()), len(rest))
+                reading.source.check_size(number, len(rest.split()), len(rest))
 
 
 class FineLine(TokenLine):
@@ -87,7 +87,7 @@ class FineLine(TokenLine):
     @cached_property
     def _words(self) -> list[str]:
         _, text, places = self.located()
-        self.layout.source.check_size(self.first, len(places))
+        self.reading.source.check_size(self.first, len(places))
         return [text[start:end] for start, end in places]
 
 
@@ -95,22 +95,22 @@ class FineParagraph(FineLine):
     """The same for the lines up to a blank one."""
 
     @classmethod
-    def split(cls, layout: Layout, knows: Knows) -> Iterator[Sentence]:
+    def split(cls, reading: Reading, knows: Knows) -> Iterator[Sentence]:
         text, first, offset = "", 1, 0
-        for passage, ends_paragraph in _passages(layout):
+        for passage, ends_paragraph in _passages(reading):
             text += passage
-            layout.source.check_size(first, 0, len(text))
+            reading.source.check_size(first, 0, len(text))
             if ends_paragraph:
                 if text.strip():
-                    yield cls(layout, first, [text], offset)
+                    yield cls(reading, first, [text], offset)
                 text, first, offset = "", first + text.count("\n"), offset + len(text)
 
 
-def _passages(layout: Layout) -> Iterator[tuple[str, bool]]:
+def _passages(reading: Reading) -> Iterator[tuple[str, bool]]:
     """The text in runs of whole lines, and whether a blank line or the end follows each."""
     lines: list[str] = []
-    size, most = 0, 0 if layout.source.is_typed else _PASSAGE  # a typist waits for each answer
-    for line in layout.source.raw_lines():
+    size, most = 0, 0 if reading.source.is_typed else _PASSAGE  # a typist waits for each answer
+    for line in reading.source.raw_lines():
         lines.append(line)
         size += len(line)
         if size > most or line.isspace():

@@ -11,9 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nltk_memm.corpus import read_tagged
-from nltk_memm.corpus.formats import Tagging, read
-from nltk_memm.corpus.layout import layout_of
-from nltk_memm.corpus.settings import ModelFacts, Settings
+from nltk_memm.corpus.formats import read
+from nltk_memm.corpus.guess import guess
+from nltk_memm.corpus.reading import ModelFacts, Settings
+from nltk_memm.corpus.sentence import Tagging
 from nltk_memm.storage import NeedsSetting, Source
 
 FILES = Path(__file__).parent / "files"
@@ -34,7 +35,7 @@ EXPECTED = {
 
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("layout")
+    folder = tmp_path_factory.mktemp("reading")
 
     def saved(content, name="file"):
         data = content.encode()
@@ -60,7 +61,6 @@ def test_public_shapes_under_any_name(saved, name):
     "text",
     [
         "Pat N B-NP B-PER|left V B-VP O|Oslo N B-NP B-LOC||Lee N B-NP B-PER|ran V B-VP O",
-        "0>Pat>B-PER>Q1>x|1>left>O|2>Oslo>B-LOC>Q5>y||0>Lee>B-PER|1>ran>O",
         "1 Pat B-PER|2 left O|3 Oslo B-LOC|1 Lee B-PER|2 ran O",
         "s1,Pat,B-PER|s1,left,O|s1,Oslo,B-LOC|s_2,Lee,B-PER|s_2,ran,O",
         "wsj_1 Pat B-PER|wsj_1 left O|wsj_1 Oslo B-LOC||wsj_1 Lee B-PER|wsj_1 ran O",
@@ -70,9 +70,7 @@ def test_public_shapes_under_any_name(saved, name):
         "word,tag|Pat,B-PER|left,O|Oslo,B-LOC||word,tag|Lee,B-PER|ran,O",
         "Pat/N/B-PER left/V/O Oslo/N/B-LOC|Lee/N/B-PER ran/V/O",
         "Pat/B-PER|left/O|Oslo/B-LOC||Lee/B-PER|ran/O",
-        '"word" "tag"|"Pat" "B-PER"|"left" "O"|"Oslo" "B-LOC"||"Lee" "B-PER"|"ran" "O"',
-        "1.0>Pat>B-PER|2.0>left>O||3.0>Oslo>B-LOC||1.0>Lee>B-PER|2.0>ran>O",
-        "1>Pat>B-PER|2>left>O|#N/A>Oslo>B-LOC||1>Lee>B-PER|2>ran>O",
+        "1.0>Pat>B-PER|2.0>left>O|3.0>Oslo>B-LOC|1.0>Lee>B-PER|2.0>ran>O",
         "O>-DOCSTART-||B-PER>Pat|O>left|B-LOC>Oslo||B-PER>Lee|O>ran",
     ],
 )
@@ -104,6 +102,15 @@ def test_other_shapes_of_pos_tags(saved, text):
         ),
         ("1 the D DT|2 dog N NN||1 a D DT", "line 1.*may be in column 3 or 4", {"tag_column": 4}),
         ("Pat B-PER B-PER|Oslo B-LOC B-PER", "may be in column 2 or 3", {"tag_column": 2}),
+        ("1>Pat>B-X|2>ran>O|#N/A>far>O", "mostly numbers", {"word_column": 2}),
+        ('"Pat" "B-X"|"ran" "O"', "every cell is quoted", {"delimiter": " "}),
+        ("a N,Sg|b V,Pl||c N,Sg", "',' or ' ' may divide the cells", {"delimiter": " "}),
+        pytest.param(
+            "|".join(f"{'ab' * n},{'FM'[n % 2]}" for n in [*range(1, 9)] * 20),
+            "no sentence ends",
+            {"format": "conll"},
+            id="names",
+        ),
         ("7 3|9 1||7 3|12 3", "words are all numbers", {"word_column": 1}),
         ("Sana Luokka|a D|b N|c D|d N", "if the line is a header", {"tag_column": "Luokka"}),
         ("text>label|A fine film.>good|It drags.>bad", "labelled text", {"format": "conll"}),
@@ -122,6 +129,10 @@ def test_doubt_is_refused_with_a_setting_that_helps(saved, text, message, remedy
     ("text", "message"),
     [
         ('[{"tokens": ["a", "b"], "tags": ["X", "Y"]}]', "is JSON or XML"),
+        ("0>Pat>B-X>Q1|1>left>O|2>it>O", "line 1: .* has 4 columns"),
+        ("fly to oslo>O O B-city|is it far>O O O", "line 1: column 2 has a whole sentence's tags"),
+        ("we ran>PRP VBD|it is far>PRP VBZ RB|go>VB", "line 1: column 2 has a whole sentence's"),
+        ("""tokens,labels|"['to', 'Oslo']","['O', 'B-LOC']\"""", "line 2: column 2 has a whole"),
         ("DT/the NN/dog NN/cat DT/a NN/ox", "more tags than words"),
         ("It was a dark night.|Rain fell.|We all went home.", "'It' is not word/TAG"),
         ('word,tag|",O|a,O|",O', "line 2: a quotation mark opens a word"),
@@ -150,14 +161,17 @@ def test_what_no_setting_can_mend_names_none(saved, text, message):
 def test_plain_text_is_not_taken_for_a_table(saved, text):
     model = ModelFacts(frozenset(["DT", "NN"]), (), {})
     source = Source(saved(lines(text)))
-    assert layout_of(source, Settings(needs_tags=False, model=model)).format == "text"
+    assert guess(source, Settings(needs_tags=False, model=model)).format == "text"
 
 
-def test_a_column_that_the_words_do_not_explain_holds_no_tags(saved):
+def test_a_column_that_the_words_do_not_explain_is_in_doubt(saved):
     choose = random.Random(0).choice
     text = [choose(POS) for _ in range(50)]
     rows = ("".join(f"{word} {tag} {choose(['kim', 'jo'])}\n" for word, tag in s) for s in text)
-    assert list(read_tagged(saved("\n".join(rows)))) == text
+    path = saved("\n".join(rows))
+    with pytest.raises(NeedsSetting, match="may be in column 2 or 3"):
+        list(read_tagged(path))
+    assert list(read_tagged(path, tag_column=2)) == text
 
 
 def test_one_setting_is_enough_for_tags_that_come_first(saved):
@@ -240,9 +254,9 @@ def test_any_shape_gives_the_clean_corpus_or_is_refused(saved, corpus, name):
 @given(corpora())
 def test_tagging_changes_no_byte_of_a_table(saved, corpus):
     _, content = corpus
-    layout = layout_of(Source(saved(content, "file.tsv")), Settings(needs_tags=False))
-    if layout.format != "tagged":
-        written = "".join(s.render(Tagging([["NEW"] * len(s.words())])) for s in read(layout))
+    reading = guess(Source(saved(content, "file.tsv")), Settings(needs_tags=False))
+    if reading.format != "tagged":
+        written = "".join(s.render(Tagging([["NEW"] * len(s.words())])) for s in read(reading))
         old, new = (filter(None, text.splitlines()) for text in (content, written))
         for before, after in zip(old, new, strict=True):
             assert after.startswith(before)

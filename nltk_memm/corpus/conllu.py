@@ -7,12 +7,21 @@ from functools import cached_property
 from itertools import repeat
 from typing import Any
 
-from ...tag.columns import BLANK
-from ...tag.tokenizing import Knows
-from ..headers import DECLARATION
-from ..layout import Layout
+from ..storage import NeedsSetting, Source
+from ..storage.table import misfit
+from ..tag.columns import BLANK
+from ..tag.spans import mark_spans, parse_tag
+from ..tag.tokenizing import Knows
+from .columns import Column
+from .reading import FIELDS, ModelFacts, Reading, Settings
 from .sentence import Sentence, Tagging, blocks
 
+UPOS_TAGS = {
+    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON",
+    "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X",
+}  # fmt: skip
+
+_DECLARATION = "# global.columns"  # of CoNLL-U Plus
 _OTHER_ID = re.compile(r"\d+[-.]\d+")  # of a multiword range or an empty node
 _IDS = [str(number) for number in range(1, 200)]  # longer sentences are checked a line at a time
 _NOT_REPEATED = re.compile(r"#\s*(newdoc|newpar|global\.|parallel_id)")
@@ -23,22 +32,23 @@ class Conllu(Sentence):
     """New tags take the place of what is in their columns. All else is passed on as it is."""
 
     @classmethod
-    def split(cls, layout: Layout, knows: Knows) -> Iterator[Sentence]:
-        return (cls(layout, first, lines) for first, lines in blocks(layout.source))
+    def split(cls, reading: Reading, knows: Knows) -> Iterator[Sentence]:
+        found = blocks(reading.source, reading.source.raw_lines())
+        return (cls(reading, first, lines) for first, lines in found)
 
     def words(self) -> list[str]:
-        return self._column(self.layout.columns.word, "word")
+        return self._column(self.reading.word, "word")
 
     def pos_tags(self) -> list[str]:
-        return self._column(self.layout.columns.pos, "POS tag")
+        return self._column(self.reading.pos, "POS tag")
 
     def tags(self) -> list[Any]:
-        return self._as_tags(list(map(self._cells, self.layout.columns.tags)))
+        return self._as_tags(list(map(self._cells, self.reading.tags)))
 
     def render(self, tagging: Tagging) -> str:
         lines, rows = self._parsed
-        places, names = list(self.layout.columns.tags), list(self.layout.columns.names)
-        columns, width = list(tagging.columns), self.layout.dialect.width
+        places, names = list(self.reading.tags), list(self.reading.names)
+        columns, width = list(tagging.columns), self.reading.width
         own = self._index("confidence")
         for cells in rows:  # an old confidence is that of an old tag
             if own is not None:
@@ -68,7 +78,7 @@ class Conllu(Sentence):
     def error(self, token: int, cause: str, *settings: str) -> ValueError:
         lines, rows = self._parsed
         line = next(n for n, cells in enumerate(lines) if cells is rows[token])
-        return self.layout.source.error(self.first + line, cause, *settings)
+        return self.reading.source.error(self.first + line, cause, *settings)
 
     def size(self) -> int:
         return len(self.lines)
@@ -77,31 +87,28 @@ class Conllu(Sentence):
     def _parsed(self) -> tuple[list[list[str]], list[list[str]]]:
         """Every line's cells, and those of the lines that are words."""
         lines = [line.rstrip("\r\n").split("\t") for line in self.lines]
-        if self.layout.counter == 0:  # the usual sentence is checked at once
+        if self.reading.counter == 0:  # the usual sentence is checked at once
             rows = [cells for cells in lines if cells[0].isdigit()]
             others = [cells[0] for cells in lines if not cells[0].isdigit()]
             if (
                 [cells[0] for cells in rows] == _IDS[: len(rows)]
-                and set(map(len, rows)) == {self.layout.dialect.width}
+                and set(map(len, rows)) == {self.reading.width}
                 and all(first[:1] == "#" or _OTHER_ID.fullmatch(first) for first in others)
             ):
                 return lines, rows
         return lines, list(self._checked_rows(lines))
 
     def _checked_rows(self, lines: list[list[str]]) -> Iterator[list[str]]:
-        """The lines that are words. Those that have spaces for tabs, say, are mended in place."""
-        source, dialect, counter = self.layout.source, self.layout.dialect, self.layout.counter
+        """The lines that are words."""
+        source, width, counter = self.reading.source, self.reading.width, self.reading.counter
         expected = 1
         for number, cells in enumerate(lines, self.first):
-            record = "\t".join(cells)
-            is_token = counter is None and len(cells) == dialect.width  # it may be "#"
-            if record.lstrip().lstrip('"').startswith("#") and not is_token:
+            is_token = counter is None and len(cells) == width  # it may be "#"
+            if cells[0].lstrip().startswith("#") and not is_token:
                 continue
-            if len(cells) != dialect.width:
-                cells[:] = dialect.cells(record) if "\t" in record else record.split()
-            if len(cells) != dialect.width:
-                raise source.error(number, dialect.misfit(record))
-            found = str(expected) if counter is None else cells[counter].strip().strip('"')
+            if len(cells) != width:
+                raise source.error(number, f"between tabs, {misfit(cells, width)}")
+            found = str(expected) if counter is None else cells[counter].strip()
             if found == str(expected):
                 yield cells
                 expected += 1
@@ -114,22 +121,20 @@ class Conllu(Sentence):
         return self._index("misc")
 
     def _index(self, name: str) -> int | None:
-        header = list(map(str.lower, self.layout.header))
+        header = list(map(str.lower, self.reading.header))
         return header.index(name) if name in header else None
 
     def _column(self, index: Any, content: str) -> list[str]:
         column = [cells[index].strip() or cells[index] for cells in self._parsed[1]]
         if "" in column:
             raise self.error(column.index(""), f"there is no {content} in column {index + 1}")
-        if '"' not in "".join(column):
-            return column
-        return [self.layout.dialect.cells(cell)[0] or cell for cell in column]  # a spreadsheet's
+        return column
 
     def _cells(self, place: int | str) -> list[str]:
         """A column, or an attribute. Without that a word is O, unless the file writes O out."""
         if not isinstance(place, str):
             return self._column(place, "tag")
-        absent = BLANK if place in self.layout.columns.written_out else "O"
+        absent = BLANK if place in self.reading.written_out else "O"
         cells = (dict(_attributes(misc)) for misc in self._column(self._misc, "MISC"))
         return [attributes.get(place, absent) for attributes in cells]
 
@@ -137,20 +142,86 @@ class Conllu(Sentence):
         places = [n for n in map(self._index, ("upos", "xpos")) if n is not None]
         have_pos = [any(cells[n].strip() != BLANK for n in places) for cells in self._parsed[1]]
         if any(have_pos):  # a word that lacks one of its sentence's tags is only partly done
-            used = [
-                n for n in places if n in self.layout.columns.tags and {*self._cells(n)} != {BLANK}
-            ]
+            used = [n for n in places if n in self.reading.tags and {*self._cells(n)} != {BLANK}]
             rows = zip(have_pos, self._parsed[1])
             return [has and all(cells[n].strip() != BLANK for n in used) for has, cells in rows]
         has_other_tags = any(cell != BLANK for column in columns for cell in column)
         return [has_other_tags or not places] * len(have_pos)
 
     def _widened(self, cells: list[str], added: list[str]) -> list[str]:
-        if cells[0].startswith(DECLARATION):
+        if cells[0].startswith(_DECLARATION):
             return [" ".join(["\t".join(cells).rstrip(), *map(str.upper, added)])]
-        if len(cells) >= self.layout.dialect.width:
-            cells[self.layout.dialect.width :] = ["_"] * len(added)
+        if len(cells) >= self.reading.width:
+            cells[self.reading.width :] = ["_"] * len(added)
         return cells
+
+
+def is_conllu(source: Source) -> bool:
+    """Whether it declares its columns, or has ten with an ID and a head in their places."""
+    if _declared(source.head):
+        return True
+    lines = [line for line in source.head if line.strip() and line.lstrip()[0] != "#"]
+    cells = lines[0].strip().split("\t" if "\t" in lines[0] else None) if lines else []
+    if len(cells) != len(FIELDS):
+        return False
+    has_head = re.fullmatch(r"\d+|_", cells[FIELDS.index("head")].strip())
+    return bool(has_head and re.fullmatch(r"1|1-\d+|0\.1", cells[0].strip()))
+
+
+def names_in(head: list[str]) -> list[str]:
+    """The names of a file's columns."""
+    return _declared(head) or [field.upper() for field in FIELDS]
+
+
+def fields_for(source: Source, settings: Settings, fields: dict[str, Column]) -> Sequence[str]:
+    """The columns to learn, or a model's. Its tags replace others, so none is guessed."""
+    if model := settings.model:
+        if names := _model_fields(model, fields, settings.needs_tags):
+            return names
+        some = ", ".join(sorted(model.tagset)[:3])
+        cause = f"the model's tags, such as {some}, are neither UPOS nor this file's XPOS"
+        raise NeedsSetting(f"{source}: {cause}", "tag_column")
+    if not settings.needs_tags or tuple(fields) != FIELDS:
+        return []
+    usual = [fields["upos"], *(x for x in fields.values() if x.labels), fields["xpos"]]
+    return [next((column.name for column in usual if column.filled), "upos")]
+
+
+def attributes_in(fields: dict[str, Column]) -> list[tuple[str, str]]:
+    """The names and values in MISC."""
+    cells = fields["misc"].filled if "misc" in fields else ()
+    return sorted(attribute for cell in cells for attribute in _attributes(cell))
+
+
+def _declared(head: list[str]) -> list[str]:
+    line = next((line for line in head if line.lstrip().startswith(_DECLARATION)), "")
+    return line.partition("=")[2].split()
+
+
+def _model_fields(model: ModelFacts, fields: dict[str, Column], needs_tags: bool) -> Sequence[str]:
+    known = {*fields, *FIELDS, *model.chosen.get("attributes", ())}
+    if model.columns and known.issuperset(model.columns):
+        return model.columns
+    if model.n_columns > 1:
+        return []
+    if mark_spans(model.tagset):
+        own = "Chunk" if model.share_known(["B-NP"]) else "NER"
+        return [next(_places_of_entities(model, fields), own) if needs_tags else own]
+    if model.tagset <= UPOS_TAGS:
+        return ["upos"]
+    if "xpos" in fields and model.share_known(fields["xpos"].filled) > 0.5:
+        return ["xpos"]
+    return ["upos"] if "upos" in fields and model.share_known(fields["upos"].filled) == 1 else []
+
+
+def _places_of_entities(model: ModelFacts, fields: dict[str, Column]) -> Iterator[str]:
+    """Where the file has tags of the model's types."""
+    for name, column in fields.items():
+        if name not in FIELDS and column.spells_spans and model.share_known(column.filled):
+            yield name
+    for name, value in attributes_in(fields):
+        if parse_tag(value) and model.share_known([value]):
+            yield name
 
 
 def _attributes(misc: str) -> Iterator[tuple[str, str]]:
