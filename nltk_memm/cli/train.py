@@ -171,8 +171,6 @@ def train(
     lexicons = list(_lexicons(lexicon_files, lexicon_layouts, files.encoding, text, quiet))
     if unlabelled:
         lexicons.append(Lexicon.from_text(_all_words(text, unlabelled)))
-    if not quiet:
-        click.echo(text, err=True)
     if text.warning:
         click.echo(text.warning, err=True)
 
@@ -186,7 +184,9 @@ def train(
     if output:
         annotator = text.train(old, lexicons=lexicons, trace=0 if quiet else 3, **options)
         annotator.save(output)
-        if not quiet:
+    if not quiet:
+        click.echo(text, err=True)
+        if output:
             click.echo(f"Saved {annotator.model} as {click.format_filename(output)}", err=True)
 
 
