@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import cycle
 from operator import itemgetter
 from typing import Any
@@ -17,7 +18,7 @@ from ..corpus.json_keys import holds_entities
 from ..corpus.reading import ColumnName, Settings
 from ..corpus.sentence import Sentence
 from ..corpus.text_columns import Wanted
-from ..corpus.texts import format_of
+from ..corpus.texts import format_of, has_labels_before_spaces
 from ..corpus.training import TrainingSpans, TrainingText, training_text
 from ..progress import progress_bar
 from ..storage import NeedsSetting, Source
@@ -165,9 +166,10 @@ def train(
     old = load_annotator(initial) if initial else None
     pairs = with_pos or bool(files.pos_column) or bool(old and old.takes_pairs)
     sentences: Iterable[Sentence] = counted(files.sentences(pairs, old), "Reading", not quiet)
-    if folds:
-        sentences = [sentence for sentence in sentences if sentence.words()]
-    text = training_text(sentences, plain_tags)
+    with _suggesting_texts(files):
+        if folds:
+            sentences = [sentence for sentence in sentences if sentence.words()]
+        text = training_text(sentences, plain_tags)
     lexicons = list(_lexicons(lexicon_files, lexicon_layouts, files.encoding, text, quiet))
     if unlabelled:
         lexicons.append(Lexicon.from_text(_all_words(text, unlabelled)))
@@ -235,7 +237,31 @@ def _holds_texts(files: Input, wanted: Wanted) -> bool:
     first = files.sources[0]
     if format_of(first) == "jsonl":
         return not holds_entities(first)
-    return bool(format_of(first)) or guess(first, Settings()).format == "texts"
+    with _suggesting_texts(files):
+        return bool(format_of(first)) or guess(first, Settings()).format == "texts"
+
+
+@contextmanager
+def _suggesting_texts(files: Input) -> Iterator[None]:
+    """A label and a space before each text look like words, so only an option can show them."""
+    may_be_texts = not (files.format or files.corpus) and _may_be_spaced_texts(files.sources[0])
+    try:
+        yield
+    except ValueError as error:
+        if not may_be_texts:
+            raise
+        cause, *settings = error.args if isinstance(error, NeedsSetting) else [str(error)]
+        hint = "format texts if each line is a label, a space and a text"
+        raise NeedsSetting(cause, *settings, hint) from error
+
+
+def _may_be_spaced_texts(source: Source) -> bool:
+    """Tokens would have blank lines between their sentences, or slashes before their tags."""
+    if format_of(source):
+        return False
+    firsts = ["".join(line.split()[:1]) for line in source.head]
+    is_tagged = all("/" in word for word in firsts if word)
+    return all(firsts[:-1]) and not is_tagged and has_labels_before_spaces(source)
 
 
 def _train_texts(

@@ -14,7 +14,7 @@ from itertools import pairwise
 from typing import Any
 
 from ..storage import NeedsSetting, Source
-from ..storage.table import TITLE_ROWS, Dialect, Row
+from ..storage.table import TITLE_ROWS, Dialect, Row, head_rows
 from ..tag.columns import LEMMA
 from ..tag.spans import mark_spans, parse_tag
 from . import conllu, inline, texts
@@ -91,6 +91,16 @@ def _ten_columns(file: _File) -> str | None:
     return "conllu" if conllu.is_conllu(file.source) else None
 
 
+def _cells_of_several_lines(file: _File) -> str | None:
+    """Tokens between tabs are read line by line, but a quoted text may run over several."""
+    if file.settings.needs_tags and not file.settings.columns:
+        with suppress(ValueError):
+            cells = (x for _, row in head_rows(file.source, TABS) if len(row) > 1 for x in row)
+            if any("\n" in cell.strip() and "\t" not in cell for cell in cells):
+                return "texts"
+    return None
+
+
 def _words_with_tags(file: _File) -> str | None:
     if file.settings.columns or file.source.delimiter:
         return None
@@ -143,6 +153,7 @@ _FORMAT_RULES = (
     _labelled_texts,
     _markup,
     _ten_columns,
+    _cells_of_several_lines,
     _words_with_tags,
     _plain_text,
     _sentence_in_each_row,

@@ -88,7 +88,7 @@ def _format_by_shape(source: Source, wanted: Wanted) -> str:
         return "table"
     if not wanted.needs_labels:  # commas in plain texts are no evidence of a table
         return "table" if _starts_with_names(source, wanted) else "lines"
-    if not _has_labels_before_spaces(source):
+    if not has_labels_before_spaces(source):
         return "table"
     if wanted.format == "texts" or tuple(wanted.usual) == _SPACED:
         return "spaced"
@@ -103,7 +103,7 @@ def _starts_with_names(source: Source, wanted: Wanted) -> bool:
     return len(cells) > 1 and any(map(wanted.is_name, cells)) and not is_sentence
 
 
-def _has_labels_before_spaces(source: Source) -> bool:
+def has_labels_before_spaces(source: Source) -> bool:
     """Whether every line starts with a word and a space, and no delimiter is in them all."""
     lines = list(filter(str.strip, source.head))
     if any(all(delimiter in line for line in lines) for delimiter in DELIMITERS):

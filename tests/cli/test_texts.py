@@ -142,7 +142,8 @@ def test_evaluate_and_inspect(cli):
         ),
         ("train -o n", '{"text": "a", "label": "x"}\n' * 3, "needs two labels"),
         ("train -o n", "__label__a __label__b so warm\n", "line 1: it has several labels"),
-        ("train -o n", "fly to oslo\tO O B-city\nto lima\tO B-city\n", "a tag for each word"),
+        ("train -o n", "fly to oslo\tO O B-city\nto lima\tO B-city\n", "sentence's tags"),
+        ("train -o n --format texts", "so it is\ta b c\nit is\tb c\n", "a tag for each word"),
         (
             "train -o n",
             "tokens,labels\n\"['a', 'b']\",\"['O', 'O']\"\n",
@@ -164,12 +165,13 @@ def pairs_in(name, **wanted):
 MAILS = [("\n".join(f"Line {i}, of mail; {n}" for i in range(5)), "ab"[n % 2]) for n in range(6)]
 
 
-@pytest.mark.usefixtures("cli")
 @pytest.mark.parametrize("delimiter", ",;\t")
 @pytest.mark.parametrize("header", [None, ["text", "label"], ["0", "1"], ["Mail", "Folder"]])
-def test_texts_of_many_lines(delimiter, header):
+def test_texts_of_many_lines(cli, delimiter, header):
     write("mails", table(header, MAILS, delimiter))
     assert pairs_in("mails") == MAILS
+    cli("train -o m mails")
+    assert set(TextClassifier.load("m").labels()) == {"a", "b"}
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
@@ -233,6 +235,8 @@ def test_forms_with_no_columns(cli, form):
     else:
         prefix = "__label__" if form == "fasttext" else ""
         write("data", "".join(f"{prefix}{y} {' '.join(x.split())}\n" for x, y in ROWS))
+    if form == "spaced":
+        assert "--format texts" in cli("train -o m data", fails=True)
     cli("train -o m data" + " --format texts" * (form == "spaced"))
     found, wanted = TextClassifier.load("m"), TextClassifier.train(ROWS)
     assert (found.n_terms, set(found.labels())) == (wanted.n_terms, {"good", "bad"})
