@@ -172,7 +172,8 @@ class TableRows(Sentence):
             return True
         if is_inside:
             return False
-        if not (tag := cells[int(reading.tags[0]) if reading.tags else -1].strip()):
+        index = next((n for n in range(len(cells)) if n in reading.tags[:1]), -1)
+        if not (tag := cells[index].strip()):
             return cells[0] != "#"  # a spreadsheet has filled the row up
         return is_unlike(tag, reading.known_tags)
 

@@ -92,9 +92,11 @@ def is_tagged(source: Source, settings: Settings, may_be_plain: bool) -> bool:
     lines, items, separator = _first_items(source)
     tags = [item.rpartition(separator)[2] for item in items if separator in item[1:-1]]
     widths = set(map(len, lines))
-    if widths == {1} and len(lines) > 1 and all(re.search("[,;]", item) for item in items):
-        return False  # cells may have separators too, as in the row sent_1,Pat,O
-    if len(widths) == 1 and len(tags) < len(items) and _has_gaps(source) and widths != {1}:
+    if widths == {1} and len(lines) > 1:  # cells may have separators too, as in sent_1,Pat,O
+        delimiters = "[,;]" if _has_gaps(source) else r"[,;]|\|.*\|"
+        if all(re.search(delimiters, item) for item in items):
+            return False
+    elif len(widths) == 1 and len(tags) < len(items) and _has_gaps(source):
         return False
     if may_be_plain:  # that has "and/or", addresses and file_names too
         known = settings.model.tagset if settings.model else frozenset()

@@ -10,6 +10,7 @@ from nltk_memm.corpus.reading import Settings
 from nltk_memm.corpus.sentence import Tagging
 from nltk_memm.storage import Source
 from nltk_memm.storage import source as limits
+from nltk_memm.storage.table import Dialect
 
 SENTENCES = [[("#", "#"), ("1/2", "CD"), ("café", "NN")], [("/", "SYM"), ("#1", "cd")]]
 CLEAN = {
@@ -236,3 +237,15 @@ def test_sentences_can_go_to_workers(sentences_in):
     for format, content in CLEAN.items():
         copies = pickle.loads(pickle.dumps(sentences_in(content, format)))
         assert [sentence.tagged() for sentence in copies] == SENTENCES
+
+
+marked = st.text('a,;|"#', min_size=1).map("x{}".format) | st.sampled_from(['"', ",", '"x"'])
+
+
+@given(st.lists(st.tuples(marked, marked), min_size=1), st.sampled_from(",;|"))
+def test_a_quoted_table_reads_back_with_its_new_tags(sentences_in, tagged_in, tokens, mark):
+    rows = [["sentence_id", "word", "note"], *(["1", word, "a\nb"] for word, _ in tokens)]
+    content = "".join(Dialect(mark).line(row) + "\n" for row in rows)
+    header, sentence = sentences_in(content, None, needs_tags=False)
+    written = header.render(Tagging([[]])) + sentence.render(Tagging([[tag for _, tag in tokens]]))
+    assert tagged_in(written, "csv", word_column="word", tag_column=("tag",)) == [tokens]

@@ -174,6 +174,11 @@ def test_a_column_that_the_words_do_not_explain_is_in_doubt(saved):
     assert list(read_tagged(path, tag_column=2)) == text
 
 
+def test_rows_with_bars_are_not_words_with_tags(saved):
+    rows = (f"{n}|{word}|{tag}\n" for n, sentence in enumerate(NAMES) for word, tag in sentence)
+    assert list(read_tagged(saved("".join(rows)))) == NAMES
+
+
 def test_one_setting_is_enough_for_tags_that_come_first(saved):
     path = saved(lines("DT the|NN dog|VB ran||DT a|NN cat"))
     assert list(read_tagged(path, tag_column=1)) == list(read_tagged(path, word_column=2)) == POS

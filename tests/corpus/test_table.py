@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -46,6 +47,13 @@ def test_what_the_csv_module_writes_is_read_or_refused(table_in, rows, mark, quo
         assert (header, [cells for _, cells in found]) == (HEADER if is_headed else None, rows)
         return
     assert "also rows" in refusal or ("give delimiter" in refusal and not is_headed)
+
+
+@given(tables, st.sampled_from(",;|"))
+def test_what_pandas_writes_is_read(table_in, rows, mark):
+    frame = pd.DataFrame(rows, columns=HEADER)
+    header, found = table_in(frame.to_csv(sep=mark, lineterminator="\r\n"))
+    assert (header[1:], [cells[1:] for _, cells in found]) == (HEADER, rows)
 
 
 @given(tables, st.sampled_from(",;|:"))
