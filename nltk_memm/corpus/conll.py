@@ -178,6 +178,8 @@ class TableRows(Sentence):
         return is_unlike(tag, reading.known_tags)
 
     def _column(self, index: Any, content: str) -> list[str]:
+        if self._tokens and index >= self.reading.width:  # the first lines had no token
+            raise self.error(0, f"there is no column for its {content}")
         column = [cells[index].strip() for _, cells in self._tokens]
         if "" in column and content == "word":  # a space may be a token
             column = [word or cells[index] for word, (_, cells) in zip(column, self._tokens)]

@@ -125,6 +125,7 @@ def test_what_is_written_reads_back(sentences_in, tagged_in, text):
         ("conll", "a\tDT\nNew York\t\n", "line 2: there is no tag in column 2"),
         ("conll", "a\tDT\n\tNN\n", "line 2: there is no word in column 1"),
         ("conll", "a\nb\n", "line 1: 'a' has no tag"),
+        ("csv", "tag\n\n#a=b\n", "line 3: there is no column for its tag"),
         ("conllu", CONLLU[:-20], "line 8: .* has 8 columns"),
         ("conllu", CONLLU[:-1] + CONLLU, "line 12: the ID is '1', not 5"),
         ("text", "Hello.", "the format text has no tags"),
