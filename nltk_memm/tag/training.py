@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, compress, count, repeat
+from itertools import chain, compress, count
 from operator import countOf
 from typing import Any
 
@@ -22,16 +22,18 @@ from ..linear import LinearModel, Matrix, Rows, all_or_nothing, side_by_side
 from ..linear.sparse import NO_ROWS
 from ..sequence.hashing import hash_table
 from ..sequence.templates import BOUNDARY_ID, GAP, NO_ID
+from ..unicode import composed
 from .constraints import Constraints
 from .examples import N_FOLDS, Labels, OneOf, TokenTable, tabulate
-from .features.attributes import BOUNDARY, Words
+from .features.attributes import BOUNDARY
 from .features.builtin import BuiltinFeatures, ExtraFeatures, user_features
+from .features.describing import Describer
 from .features.detector import Detector, DetectorFeatures
 from .features.dictionary import NO_WORDS, TagCounts, TagDictionary
 from .features.lexicon import Lexicon
 from .features.schema import Schema, lexicon_prefix
 from .features.templates import choose_templates, up_to_order
-from .features.text import sentence_words, split_tokens
+from .features.text import words_of
 from .search import Decoder
 from .sentences import Tokens, check_kind, count_positions, kind_of, word_of
 
@@ -290,25 +292,25 @@ def _describe_words(
     text = np.full((count_positions(sentences), schema.n_columns), BOUNDARY_ID, np.int32)
     if kind == "dicts":
         return text, NO_WORDS
-    distinct = dict(zip(dict.fromkeys(table.tokens), count()))
-    forms = np.fromiter(map(distinct.__getitem__, table.tokens), np.intp)
-    words, pos = (np.fromiter(column, object) for column in split_tokens(list(distinct), kind))
+    written = words_of(table.tokens.tolist(), kind)
+    distinct = dict(zip(dict.fromkeys(written), count()))
+    forms = np.fromiter(map(distinct.__getitem__, written), np.intp)
+    words = np.fromiter(map(composed, distinct), object)
 
     is_counted = table.is_labelled & ~table.is_copy
     targets = number_labels(table.tags[is_counted].tolist(), labels, table.place)
     counts = TagCounts(words[forms[is_counted]].tolist(), targets, labels, known)
+    describer = Describer(schema, {})
     for fold in range(N_FOLDS):
         in_fold = table.folds == fold
         chosen, places = np.unique(forms[in_fold], return_inverse=True)
         others = counts.without(in_fold[is_counted])
-        ids = schema.word_ids(Words(words[chosen].tolist(), pos[chosen].tolist(), others))
-        columns = [np.fromiter(each, np.int32, len(chosen)) for each in (repeat(NO_ID), *ids)]
-        text[table.positions[in_fold]] = np.stack(columns, axis=1)[places]
+        text[table.positions[in_fold]] = describer.learn(words[chosen].tolist(), others)[places]
     if "inside" in schema.of_words:
         # Or a new word's own weights would explain it, and leave its spelling little to learn.
         is_new = _are_new(words.tolist(), forms, table.folds, known.entries)
         text[table.positions[is_new, np.newaxis], schema.columns_of("word", "lower")] = NO_ID
-    schema.add_context(text, sentence_words(sentences, kind), grow=True)
+    schema.add_context(text, sentences, kind, grow=True)
     return text, counts.dictionary()
 
 

@@ -86,14 +86,14 @@ def test_an_attribute_can_be_added(tagged_sents, monkeypatch, tmp_path):
     tokens, old_file = ["The", "OLD-dog", "walkers", "bark"], FIXTURES / "tagger-1.memm"
     before = MEMMTagger.load(old_file).nbest(tokens, 3)
     with monkeypatch.context() as patch:
-        length = attributes.Attribute(lambda words: map(len, words.written))
-        patch.setitem(attributes.ATTRIBUTES, "length", length)
-        patch.setitem(templates.TEMPLATES, "words", "length[0] " + templates.TEMPLATES["words"])
+        second = attributes.Attribute.of(attributes.Part(attributes.WRITTEN, 1, 2))
+        patch.setitem(attributes.ATTRIBUTES, "second", second)
+        patch.setitem(templates.TEMPLATES, "words", "second[0] " + templates.TEMPLATES["words"])
         assert MEMMTagger.load(old_file).nbest(tokens, 3) == before
         MEMMTagger.train(tagged_sents).save(tmp_path / "model")
         reasons = MEMMTagger.load(tmp_path / "model").explain(tokens, 0).reasons
-        assert ("length[0]", 3) in [reason[:2] for reason in reasons]
-    with pytest.raises(ValueError, match="no attribute 'length'"):
+        assert ("second[0]", "h") in [reason[:2] for reason in reasons]
+    with pytest.raises(ValueError, match="no attribute 'second'"):
         MEMMTagger.load(tmp_path / "model")
 
 

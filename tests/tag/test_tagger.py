@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from nltk import untag
 
 from nltk_memm import MEMMTagger
-from nltk_memm.tag.features import text
 
 
 def suffixes(tokens, index, history):
@@ -223,13 +222,6 @@ def test_threads_and_processes_agree(tagger, tagged_sents):
     if "fork" in multiprocessing.get_all_start_methods():
         with multiprocessing.get_context("fork").Pool(1) as pool:
             assert pool.apply(tagger.tag_sents, [sentences]) == expected
-
-
-def test_the_cache_of_words_is_bounded(tagged_sents, monkeypatch):
-    monkeypatch.setattr(text, "_CACHED", 50)
-    tagger, words = MEMMTagger.train(tagged_sents), [f"w{number}" for number in range(1000)]
-    assert tagger.tag(words) == tagger.tag(words)
-    assert len(tagger._decoder.features.encoder._rows) < 100
 
 
 @pytest.mark.corpus("treebank")

@@ -1,56 +1,67 @@
 """What the built-in features know about a word. None of it is particular to one language.
 
-An attribute maps a column of words to a column of values. A saved model records the attributes
-that it uses by name, so one can be added freely, but one that changes needs a new name.
+An attribute's value has one part or two. A part is a slice of one of the word's *spellings*, or a
+*fact* that the tag dictionary has about that slice. `describing.py` finds them all in one kernel.
+
+A saved model records the attributes that it uses by name, so one can be added freely, but one that
+changes needs a new name.
 """
 
-import re
-import unicodedata
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import lru_cache
-from itertools import repeat
-from operator import attrgetter
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...classify.labels import head
-from .dictionary import UNKNOWN, Entries
+from .dictionary import WordTags
 
 ABSENT = object()  # a value that gives no feature
 BOUNDARY = "<boundary>"  # every attribute's value beyond the ends of a sentence
 
-Column = Iterable[Hashable]
-_tags, _usual = attrgetter("tags"), attrgetter("usual")
-_merged, _start, _ends = attrgetter("merged"), attrgetter("start"), attrgetter("ends")
+# The spellings, with those of "McCoy-2". A word may lack any of the last four.
+(
+    WRITTEN,  # McCoy-2, in NFC
+    LOWER,  # mccoy-2
+    CAPITALISED,  # Mccoy-2
+    KINDS,  # XxXxx-d: X is a capital, x a small letter and d a digit
+    MERGED_KINDS,  # XxXx-d
+    END_KINDS,  # Xd
+    OTHER_CASE,  # in lower case or, if it is so already and is unknown, capitalised
+    AFTER_HYPHEN,  # 2: what follows the last one, in lower case
+    ROOT,  # mccoy, if that is the longest known word that it starts with
+    AFTER_ROOT,  # -2
+) = SPELLINGS = range(10)
 
-_LONGEST_ROOT = 20  # letters
+# The facts, each a function of what the dictionary has for a word.
+KNOWN, CLASS, USUAL, USUAL_HEAD = range(4)
+FACTS: dict[int, Callable[[WordTags], Hashable]] = {
+    KNOWN: lambda entry: bool(entry.tags),
+    CLASS: lambda entry: entry.tags,
+    USUAL: lambda entry: entry.usual,
+    USUAL_HEAD: lambda entry: head(entry.usual),
+}
+
+_END = 1 << 62
 _LONGEST_INSIDE = 13  # letters: of a longer word, only the end is searched for inner runs
 
 
-class Words:
-    """A column of words in NFC, with what several attributes need to know of them."""
+class Part(NamedTuple):
+    """The letters `spelling[start:stop]`, or else a `fact` about them."""
 
-    def __init__(self, written: list[str], pos: Sequence[Hashable], dictionary: Entries) -> None:
-        self.written, self.pos, self.dictionary = written, pos, dictionary
-        self.lower = list(map(str.lower, written))
-        find, unknown = dictionary.get, repeat(UNKNOWN)
-        self.entries = list(map(find, written, unknown))
-        self.lower_entries = list(map(find, self.lower, unknown))
-        self.capitalised_entries = list(map(find, map(str.capitalize, self.lower), unknown))
-        self.shapes: list[_Shapes] = list(map(_shapes, _kinds(written)))
-
-
-class Run(NamedTuple):
-    """The letters `word[start:][:size]`, of a word in lower case that has at least `shortest`."""
-
-    start: int
-    size: int
-    shortest: int
+    spelling: int
+    start: int = 0
+    stop: int = _END
+    shortest: int = 0  # a word of fewer letters has no value
+    fact: int | None = None
+    lexicon: int | None = None  # if given, the fact is that lexicon's class at the level `fact`
 
 
 class Attribute(NamedTuple):
-    values: Callable[[Words], Column]
-    width: int = 1  # if above 1, a value is a tuple of up to so many, and each gives a feature
-    runs: Sequence[Run] = ()  # if its values are no more than these, a kernel can find them
+    """Each of its columns has the parts of one value. Each distinct value gives a feature."""
+
+    columns: Sequence[Sequence[Part]]
+
+    @classmethod
+    def of(cls, *parts: Part) -> "Attribute":
+        return cls([parts])
 
 
 class ContextAttribute(NamedTuple):
@@ -59,86 +70,28 @@ class ContextAttribute(NamedTuple):
     values: Callable[[Sequence[str]], Mapping[int, Hashable]]
 
 
-def _affix(run: Run) -> Attribute:
-    start, size, shortest = run
-
-    def values(words: Words) -> Column:
-        return [w[start:][:size] if len(w) >= shortest else ABSENT for w in words.lower]
-
-    return Attribute(values, runs=[run])
+def _prefix(size: int, shortest: int) -> Attribute:
+    return Attribute.of(Part(LOWER, stop=size, shortest=shortest))
 
 
-def _inside() -> Attribute:
-    """The distinct runs of two to four letters that touch neither end."""
-    runs = [
-        Run(-back, size, back + 1)
-        for size in (2, 3, 4)
-        for back in range(size + 1, _LONGEST_INSIDE)
-    ]
-    slices = [
-        [slice(start, start + size) for start, size, shortest in runs if length >= shortest]
-        for length in range(_LONGEST_INSIDE + 1)
-    ]
-
-    def values(words: Words) -> Column:
-        return [
-            tuple(dict.fromkeys(map(word.__getitem__, slices[min(len(word), _LONGEST_INSIDE)])))
-            for word in words.lower
-        ]
-
-    return Attribute(values, len(runs), runs)
+def _suffix(size: int, shortest: int) -> Attribute:
+    return Attribute.of(Part(LOWER, start=-size, shortest=shortest))
 
 
 def _stem(size: int) -> Attribute:
     """The last letters, with the class of what comes before them if that has three or more."""
-
-    def values(words: Words) -> Column:
-        find, shortest = words.dictionary.get, size + 3
-        return [
-            (word[-size:], find(word[:-size], UNKNOWN).tags) if len(word) >= shortest else ABSENT
-            for word in words.lower
-        ]
-
-    return Attribute(values)
+    ending = Part(LOWER, start=-size, shortest=size + 3)
+    return Attribute.of(ending, Part(LOWER, stop=-size, fact=CLASS))
 
 
-def _recased(words: Words) -> Column:
-    """The class of the word in lower case or, if it is so already and unknown, capitalised."""
-    classes: list[Hashable] = []
-    spellings = words.written, words.lower, words.lower_entries, words.capitalised_entries
-    for word, lower, in_lower_case, capitalised in zip(*spellings):
-        if lower != word:
-            classes.append(in_lower_case.tags)
-        elif word and not in_lower_case.tags:
-            classes.append(capitalised.tags)
-        else:
-            classes.append(ABSENT)
-    return classes
-
-
-def _cases(words: Words) -> Column:
-    """The usual tags of the word in lower case and capitalised, however it is written."""
-    return zip(map(_usual, words.lower_entries), map(_usual, words.capitalised_entries))
-
-
-def _root(words: Words) -> Column:
-    """The usual tag of the longest known word that it starts with, and the next two letters."""
-    find = words.dictionary.get
-    roots: list[Hashable] = []
-    for word in words.lower:
-        for size in range(min(len(word), _LONGEST_ROOT) - 1, 2, -1):
-            if (entry := find(word[:size])) and entry.tags:
-                roots.append((head(entry.usual), word[size : size + 2]))
-                break
-        else:
-            roots.append(ABSENT)
-    return roots
-
-
-def _tail(words: Words) -> Column:
-    """The class of what follows the last hyphen."""
-    find = words.dictionary.get
-    return [find(w.rpartition("-")[2], UNKNOWN).tags if "-" in w else ABSENT for w in words.lower]
+def _inside() -> Attribute:
+    """The runs of two to four letters that touch neither end."""
+    runs = [
+        Part(LOWER, -back, size - back, shortest=back + 1)
+        for size in (2, 3, 4)
+        for back in range(size + 1, _LONGEST_INSIDE)
+    ]
+    return Attribute([[run] for run in runs])
 
 
 def _casing(words: Sequence[str]) -> Mapping[int, Hashable]:
@@ -158,65 +111,31 @@ def _casing(words: Sequence[str]) -> Mapping[int, Hashable]:
 
 
 ATTRIBUTES: dict[str, Attribute | ContextAttribute] = {
-    "word": Attribute(attrgetter("written")),
-    "lower": Attribute(attrgetter("lower")),
-    "pos": Attribute(attrgetter("pos")),
-    "shape": Attribute(lambda words: map(_merged, words.shapes)),
-    "outline": Attribute(lambda words: map(_start, words.shapes)),
-    "case": Attribute(lambda words: map(_ends, words.shapes)),
-    **{f"suffix{size}": _affix(Run(-size, size, 0)) for size in (1, 2, 3)},
-    **{f"suffix{size}": _affix(Run(-size, size, size + 1)) for size in (4, 5, 6, 7)},
-    "prefix1": _affix(Run(0, 1, 0)),
-    **{f"prefix{size}": _affix(Run(0, size, size + 1)) for size in (2, 3, 4, 5)},
-    "known": Attribute(lambda words: map(bool, map(_tags, words.entries))),
-    "class": Attribute(lambda words: map(_tags, words.entries)),
-    "usual": Attribute(lambda words: map(_usual, words.entries)),
-    "recased": Attribute(_recased),
-    "cases": Attribute(_cases),
-    "root": Attribute(_root),
-    "tail": Attribute(_tail),
+    "word": Attribute.of(Part(WRITTEN)),
+    "lower": Attribute.of(Part(LOWER)),
+    "shape": Attribute.of(Part(MERGED_KINDS)),
+    "outline": Attribute.of(Part(KINDS, stop=8)),
+    "case": Attribute.of(Part(END_KINDS)),
+    **{f"suffix{size}": _suffix(size, shortest=0) for size in (1, 2, 3)},
+    **{f"suffix{size}": _suffix(size, shortest=size + 1) for size in (4, 5, 6, 7)},
+    "prefix1": _prefix(1, shortest=0),
+    **{f"prefix{size}": _prefix(size, shortest=size + 1) for size in (2, 3, 4, 5)},
+    "known": Attribute.of(Part(WRITTEN, fact=KNOWN)),
+    "class": Attribute.of(Part(WRITTEN, fact=CLASS)),
+    "usual": Attribute.of(Part(WRITTEN, fact=USUAL)),
+    "recased": Attribute.of(Part(OTHER_CASE, fact=CLASS)),
+    "cases": Attribute.of(Part(LOWER, fact=USUAL), Part(CAPITALISED, fact=USUAL)),
+    "root": Attribute.of(Part(ROOT, fact=USUAL_HEAD), Part(AFTER_ROOT, stop=2)),
+    "tail": Attribute.of(Part(AFTER_HYPHEN, fact=CLASS)),
     "stem1": _stem(1),
     "stem2": _stem(2),
     "inside": _inside(),
     "casing": ContextAttribute(_casing),
 }
+POS = "pos"  # the attribute that a (word, POS) token brings with it
 
 # The history's attributes, each a function of one tag.
 TAG_ATTRIBUTES: dict[str, Callable[[Hashable], Hashable]] = {
     "tag": lambda tag: tag,
     "head": head,
 }
-
-
-class _CharacterKinds(dict[int, str]):
-    """For `str.translate`: X is a capital, x a small letter and d a digit."""
-
-    def __missing__(self, code: int) -> str:
-        character = chr(code)
-        category = unicodedata.category(character)
-        kinds = {"Lu": "X", "Lt": "X", "Ll": "x", "Nd": "d", "Mn": "", "Mc": ""}
-        if category == "Lo":  # a script without case is known by its initial
-            character = unicodedata.name(character, "o")[0]
-        return self.setdefault(code, kinds.get(category, character))
-
-
-_CHARACTER_KINDS = _CharacterKinds()
-
-
-def _kinds(words: list[str]) -> list[str]:
-    """Translating them all at once is quickest, and right unless one holds a line break."""
-    kinds = "\n".join(words).translate(_CHARACTER_KINDS).split("\n")
-    return kinds if len(kinds) == len(words) else [w.translate(_CHARACTER_KINDS) for w in words]
-
-
-class _Shapes(NamedTuple):
-    """For "McCoy-2", whose kinds of character are "XxXxx-d"."""
-
-    merged: str  # "XxXx-d"
-    start: str  # the first eight
-    ends: str  # "Xd"
-
-
-@lru_cache(4096)
-def _shapes(kinds: str) -> _Shapes:
-    return _Shapes(re.sub(r"(.)\1+", r"\1", kinds), kinds[:8], kinds[:1] + kinds[-1:])

@@ -14,12 +14,12 @@ from ...sequence.lattice import Lattice, Search
 from ...sequence.scoring import NO_SCORES, Scorer, output_scores, search_text
 from ...sequence.templates import GAP
 from ..sentences import Places, Tokens, check_kind
-from .attributes import ABSENT, BOUNDARY
+from .attributes import ABSENT, BOUNDARY, POS
 from .dictionary import TagDictionary
 from .schema import Schema
 from .symbols import with_paired_quotes
 from .templates import cells_of
-from .text import TextEncoder, sentence_words
+from .text import TextEncoder, words_of
 
 ExtraFeatures = Callable[[Tokens, int], Featureset]
 
@@ -107,14 +107,15 @@ class BuiltinFeatures:
             featuresets = chain.from_iterable(map(self._user_features_by_position, sentences))
             rows = self.user_index.encode(featuresets, Places(sentences, GAP, first))
             user_scores = output_scores(model.linear, rows)
-            search = search._replace(decisive_lead=math.inf)  # the user may know better
+        if self.extra or self.kind != "words":  # then the words alone decide nothing
+            search = search._replace(decisive_lead=math.inf)
         return search_text(scorer, text, user_scores, search)
 
     def _compile(self, model: DictModel) -> Scorer:
         """Done once for each model, since a classifier's weights can be set."""
         compiled = self._compiled
         if compiled is None or compiled[0] is not model:
-            tag_ids, words = self.schema.tag_ids(model.labels), self.encoder.summed_words()
+            tag_ids, words = self.schema.tag_ids(model.labels), self.encoder.summed_words
             scorer = Scorer.of(self.templates, self.keys, model.linear, tag_ids, words)
             compiled = self._compiled = model, scorer
         return compiled[1]
@@ -128,14 +129,13 @@ class BuiltinFeatures:
         check_kind([tokens[places.start : places.stop]], self.kind)
         if self.encoder.pairs_quotes:
             tokens = with_paired_quotes(tokens)
-        columns: dict[str, Any] = {}
-        if self.kind != "dicts":
-            words = self.encoder.words(tokens[places.start : places.stop])
-            columns = {name: a.values(words) for name, a in self.schema.of_words.items()}
+        near = tokens[places.start : places.stop]
+        columns: dict[str, Any] = self.encoder.values(near)
+        if self.kind == "pairs":
+            columns[POS] = [pos for _, pos in near]
         for name, attribute in self.schema.of_context.items():
-            for sentence in sentence_words([tokens], self.kind):
-                found = attribute.values(sentence)
-                columns[name] = [found.get(place, ABSENT) for place in places]
+            found = attribute.values(words_of(tokens, self.kind))
+            columns[name] = [found.get(place, ABSENT) for place in places]
         for name, function in self.schema.of_tags.items():
             columns[name] = map(function, history[places.start : index])
         for name, column in columns.items():

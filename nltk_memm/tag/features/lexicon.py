@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import compress, count, pairwise, repeat
 from numbers import Real
 from typing import Any
@@ -14,7 +14,7 @@ from ...kernels import Array
 from ...storage import FilePath, State, require
 from ...unicode import composed
 from ..tokenizing import tokenize
-from .attributes import Attribute, ContextAttribute, Words
+from .attributes import WRITTEN, Attribute, ContextAttribute, Part
 from .clusters import classes_of, learn_vectors
 from .lexicon_files import ENTRY_LIMIT, read_entries
 
@@ -76,7 +76,7 @@ class Lexicon:
     def get(self, word: str) -> Classes | None:
         """An entry's classes, from coarse to fine. It is found as written, or else in any case."""
         word = _entry(word)
-        number = self._index.get(word) or self._index.get(word.lower())
+        number = self.index.get(word) or self.index.get(word.lower())
         return self._classes[number] if number else None
 
     def entries(self) -> list[str]:
@@ -85,15 +85,19 @@ class Lexicon:
 
     def count_matches(self, words: Sequence[str]) -> int:
         """How many of a sentence's words are entries, or lie in an entry of several words."""
-        in_phrases, index = self._find_phrases(words), self._index
+        in_phrases, index = self._find_phrases(words), self.index
         spellings = enumerate(map(composed, words))
         return sum(n in in_phrases or w in index or w.lower() in index for n, w in spellings)
 
-    def attributes(self, prefix: str) -> dict[str, Attribute | ContextAttribute]:
-        """What the lexicon says of a token, by names that start with `prefix`."""
+    def levels(self) -> list[tuple[Hashable, ...]]:
+        """For each level, the class that goes with each number in `index`. That of 0 is None."""
+        return list(zip(*self._classes))
+
+    def attributes(self, prefix: str, number: int) -> dict[str, Attribute | ContextAttribute]:
+        """What a model's lexicon of that `number` says of a token, by names with this `prefix`."""
         attributes: dict[str, Attribute | ContextAttribute] = {
-            f"{prefix}class{level}": Attribute(partial(self._look_up, column))
-            for level, column in enumerate(zip(*self._classes), 1)
+            f"{prefix}class{level + 1}": Attribute.of(Part(WRITTEN, fact=level, lexicon=number))
+            for level in range(len(self._classes[0]))
         }
         return attributes | {f"{prefix}phrase": ContextAttribute(self._find_phrases)}
 
@@ -164,11 +168,7 @@ class Lexicon:
         self._numbers, self._classes = numbers, [(None,) * len(classes[0]), *classes]
         cased = reversed([entry for entry in numbers if not entry.islower()])
         # Of entries that differ in case alone, the first stands for any other spelling.
-        self._index = {entry.lower(): numbers[entry] for entry in cased} | numbers
-
-    def _look_up(self, classes: Sequence[Hashable], words: Words) -> list[Hashable]:
-        find, spellings = self._index.get, zip(words.written, words.lower)
-        return [classes[find(written) or find(lower, 0)] for written, lower in spellings]
+        self.index = {entry.lower(): numbers[entry] for entry in cased} | numbers
 
     def _find_phrases(self, words: Sequence[str]) -> dict[int, Hashable]:
         """From left to right, the longest entries of several words: each word's place and class."""
@@ -177,7 +177,7 @@ class Lexicon:
         for start in compress(count(), map(lengths.__contains__, pairwise(lower))):
             for length in lengths[lower[start], lower[start + 1]] if start >= end else ():
                 phrase = lower[start : start + length]
-                if len(phrase) == length and (number := self._index.get(" ".join(phrase))):
+                if len(phrase) == length and (number := self.index.get(" ".join(phrase))):
                     places, end = ["first", *["inner"] * (length - 2), "last"], start + length
                     found.update(enumerate(zip(places, repeat(self._classes[number][0])), start))
                     break

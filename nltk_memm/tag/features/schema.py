@@ -1,21 +1,23 @@
 """Which attributes a model reads, and the ids of their values."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from itertools import count, repeat, zip_longest
-from typing import Any
+from itertools import chain, count, repeat
+from operator import itemgetter
 
 import numpy as np
 
 from ...kernels import Array
+from ...sequence.scoring import WORD_ROW
 from ...sequence.templates import BOUNDARY_ID, FIRST_ID, GAP, NO_ID, Templates, TextCell
+from ..sentences import Tokens
 from .attributes import (
     ABSENT,
     ATTRIBUTES,
     BOUNDARY,
+    POS,
     TAG_ATTRIBUTES,
     Attribute,
     ContextAttribute,
-    Words,
 )
 from .lexicon import Lexicon
 from .templates import cells_of
@@ -56,9 +58,9 @@ class Schema:
         self.templates, self.lexicons = templates, list(lexicons)
         known = dict(ATTRIBUTES)
         for number, lexicon in enumerate(lexicons):
-            known |= lexicon.attributes(lexicon_prefix(number))
+            known |= lexicon.attributes(lexicon_prefix(number), number)
         names = dict.fromkeys(name for template in templates for name, _ in cells_of(template))
-        if unknown := names.keys() - known.keys() - TAG_ATTRIBUTES.keys():
+        if unknown := names.keys() - known.keys() - TAG_ATTRIBUTES.keys() - {POS}:
             raise ValueError(f"this release has no attribute {min(unknown)!r}")
         used = {name: known[name] for name in names if name in known}
         self.of_words = {n: a for n, a in used.items() if isinstance(a, Attribute)}
@@ -66,12 +68,16 @@ class Schema:
         self.of_tags = {name: TAG_ATTRIBUTES[name] for name in names if name in TAG_ATTRIBUTES}
         self.vocabularies = {name: ValueIds((values or {}).get(name, ())) for name in names}
         self._columns, self.n_columns = dict(zip(self.of_tags, count())), 1
-        for name in *self.of_words, *self.of_context:
+        for name in *self.of_words, *self.of_context, *names.keys() & {POS}:
             self._columns[name] = self.n_columns
             self.n_columns += self.width(name)
 
     def width(self, name: str) -> int:
-        return self.of_words[name].width if name in self.of_words else 1
+        return len(self.of_words[name].columns) if name in self.of_words else 1
+
+    def span_of(self, name: str) -> slice:
+        """An attribute's columns."""
+        return slice(self._columns[name], self._columns[name] + self.width(name))
 
     def columns_of(self, *names: str) -> list[int]:
         return [self._columns[name] for name in names]
@@ -81,18 +87,15 @@ class Schema:
         cells = [[self._cell(*cell) for cell in cells_of(name)] for name in self.templates]
         return Templates(cells, self.n_columns)
 
-    def word_ids(self, words: Words) -> list[Iterable[int]]:
-        """Each column after the first, giving new values ids. `add_context` fills the last."""
-        columns: list[Iterable[int]] = []
-        for name, (function, width, _) in self.of_words.items():
-            values = [function(words)] if width == 1 else _spread(function(words), width)
-            columns += [self.vocabularies[name].ids(each, grow=True) for each in values]
-        return columns + [_NO_IDS] * len(self.of_context)
-
     def add_context(
-        self, text: Array, sentences: Sequence[Sequence[str]], grow: bool = False
+        self, text: Array, sentences: Sequence[Tokens], kind: str, grow: bool = False
     ) -> None:
-        """Fill in the last columns of the text that has these sentences of words."""
+        """Fill in the last columns of the text that has these sentences."""
+        if kind == "pairs":
+            tags = map(itemgetter(1), chain.from_iterable(sentences))
+            tag_ids = np.fromiter(self.vocabularies[POS].ids(tags, grow), np.int32)
+            text[text[:, WORD_ROW] != BOUNDARY_ID, self._columns[POS]] = tag_ids
+            sentences = [list(map(itemgetter(0), tokens)) for tokens in sentences]
         for name, attribute in self.of_context.items():
             found: dict[int, Hashable] = {}
             start = GAP
@@ -119,9 +122,3 @@ class Schema:
 
 def lexicon_prefix(number: int) -> str:
     return f"lexicon{number + 1}_"
-
-
-def _spread(tuples: Iterable[Any], width: int) -> Iterator[tuple[Hashable, ...]]:
-    """`width` columns, from tuples of at most so many values."""
-    for column in zip_longest(range(width), *tuples, fillvalue=ABSENT):
-        yield column[1:]
