@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
@@ -10,29 +10,26 @@ import numpy as np
 from ..kernels import Array, kernel
 from .lattice import FIRST, NO_TAG, STOP, TAG, Lattice, require_path
 
+Run = tuple[int, Sequence[int]]  # a position, and the tags from there on
+
 
 def marginals(lattice: Lattice) -> Array:
     """P(tag) at each position, by forward-backward. This uses the lattice up."""
     return _sum_paths(lattice)[0]
 
 
-def run_probabilities(lattice: Lattice, runs: Iterable[tuple[int, Sequence[int]]]) -> list[float]:
+def run_probabilities(lattice: Lattice, runs: Sequence[Run]) -> list[float]:
     """P(these tags stand from this position on), for each run. This uses the lattice up."""
     _, forward, backward = _sum_paths(lattice)
-    starts, arcs, probabilities = lattice.starts.tolist(), lattice.logprobs, []
-    for start, tags in runs:
-        sources = range(starts[start - 1], starts[start])
-        reached = {source: forward[source] * backward[source] for source in sources}
-        for position, tag in enumerate(tags, start):
-            flows = {s: p * arcs[s, tag] / arcs[s].sum() for s, p in reached.items() if p}
-            nodes = lattice.nodes[starts[position] : starts[position + 1]].tolist()
-            reached = {
-                node: sum(flows.get(source, 0.0) for source in range(first, stop))
-                for node, (its_tag, _, first, stop) in enumerate(nodes, starts[position])
-                if its_tag == tag
-            }
-        probabilities.append(float(sum(flows.values())))
-    return probabilities
+    steps = [
+        (number, position, tag)
+        for number, (start, tags) in enumerate(runs)
+        for position, tag in enumerate(tags, start)
+    ]
+    table, result = np.array(steps, np.int64).reshape(-1, 3), np.empty(len(runs))
+    starts, nodes, arcs = lattice.starts, lattice.nodes, lattice.logprobs
+    _follow_runs(starts, nodes, arcs, forward * backward, table, forward, result)
+    return result.tolist()
 
 
 def _sum_paths(lattice: Lattice) -> tuple[Array, Array, Array]:
@@ -92,6 +89,40 @@ def _forward_backward(
             backward[source] /= total
         for tag in range(len(row)):
             row[tag] /= total
+
+
+@kernel
+def _follow_runs(
+    starts: Array,
+    nodes: Array,
+    arcs: Array,
+    shares: Array,
+    steps: Array,
+    reached: Array,
+    result: Array,
+) -> None:
+    """Fill `result` [run] from the `arcs` of `_forward_backward`, and `shares`: P(node).
+
+        flow[source] = reached[source] * arcs[source, tag] / sum of arcs[source]
+        reached[node] = sum of the flows from its sources, if it has the tag
+
+    Each of the `steps` is a run's number, a position and its tag. `reached` [node] is scratch.
+    """
+    for step in range(len(steps)):
+        run, position, tag = steps[step, 0], steps[step, 1], steps[step, 2]
+        before = reached if step and steps[step - 1, 0] == run else shares
+        result[run] = 0
+        for source in range(starts[position - 1], starts[position]):
+            future = 0.0
+            for other in range(arcs.shape[1]):
+                future += arcs[source, other]
+            reached[source] = before[source] * arcs[source, tag] / future if future else 0.0
+            result[run] += reached[source]
+        for node in range(starts[position], starts[position + 1]):
+            reached[node] = 0
+            if nodes[node, TAG] == tag:
+                for source in range(nodes[node, FIRST], nodes[node, STOP]):
+                    reached[node] += reached[source]
 
 
 def best_first(lattice: Lattice, position: int, n: int) -> Iterator[tuple[list[int], float]]:

@@ -13,7 +13,8 @@ import numpy as np
 from ..kernels import Array
 from .constraints import Constraints, Masks, check_constraints, listed_tags
 from .examples import one_of
-from .spans import LETTERS, Scheme, may_reach_back, may_reach_on, spans_of
+from .sentences import Tagged
+from .spans import LETTERS, Scheme, Span, may_reach_back, may_reach_on, spans_of
 
 STATES = Scheme("IOBES")
 
@@ -36,6 +37,15 @@ class States:
         letters = dict.fromkeys(LETTERS[scheme.name] + ("" if scheme.name == "IOE2" else "B"))
         tags = [scheme.tag(letter, label) for label in self.types for letter in letters]
         return [scheme.tag("O"), *tags]
+
+    def respelt(self, taggings: Iterable[Tagged], scheme: Scheme) -> list[Tagged]:
+        """Sentences of (token, state) pairs, with the scheme's tags in place of the states."""
+        if scheme.name == "IOB1":  # its tags depend on the chunk before
+            split = map(tokens_and_spans, taggings)
+            return [list(zip(tokens, scheme.tags(spans, len(tokens)))) for tokens, spans in split]
+        letters = dict(zip("OBIES", "O" + LETTERS[scheme.name]))
+        tags = {state: scheme.tag(letters[state[0]], state[2:]) for state in self.names}
+        return [[(token, tags[state]) for token, state in tagged] for tagged in taggings]
 
     def named(self, name: Any, scheme: Scheme, source: str) -> list[str]:
         """Those that a user means by a type or a tag. Errors say that `source` named it."""
@@ -76,6 +86,16 @@ def states_of(tag: Any, scheme: Scheme) -> list[str]:
     spelt = zip("BIES", LETTERS[scheme.name])
     letters = [state for state, letter in spelt if scheme.tag(letter, label) == tag]
     return [STATES.tag(letter, label) for letter in letters or "BS"]  # or IOB1's B
+
+
+def tokens_and_spans(tagged: Tagged) -> tuple[list[Any], list[Span]]:
+    return [token for token, _ in tagged], spans_of([state for _, state in tagged])
+
+
+def run_of(span: Span) -> tuple[int, list[str]]:
+    """Where a chunk starts, and its tokens' states."""
+    start, end, label = span
+    return start, STATES.tags([Span(0, end - start, label)], end - start)
 
 
 def states_to_learn(tags: Sequence[Hashable], scheme: Scheme) -> list[Any]:

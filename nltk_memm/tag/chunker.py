@@ -13,7 +13,7 @@ from nltk.tree import Tree
 from ..checks import brief
 from ..storage import Saveable, State, checking, require
 from ..tables import Table, as_markdown
-from .chunk_states import STATES, States, states_of, states_to_learn
+from .chunk_states import STATES, States, run_of, states_of, states_to_learn, tokens_and_spans
 from .constraints import Constraints, Masks
 from .entities import (
     ENGLISH,
@@ -35,7 +35,6 @@ from .spans import (
     Span,
     parse_tag,
     scheme_of,
-    spans_of,
     spans_to_tree,
     strays,
     tree_to_spans,
@@ -163,14 +162,14 @@ class MEMMChunker(Saveable, ChunkParserI):
 
         :param constraints: these name tags, such as "B-NP" and "O", or types, such as "NP".
         """
-        return spans_to_tree(*_split(self.tagger.tag(tokens, self._masks(constraints))))
+        return spans_to_tree(*tokens_and_spans(self.tagger.tag(tokens, self._masks(constraints))))
 
     def parse_sents(
         self, sents: Iterable[Tokens], constraints: Constraints | None = None
     ) -> list[Tree]:
         """`parse` for each sentence, but faster."""
         found = self.tagger.tag_sents(sents, self._masks(constraints))
-        return [spans_to_tree(*_split(tagged)) for tagged in found]
+        return [spans_to_tree(*tokens_and_spans(tagged)) for tagged in found]
 
     def parse_one(self, sent: Tokens) -> Tree:
         """The same as `parse`."""
@@ -182,9 +181,8 @@ class MEMMChunker(Saveable, ChunkParserI):
 
     def spans(self, tokens: Tokens, constraints: Constraints | None = None) -> list[Chunk]:
         """The chunks of `parse`, each with its place and its confidence."""
-        tokens, spans = _split(self.tagger.tag(tokens, self._masks(constraints)))
-        confidences = self.prob_spans(tokens, spans, constraints)
-        return [Chunk(*span, confidence) for span, confidence in zip(spans, confidences)]
+        masks = self._masks(constraints)
+        return self._chunks([self.tagger.tag(tokens, masks)], masks)[0]
 
     def entities(self, text: str) -> list[Entity]:
         """The chunks of a string, each with its offsets in characters and its confidence."""
@@ -192,14 +190,13 @@ class MEMMChunker(Saveable, ChunkParserI):
             raise TypeError(f"expected a string, got {brief(text)}; `spans` takes tokens")
         if self.tagger.token_kind in ("pairs", "dicts"):
             raise ValueError("this chunker needs more than words, so give its tokens to `spans`")
-        found = list(passages(text, self.tokenizing, self.tagger.knows))
-        taggings = self.tagger.tag_sents([passage.words for passage in found], self._masks(None))
+        found, masks = list(passages(text, self.tokenizing, self.tagger.knows)), self._masks(None)
+        taggings = self.tagger.tag_sents([passage.words for passage in found], masks)
         entities = []
-        for passage, tagged in zip(found, taggings):
-            words, spans = _split(tagged)
-            for span, confidence in zip(spans, self.prob_spans(words, spans)):
-                start, end = passage.characters(span.start, span.end)
-                entities.append(Entity(text[start:end], start, end, span.label, confidence))
+        for passage, chunks in zip(found, self._chunks(taggings, masks)):
+            for first, stop, label, confidence in chunks:
+                start, end = passage.characters(first, stop)
+                entities.append(Entity(text[start:end], start, end, label, confidence))
         return entities
 
     def prob_spans(
@@ -208,11 +205,7 @@ class MEMMChunker(Saveable, ChunkParserI):
         """For each (start, end, label), the probability that just this chunk is in the sentence."""
         if not spans:
             return []
-        runs = [
-            (start, STATES.tags([Span(0, end - start, label)], end - start))
-            for start, end, label in spans
-        ]
-        return self.tagger.prob_runs(tokens, runs, self._masks(constraints))
+        return self.tagger.prob_runs(tokens, map(run_of, spans), self._masks(constraints))
 
     def prob_tag(
         self, tokens: Tokens, constraints: Constraints | None = None
@@ -231,18 +224,16 @@ class MEMMChunker(Saveable, ChunkParserI):
     ) -> list[Tagged]:
         """Each sentence as (token, tag) pairs, with the tags in its `scheme`."""
         found = self.tagger.tag_sents(sents, self._masks(constraints))
-        return [_respelt(tagged, self.scheme) for tagged in found]
+        return self._states.respelt(found, self.scheme)
 
     def iob_sents(
         self, sents: Iterable[Tokens], constraints: Constraints | None = None
     ) -> list[list[tuple[Any, ...]]]:
         """The chunks of each sentence as (word, POS, IOB tag) triples. Each chunk starts with B."""
+        found = self.tagger.tag_sents(sents, self._masks(constraints))
         return [
-            [
-                (*token, tag) if isinstance(token, tuple) else (token, tag)
-                for token, tag in _respelt(tagged, _IOB2)
-            ]
-            for tagged in self.tagger.tag_sents(sents, self._masks(constraints))
+            [(*token, tag) if isinstance(token, tuple) else (token, tag) for token, tag in tagged]
+            for tagged in self._states.respelt(found, _IOB2)
         ]
 
     def nbest(
@@ -250,7 +241,8 @@ class MEMMChunker(Saveable, ChunkParserI):
     ) -> list[tuple[Tagged, float]]:
         """The `n` likeliest taggings in its `scheme`, with their base-2 log probabilities."""
         ranked = self.tagger.nbest(tokens, n, self._masks(constraints))
-        return [(_respelt(tagged, self.scheme), logprob) for tagged, logprob in ranked]
+        taggings = self._states.respelt([tagged for tagged, _ in ranked], self.scheme)
+        return [(tagged, logprob) for tagged, (_, logprob) in zip(taggings, ranked)]
 
     def accuracy(self, gold: Iterable[Tree]) -> ChunkScore:
         """Precision, recall and F-measure against the chunk trees in `gold`."""
@@ -259,7 +251,9 @@ class MEMMChunker(Saveable, ChunkParserI):
         for (tokens, spans), tagged in zip(sentences, found):
             # NLTK's scorer takes only (word, POS) leaves.
             leaves = [token if isinstance(token, tuple) else (str(token), "") for token in tokens]
-            score.score(spans_to_tree(leaves, spans), spans_to_tree(leaves, _split(tagged)[1]))
+            score.score(
+                spans_to_tree(leaves, spans), spans_to_tree(leaves, tokens_and_spans(tagged)[1])
+            )
         return score
 
     def to_state(self) -> State:
@@ -324,6 +318,13 @@ class MEMMChunker(Saveable, ChunkParserI):
         tagger = MEMMTagger.train(sentences, feature_detector, labels=states.names, **options)
         return cls(tagger, scheme, initial.tokenizing if initial else ENGLISH)
 
+    def _chunks(self, taggings: list[Tagged], masks: Masks) -> list[list[Chunk]]:
+        """Confidences need a wider search, which only the sentences with a chunk get."""
+        split = list(map(tokens_and_spans, taggings))
+        runs = [(tokens, map(run_of, spans)) for tokens, spans in split if spans]
+        confidences = iter(self.tagger._decoder.prob_runs(runs, masks))
+        return [[Chunk(*span, next(confidences)) for span in spans] for _, spans in split]
+
     def _mark_adjoining_chunks(
         self, tokens: Tokens, masks: Masks, rows: list[dict[str, float]]
     ) -> None:
@@ -379,12 +380,3 @@ def _listed_types(labels: Iterable[str], seen: list[str]) -> list[str]:
 def _split_trees(trees: Iterable[Tree]) -> list[tuple[list[Any], list[Span]]]:
     listed = as_list(trees, "a list of chunk trees")
     return [tree_to_spans(tree, number) for number, tree in enumerate(listed)]
-
-
-def _split(tagged: Tagged) -> tuple[list[Any], list[Span]]:
-    return [token for token, _ in tagged], spans_of([state for _, state in tagged])
-
-
-def _respelt(tagged: Tagged, scheme: Scheme) -> Tagged:
-    tokens, spans = _split(tagged)
-    return list(zip(tokens, scheme.tags(spans, len(tokens))))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -69,10 +70,21 @@ class Masks:
             earlier, later = (NO_TAG if tag == BOUNDARY else self._number(tag) for tag in pair)
             follows[earlier, later] = earlier == later == NO_TAG  # boundaries stand side by side
         self.follows = follows
+        # If any tag can be followed by one that ends a sentence, only last tokens need a mask.
+        self._masks_only_ends = (
+            len(follows) > 0
+            and not (self._positions or self._words)
+            and (follows[:, :NO_TAG] & follows[:NO_TAG, NO_TAG]).any(axis=1).all()
+        )
 
     def allowed(self, sentences: list[Tokens], first: int) -> Array:
         """For each position of the text, the tags that lie on some permitted path to its end."""
         allowed = np.zeros((count_positions(sentences), len(self._numbers) + 1), bool)
+        if self._masks_only_ends:
+            allowed.fill(True)
+            for end in accumulate(len(tokens) + GAP for tokens in sentences):
+                allowed[end - 1] = self.follows[:, NO_TAG]
+            return allowed
         allowed[:, NO_TAG] = True
         start = GAP
         for number, tokens in enumerate(sentences, first):

@@ -53,8 +53,7 @@ def passages(text: str, tokenizing: str, knows: Knows = lambda word: False) -> I
         ends = [block.start() + end for end in sentence_ends(block[0], knows)]
         for first, last in zip([block.start(), *ends], [*ends, block.end()]):
             if words := tokenize(sentence := text[first:last]):
-                places = token_spans(sentence, words)
-                yield Passage(words, [(first + start, first + end) for start, end in places])
+                yield Passage(words, token_spans(sentence, words, first))
 
 
 class MarkedText(NamedTuple):

@@ -15,11 +15,13 @@ from ..classify.classifier import MaxentClassifier
 from ..classify.model import DictModel, tie_order
 from ..kernels import Array
 from ..sequence.lattice import UNMERGED, Lattice, Search, require_path
-from ..sequence.paths import best_first, marginals
+from ..sequence.paths import best_first, marginals, run_probabilities
 from ..sequence.templates import GAP
 from .constraints import Constraints, Masks
 from .features import Features
 from .sentences import Tokens, as_list, in_batches
+
+Runs = Iterable[tuple[int, Sequence[Hashable]]]  # each is an index, and the tags from there on
 
 DECISIVE_LEAD = 7.0  # bits: odds of 128 to 1, which context seldom overturns
 _MARGINALS_BEAM = 8  # unlikely paths add to a marginal, though they never win
@@ -88,13 +90,34 @@ class Decoder:
         search = self._constrained(self._for_best, constraints, sentences, first)
         return require_path(self.features.lattice(sentences, first, self.model, search)).best_tags
 
-    def all_paths(self, tokens: Tokens, constraints: Constraints | Masks | None) -> Lattice:
+    def all_paths(
+        self, sentences: list[Tokens], constraints: Constraints | Masks | None
+    ) -> Lattice:
         """The lattice to sum probabilities over."""
-        search = self._constrained(self._for_marginals, constraints, [tokens])
-        return self.features.lattice([tokens], 0, self.model, search)
+        search = self._constrained(self._for_marginals, constraints, sentences)
+        return self.features.lattice(sentences, 0, self.model, search)
+
+    def prob_runs(
+        self, sentences: Iterable[tuple[Tokens, Runs]], constraints: Constraints | Masks | None
+    ) -> list[float]:
+        """The probability of each run of each sentence, all in one list."""
+        number_of, probabilities = self.model.labels.index, []
+        for batch in in_batches(sentences, _TOKENS_AT_ONCE, lambda pair: len(pair[0])):
+            numbered, start = [], GAP
+            for tokens, runs in batch:
+                for index, tags in runs:
+                    if not 0 <= index < index + len(tags) <= len(tokens):
+                        run = f"run of {len(tags)} from {index}"
+                        raise IndexError(f"{len(tokens)} tokens have no {run}")
+                    numbered.append((start + index, list(map(number_of, tags))))
+                start += len(tokens) + GAP
+            lattice = self.all_paths([tokens for tokens, _ in batch], constraints)
+            probabilities += run_probabilities(lattice, numbered)
+        return probabilities
 
     def marginals(self, tokens: Tokens, constraints: Constraints | Masks | None) -> list[Marginal]:
-        labels, table = self.model.labels, marginals(self.all_paths(tokens, constraints))[GAP:-GAP]
+        labels = self.model.labels
+        table = marginals(self.all_paths([tokens], constraints))[GAP:-GAP]
         numbers = self.preference[table.take(self.preference, axis=1).argmax(axis=1)]
         best = map(labels.__getitem__, numbers.tolist())
         return list(map(Marginal, repeat(labels), repeat(table), count(), best))

@@ -104,16 +104,16 @@ def spans_of(tags: Iterable[Hashable]) -> list[Span]:
     [Span(start=0, end=2, label='PER'), Span(start=3, end=4, label='LOC')]
     """
     spans: list[Span] = []
-    is_open = False
-    for index, parsed in enumerate(map(parse_tag, tags)):
-        if parsed is None or parsed.letter == "O":
-            is_open = False
+    open_at = -1  # the index of the token that could continue the last span
+    for index, tag in enumerate(tags):
+        if tag == "O" or (parsed := parse_tag(tag)) is None or parsed.letter == "O":
             continue
-        start = index
-        if is_open and parsed.letter in _CONTINUES and parsed.label == spans[-1].label:
+        (letter, label, _), start = parsed, index
+        if index == open_at and letter in _CONTINUES and label == spans[-1].label:
             start = spans.pop().start
-        spans.append(Span(start, index + 1, parsed.label))
-        is_open = parsed.letter in _LEAVES_OPEN
+        spans.append(Span(start, index + 1, label))
+        if letter in _LEAVES_OPEN:
+            open_at = index + 1
     return spans
 
 

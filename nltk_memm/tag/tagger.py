@@ -19,7 +19,6 @@ from ..classify.classifier import MaxentClassifier
 from ..classify.explanation import Explanation, explain
 from ..classify.featuresets import Featureset
 from ..sequence.lattice import NO_TAG
-from ..sequence.paths import run_probabilities
 from ..sequence.templates import GAP
 from ..storage import Saveable, State
 from ..threads import run_all
@@ -28,7 +27,7 @@ from .columns import Columns, column_names, is_unlabelled
 from .constraints import Constraints, Masks
 from .examples import Labels
 from .features import Detector, ExtraFeatures, Lexicon
-from .search import DECISIVE_LEAD, Decoder, Marginal, batches_of, check_beam
+from .search import DECISIVE_LEAD, Decoder, Marginal, Runs, batches_of, check_beam
 from .sentences import Tagged, Tokens, as_list, split_tagged, word_of
 from .training import (
     check_features,
@@ -201,18 +200,10 @@ class MEMMTagger(Saveable, TaggerI):
         return list(zip(tokens, self._decoder.marginals(tokens, constraints)))
 
     def prob_runs(
-        self,
-        tokens: Tokens,
-        runs: Iterable[tuple[int, Sequence[Hashable]]],
-        constraints: Constraints | Masks | None = None,
+        self, tokens: Tokens, runs: Runs, constraints: Constraints | Masks | None = None
     ) -> list[float]:
         """For each (index, tags) run, the probability that the tokens from there on have those."""
-        tokens, numbered = as_list(tokens, _TOKENS), []
-        for index, labels in runs:
-            if not 0 <= index < index + len(labels) <= len(tokens):
-                raise IndexError(f"{len(tokens)} tokens have no run of {len(labels)} from {index}")
-            numbered.append((GAP + index, list(map(self._decoder.model.labels.index, labels))))
-        return run_probabilities(self._decoder.all_paths(tokens, constraints), numbered)
+        return self._decoder.prob_runs([(as_list(tokens, _TOKENS), runs)], constraints)
 
     def nbest(
         self, tokens: Tokens, n: int, constraints: Constraints | Masks | None = None

@@ -41,6 +41,7 @@ _FINE_TOKEN = regex.compile(
     regex.VERBOSE | regex.VERSION1,
 )
 _CLITIC = regex.compile(r"(?ir)(?<=[^'])(?:n't|'(?:s|m|d|ll|re|ve|))$")  # matches from the end
+_DOUBLE_QUOTE = re.compile(r'\s*"')
 _QUOTED = re.compile(r"(?i)'(?!(?:s|m|d|t|n|ll|re|ve)\b)\w")
 _FUSED = {  # where each is split
     spelling(word.replace(" ", "")): word.index(" ")
@@ -79,15 +80,15 @@ def tokenize(sentence: str) -> list[str]:
     return tokens
 
 
-def token_spans(sentence: str, tokens: list[str]) -> list[Span]:
-    """Where in the sentence each of the tokens from `tokenize` stands."""
+def token_spans(sentence: str, tokens: list[str], offset: int = 0) -> list[Span]:
+    """Where each of the tokens from `tokenize` stands, if the sentence stands at `offset`."""
     text, spans, end = _straightened(sentence), [], 0
     for token in tokens:
-        start = end
-        while text[start].isspace():
-            start += 1
-        end = start + (1 if text[start] == '"' else len(token))  # spelt `` or ''
-        spans.append((start, end))
+        if token in ("``", "''") and _DOUBLE_QUOTE.match(text, end):
+            token = '"'
+        start = text.index(token, end)
+        end = start + len(token)
+        spans.append((offset + start, offset + end))
     return spans
 
 
