@@ -5,11 +5,12 @@ buffers. Index arrays are unsigned, which spares the test for negative indices a
 vectorise.
 """
 
+import gc
 import re
 import sys
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -19,6 +20,9 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
@@ -33,6 +37,8 @@ _OPTIONS = {
     "fastmath": {"reassoc", "contract", "nsz", "nnan"},  # not "ninf": NLTK's weights may be -inf
     "no_cfunc_wrapper": True,
 }
+# The short cuts below rest on Numba's internals. A later Numba takes its own, slower, way.
+_TAKES_SHORT_CUTS = numba.version_info.short <= (0, 68)
 
 
 def kernel(function: Function) -> Function:
@@ -41,7 +47,7 @@ def kernel(function: Function) -> Function:
         return cast(Function, np.errstate(all="ignore")(function))
     # Numba's cache misses changes to a callee in another file, so its key covers them all.
     function.__qualname__ += f"_{_checksum_of_kernels():08x}"
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, **_options_for(_KernelCompiler))(function)
     with suppress(RuntimeError):  # no writable cache folder
         compiled._cache = _ForgivingCache(function)
     return compiled
@@ -49,7 +55,23 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """Make `function` a part of the kernels that call it."""
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
+    return register_jitable(forceinline=True, **_options_for(_InlineCompiler))(function)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For work that keeps most objects it makes: each search for cycles would visit all of NLTK."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _options_for(compiler: type[Compiler]) -> dict[str, Any]:
+    return _OPTIONS | {"pipeline_class": compiler if _TAKES_SHORT_CUTS else Compiler}
 
 
 @intrinsic
@@ -74,12 +96,56 @@ def _skip_prefetch(array: Array, index: Any) -> None:
 prefetch = _skip_prefetch if numba.config.DISABLE_JIT else _prefetch
 
 
+class _KernelLibrary(JITCodeLibrary):
+    """LLVM code that is optimised as a whole, and not first function by function."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+
+class _InlineLibrary(JITCodeLibrary):
+    """LLVM code that is only linked into kernels, which optimise it and make its machine code.
+
+    Each function is still simplified first: `_exp` vectorises only once its loop is unrolled.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _KernelCompiler(Compiler):
+    library_class: type[JITCodeLibrary] = _KernelLibrary
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = self.library_class(self.state.targetctx.codegen(), function.__name__)
+        self.state.library.enable_object_caching()
+        with collector_paused():
+            return super().compile_extra(function)
+
+
+class _InlineCompiler(_KernelCompiler):
+    library_class = _InlineLibrary
+
+    def compile_extra(self, function: Any) -> Any:
+        # Numba files compiled code under a built-in function, which here is never called.
+        placeholder = object().__sizeof__
+        self.state.targetctx = self.state.targetctx.subtarget(get_executable=lambda *_: placeholder)
+        return super().compile_extra(function)
+
+
 class _ForgivingCache(FunctionCache):
     """Numba's cache, except that a damaged file or a full disk costs only a compilation."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            compiled = super().load_overload(signature, context)
+            if _TAKES_SHORT_CUTS:  # machine code needs the runtime, but not the compiler's imports
+                rtsys.initialize(context)
+                compiled = self._load_overload(signature, context)
+            else:
+                compiled = super().load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise anything
             compiled = None
             self._forget()

@@ -1,12 +1,15 @@
+import gc
 import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 
 import numba
 import pytest
 
 import nltk_memm
+from nltk_memm import kernels
 
 CALLEE = """
 from ..kernels import inline
@@ -66,6 +69,31 @@ def test_a_cache_that_cannot_be_written_is_no_error(toy):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)); "
     assert python(limit + CALL, toy.parent) == ["2", "0"]
     assert not list(toy.rglob("*.nbc"))
+
+
+def test_a_cached_kernel_runs_without_the_imports_of_the_compiler(toy):
+    code = CALL + "; import sys; print('numba.np.linalg' in sys.modules)"
+    assert python(code, toy.parent) == ["2", "0", "True"]
+    assert python(code, toy.parent) == ["2", "1", str(not kernels._TAKES_SHORT_CUTS)]
+
+
+def test_a_later_numba_compiles_and_loads_in_its_own_way(toy):
+    later = "import numba; numba.version_info = numba.version_info._replace(short=(9, 0)); "
+    code = later + CALL + "; import sys; print('numba.np.linalg' in sys.modules)"
+    assert python(code, toy.parent) == ["2", "0", "True"]
+    assert python(code, toy.parent) == ["2", "1", "True"]
+
+
+@pytest.mark.parametrize("was_collecting", [True, False])
+def test_the_collector_is_left_as_it_was_found(was_collecting):
+    (gc.enable if was_collecting else gc.disable)()
+    try:
+        with suppress(KeyError), kernels.collector_paused():
+            assert not gc.isenabled()
+            raise KeyError
+        assert gc.isenabled() == was_collecting
+    finally:
+        gc.enable()
 
 
 def test_others_can_compile_a_function_that_has_no_module():

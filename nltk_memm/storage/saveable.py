@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar, TypeVar
 
+from ..kernels import collector_paused
 from . import modelfile
 from .files import FilePath
 from .migrations import State, migrate, migrate_code
@@ -41,7 +42,8 @@ class Saveable:
 
         Give again any `encoding`, `feature_detector` or `extra_features` that it was trained with.
         """
-        return cls.from_state(modelfile.read(path, cls.KIND), path, *code, **named_code)
+        with collector_paused():
+            return cls.from_state(modelfile.read(path, cls.KIND), path, *code, **named_code)
 
     @classmethod
     def from_state(
