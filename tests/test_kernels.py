@@ -110,3 +110,17 @@ tagger = MEMMTagger.train([[("a", "DT"), ("dog", "NN")], [("dogs", "NNS"), ("bar
 print(*[tag for _, tag in tagger.tag(["a", "dog"])])
 """
     assert python(code, tmp_path, NUMBA_DISABLE_JIT="1") == ["x", "DT", "NN"]
+
+
+def test_the_compile_command_reaches_every_kernel(tmp_path):
+    code = """
+import gc
+from numba.extending import is_jitted
+from nltk_memm.cli import main
+main(["compile"], standalone_mode=False)
+ours = [x for x in gc.get_objects() if is_jitted(x) and "memm" in x.__module__]
+print(len(ours), *[x.__name__ for x in ours if not x.signatures])
+"""
+    n_kernels, *missed = python(code, tmp_path)
+    assert int(n_kernels) > 30
+    assert missed == []

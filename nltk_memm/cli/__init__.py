@@ -7,7 +7,7 @@ import click
 
 from ..linear import all_or_nothing
 from ..storage import NeedsSetting
-from . import classify, demo, evaluate, experiment, inspect, run, tag, train
+from . import classify, compile, demo, evaluate, experiment, inspect, run, tag, train
 
 
 def _option(setting: str) -> str:
@@ -56,6 +56,7 @@ class _Commands(click.Group):
         inspect.inspect,
         run.run,
         experiment.experiment,
+        compile.compile_kernels,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

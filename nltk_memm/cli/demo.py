@@ -20,7 +20,7 @@ from ..tag.tagger import MEMMTagger
 from ..tag.tokenizing import tokenize
 from .io import print_report
 
-_SAMPLE = Path(__file__).with_name("sample")
+SAMPLE = Path(__file__).with_name("sample")
 _SENTENCES = "Book a table for two.", "They'll table the well-known book."
 
 
@@ -37,7 +37,7 @@ def demo() -> None:
     click.echo()
     missing = [name for name in ("names", "senseval", "treebank") if not corpora.is_installed(name)]
     if "names" in missing:
-        files = {label: _SAMPLE / f"{label}.txt" for label in ("female", "male")}
+        files = {label: SAMPLE / f"{label}.txt" for label in ("female", "male")}
         names = [(name, k) for k, file in files.items() for name in file.read_text("utf-8").split()]
         _classify("the gender of names (model-labelled sample)", name_examples(names))
     else:
@@ -46,7 +46,7 @@ def demo() -> None:
         senses = [(features.combined(item), item.senses[0]) for item in instances("line")]
         _classify('the senses of "line" (senseval corpus)', senses)
     if "treebank" in missing:
-        _tag("model-labelled sample", list(read_tagged(_SAMPLE / "sentences.pos")))
+        _tag("model-labelled sample", list(read_tagged(SAMPLE / "sentences.pos")))
     else:
         _tag("treebank corpus", list(corpora.load("treebank").tagged_sents()))
     if missing:
