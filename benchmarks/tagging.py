@@ -129,7 +129,31 @@ def chunking(name):
     }
     compare("train", Side(lambda: MEMMChunker.train(trees, trace=0), judge), peers)
     pickled = cache(lambda: pickle.dumps(MEMMChunker.train(trees, trace=0)))
-    ours = Side(lambda chunker: chunker.parse_sents(text), None, lambda: [pickle.loads(pickled())])
+
+    def loaded():
+        return [pickle.loads(pickled())]
+
+    ours = Side(lambda chunker: chunker.parse_sents(text), None, loaded)
     crfsuite = cache(lambda: [Crfsuite(train, "passive-aggressive")])
     peer = Side(lambda model: model.tag_sents(text), None, crfsuite)
     compare("parse_sents", ours, {"CRFsuite": peer}, per=sum(map(len, text)))
+    alone = partial(report, per=sum(map(len, text)))
+    alone("spans", measure(lambda chunker: list(map(chunker.spans, text)), None, loaded))
+    _entities(train, text)
+
+
+def _entities(train, text):
+    """A chunker of words alone, on the test sentences as strings."""
+    words = [[(word, tag) for (word, _), tag in sentence] for sentence in train]
+    pickled = cache(lambda: pickle.dumps(MEMMChunker.train_tagged(words, trace=0)))
+    lines = [" ".join(word for word, _ in tokens) for tokens in text]
+
+    def row(job, texts):
+        timed = measure(
+            lambda chunker: list(map(chunker.entities, texts)),
+            prepare=lambda: [pickle.loads(pickled())],
+        )
+        report(job, timed, per=sum(map(len, text)))
+
+    row("entities, one text", ["\n\n".join(lines)])
+    row("entities, by sentence", lines)

@@ -39,6 +39,7 @@ def test_states_are_valid_whatever_the_weights(sentences, seed, beam):
     classifier.set_weights(np.random.default_rng(seed).normal(0, 20, len(classifier.weights())))
     trees, triples = chunker.parse_sents(sentences), chunker.iob_sents(sentences)
     assert [tree.leaves() for tree in trees] == sentences
+    assert chunker.parse_sents(sentences, Constraints(words={"unused": ["O"]})) == trees
     assert list(map(nltk.tree2conlltags, trees)) == triples
     for sentence in triples:
         for before, tag in pairwise(["O", *(tag for _, _, tag in sentence)]):

@@ -50,6 +50,16 @@ def test_other_chunkers_cut_english():
         pairs.entities("a b")
 
 
+def test_a_long_text_has_the_entities_of_its_lines():
+    chunker = train(NOTES)
+    lines = [line for text, _ in NOTES for line in [*text.splitlines(), "and", "."]]
+    alone = [entity for line in lines for entity in chunker.entities(line)] * 300
+    together = chunker.entities("\n".join(lines * 300))  # in several batches
+    assert alone
+    assert [(e.text, e.label) for e in together] == [(e.text, e.label) for e in alone]
+    assert [e.confidence for e in together] == pytest.approx([e.confidence for e in alone])
+
+
 def test_spans_that_tags_cannot_spell_are_counted():
     spans = [(0, 13, "ORG"), (8, 12, "LOC"), (0, 12, "ORG"), (13, 16, "X")]
     message = "10 of 15 spans .5 overlapping another, such as 'Oslo' in example 0; 5 cutting a"
