@@ -35,12 +35,9 @@ def run_probabilities(lattice: Lattice, runs: Sequence[Run]) -> list[float]:
 def _sum_paths(lattice: Lattice) -> tuple[Array, Array, Array]:
     """P(tag) by position, `forward` and `backward`. Each arc becomes P(arc) times its future."""
     require_path(lattice)
-    starts, nodes = lattice.starts, lattice.nodes
-    arcs = lattice.logprobs[: starts[-1]]
-    with np.errstate(all="ignore"):  # the rows before a boundary were never written
-        np.exp2(arcs, out=arcs)
+    starts, nodes, arcs = lattice.starts, lattice.nodes, lattice.logprobs
     result = np.zeros((len(starts) - 1, arcs.shape[1]))
-    forward, backward = np.empty(len(arcs)), np.empty(len(arcs))
+    forward, backward = np.empty(starts[-1]), np.empty(starts[-1])
     _forward_backward(starts, nodes, arcs, forward, backward, result)
     return result, forward, backward
 
@@ -49,7 +46,7 @@ def _sum_paths(lattice: Lattice) -> tuple[Array, Array, Array]:
 def _forward_backward(
     starts: Array, nodes: Array, arcs: Array, forward: Array, backward: Array, result: Array
 ) -> None:
-    """From `arcs` [node, next tag], fill `result` [position, tag] (Rabiner, 1989).
+    """From `arcs` [node, next tag] in bits, fill `result` [position, tag] (Rabiner, 1989).
 
         forward[node] = sum over its sources of  forward[source] * arcs[source, tag of node]
         backward[source] = sum over tags of  arcs[source, tag] * backward[the node it leads to]
@@ -63,6 +60,9 @@ def _forward_backward(
     for position in range(1, len(result)):
         if nodes[starts[position], TAG] == NO_TAG:
             continue
+        for source in range(starts[position - 1], starts[position]):
+            for tag in range(arcs.shape[1]):
+                arcs[source, tag] = np.exp2(arcs[source, tag])
         total = 0.0
         for node in range(starts[position], starts[position + 1]):
             forward[node] = 0

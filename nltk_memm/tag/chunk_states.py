@@ -26,6 +26,7 @@ class States:
         self.names = names
         self.types = [state[2:] for state in names if state[0] == "S"]
         self._valid = Masks(Constraints(), names, _transitions(names))
+        self._spellings: dict[Scheme, dict[str, str]] = {}  # each state's tag
 
     @classmethod
     def of_types(cls, types: Iterable[str]) -> "States":
@@ -43,8 +44,10 @@ class States:
         if scheme.name == "IOB1":  # its tags depend on the chunk before
             split = map(tokens_and_spans, taggings)
             return [list(zip(tokens, scheme.tags(spans, len(tokens)))) for tokens, spans in split]
-        letters = dict(zip("OBIES", "O" + LETTERS[scheme.name]))
-        tags = {state: scheme.tag(letters[state[0]], state[2:]) for state in self.names}
+        if scheme not in self._spellings:
+            letters = dict(zip("OBIES", "O" + LETTERS[scheme.name]))
+            self._spellings[scheme] = {x: scheme.tag(letters[x[0]], x[2:]) for x in self.names}
+        tags = self._spellings[scheme]
         return [[(token, tags[state]) for token, state in tagged] for tagged in taggings]
 
     def named(self, name: Any, scheme: Scheme, source: str) -> list[str]:

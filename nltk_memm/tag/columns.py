@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from ..checks import brief, is_listable
@@ -101,8 +102,9 @@ class Columns:
             lemmas = self.lemmatizer.lemmatize(_words(tokens), labels)
         if len(self.names) == 1:
             return lemmas
-        place = self.names.index(LEMMA)
-        return [(*label[:place], lemma, *label[place:]) for label, lemma in zip(labels, lemmas)]
+        columns: list[Any] = [map(itemgetter(n), labels) for n in range(len(self.names) - 1)]
+        columns.insert(self.names.index(LEMMA), lemmas)
+        return list(zip(*columns))
 
     def trained(
         self,

@@ -52,7 +52,7 @@ def passages(text: str, tokenizing: str, knows: Knows = lambda word: False) -> I
             continue
         ends = [block.start() + end for end in sentence_ends(block[0], knows)]
         for first, last in zip([block.start(), *ends], [*ends, block.end()]):
-            if words := tokenize(sentence := text[first:last]):
+            if first < last and (words := tokenize(sentence := text[first:last])):
                 yield Passage(words, token_spans(sentence, words, first))
 
 
