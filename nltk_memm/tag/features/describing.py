@@ -42,8 +42,9 @@ _SPELLING, _START, _STOP, _SHORTEST, _FACT, _LEXICON, _FIRST_COLUMN = range(7)
 _WRITTEN, _WRITTEN_END, _LOWER, _LOWER_END, _POSITION = range(5)
 _KEY = 2  # of a value, after its two parts
 
-# For each character that has been met: its kind, and the one to three letters of its capital.
-_KIND, _CAPITAL_SIZE, _CAPITAL = range(3)
+# For each character that has been met: its kind, whether it is neither a letter nor a digit, and
+# the one to three letters of its capital.
+_KIND, _IS_SYMBOL, _CAPITAL_SIZE, _CAPITAL = range(4)
 _characters = np.zeros((sys.maxunicode + 1, _CAPITAL + 3), np.int32)
 _KINDS = {"Lu": ord("X"), "Lt": ord("X"), "Ll": ord("x"), "Nd": ord("d"), "Mn": -1, "Mc": -1}
 
@@ -54,7 +55,8 @@ def _meet(codes: Iterable[int]) -> None:
         character = chr(code)
         category, capital = unicodedata.category(character), character.capitalize()
         kind = ord(unicodedata.name(character, "o")[0]) if category == "Lo" else code
-        _characters[code] = _KINDS.get(category, kind), len(capital), *map(ord, capital.ljust(3))
+        kind, is_symbol = _KINDS.get(category, kind), not character.isalnum()
+        _characters[code] = kind, is_symbol, len(capital), *map(ord, capital.ljust(3))
 
 
 _meet(range(128))
@@ -76,8 +78,8 @@ class _Knowledge(NamedTuple):
 
 class _Described(NamedTuple):
     text: Array  # [position, column]: the ids
-    new: Array  # [word that had no row in advance, 2]: its number in the batch, and its position
-    values: Array  # [new word, column, 3]: the parts and the key, if these were to be kept
+    symbols: Array  # [new word that has a symbol in it, 2]: its number in the batch, and position
+    values: Array  # [word, column, 3]: the parts and the key, if these were to be kept
     letters: str  # likewise
 
 
@@ -132,7 +134,7 @@ class Describer:
     def text(self, words: Sequence[str], lengths: Sequence[int]) -> tuple[Array, Array]:
         """The ids [position, column] of sentences with these words and lengths.
 
-        Also the number and the position of each word that the dictionary lacks.
+        Also the number and the position of each word that has a symbol in it, and is unknown.
         """
         return self._describe(words, lengths)[:2]
 
@@ -178,13 +180,13 @@ class Describer:
         tokens = np.empty((n_words, _POSITION + 1), np.int64)
         spans = np.empty((len(of.SPELLINGS), 2), np.int64)
         values = np.empty((n_words if keeps_values else 1, n_columns, _KEY + 1), np.int64)
-        new = np.empty((n_words, 2), np.int64)
+        symbols = np.empty((n_words, 2), np.int64)
         sizes = np.array(lengths, np.int64)
-        n_new, used = _describe(
-            knowledge, letters, lower, room, sizes, tokens, spans, text, values, new
+        n_symbols, used = _describe(
+            knowledge, letters, lower, room, sizes, tokens, spans, text, values, symbols
         )
         kept = str(letters[:used].data, _UTF_32, "surrogatepass") if keeps_values else ""
-        return _Described(text, new[:n_new], values, kept)
+        return _Described(text, symbols[:n_symbols], values, kept)
 
     def _numbers_and_facts(self, dictionary: Entries) -> tuple[Array, Array]:
         entries = dict(zip(dict.fromkeys(chain([UNKNOWN], dictionary.values())), count()))
@@ -273,14 +275,14 @@ def _describe(
     spans: Array,
     text: Array,
     values: Array,
-    new: Array,
+    symbols: Array,
 ) -> tuple[int, int]:
-    """Fill in the arrays of `_Described`, and count the new words and the letters in use.
+    """Fill in the arrays of `_Described`, and count the symbols and the letters in use.
 
     `lengths` are the sentences'. `lower` and `room` are places in the `letters`. `tokens` and
     `spans` are scratch.
     """
-    rows, n_new = knowledge.rows, 0
+    rows, n_symbols = knowledge.rows, 0
     _find_tokens(knowledge, letters, lower, lengths, tokens, text)
     for number in range(len(tokens)):
         position = tokens[number, _POSITION]
@@ -290,10 +292,13 @@ def _describe(
                 row[column] = rows[np.uint32(word), column]
         else:
             room = _spell(knowledge, letters, tokens[number], room, spans)
-            _find_values(knowledge, letters, spans, values[min(n_new, len(values) - 1)], row)
-            new[n_new, 0], new[n_new, 1] = number, position
-            n_new += 1
-    return n_new, room
+            _find_values(knowledge, letters, spans, values[min(number, len(values) - 1)], row)
+            has_symbol = 0
+            for place in range(spans[of.WRITTEN, 0], spans[of.WRITTEN, 1]):
+                has_symbol |= knowledge.characters[letters[place], _IS_SYMBOL]
+            _set(symbols[n_symbols], number, position)
+            n_symbols += has_symbol
+    return n_symbols, room
 
 
 @inline
@@ -389,8 +394,8 @@ def _spell(knowledge: _Knowledge, letters: Array, token: Array, room: int, spans
 
 
 @inline
-def _set(span: Array, start: int, stop: int) -> None:
-    span[0], span[1] = start, stop
+def _set(pair: Array, first: int, second: int) -> None:
+    pair[0], pair[1] = first, second
 
 
 @inline

@@ -16,6 +16,7 @@ _SPELLINGS = [
     *(("{", "-LCB-"), ("}", "-RCB-"), _OPENING, _CLOSING, ("`", "‘", "'"), ("--", "—", "–", "-")),
     *(("...", "…"), ("'", "’")),
 ]
+_SPELT = {spelling for spellings in _SPELLINGS for spelling in spellings}
 # The usual symbols of each kind, which a pattern finds in a character's category and name.
 _KINDS = {
     "Pi|Ps .*QUOTATION|Po QUOTATION|Sk GRAVE": _OPENING,
@@ -39,7 +40,8 @@ class Respeller:
 
     def __call__(self, word: str) -> str:
         """The word itself, unless it is unknown and has a known stand-in."""
-        if word.isalnum() or word in self._known:
+        is_ordinary = word.isascii() and len(word) > 1 and word not in _SPELT
+        if is_ordinary or word.isalnum() or word in self._known:
             return word
         return next(filter(self._known.__contains__, self._stand_ins(word)), word)
 

@@ -33,9 +33,9 @@ class TextEncoder:
     def encode(self, sentences: Sequence[Tokens]) -> Array:
         """[position, column]. A token of a wrong kind raises a TypeError, without its place."""
         words = words_of(list(chain.from_iterable(sentences)), self._kind)
-        text, new = self._describer.text(words, list(map(len, sentences)))
-        if self._respeller and len(new):
-            symbols = {at: words[n] for n, at in new.tolist() if not words[n].isalnum()}
+        text, unknown = self._describer.text(words, list(map(len, sentences)))
+        if self._respeller and len(unknown):
+            symbols = {position: words[number] for number, position in unknown.tolist()}
             if self.pairs_quotes and '"' in symbols.values():
                 return self.encode(list(map(with_paired_quotes, sentences)))
             if respelt := {
