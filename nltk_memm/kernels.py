@@ -96,13 +96,6 @@ def _skip_prefetch(array: Array, index: Any) -> None:
 prefetch = _skip_prefetch if numba.config.DISABLE_JIT else _prefetch
 
 
-class _KernelLibrary(JITCodeLibrary):
-    """LLVM code that is optimised as a whole, and not first function by function."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-
-
 class _InlineLibrary(JITCodeLibrary):
     """LLVM code that is only linked into kernels, which optimise it and make its machine code.
 
@@ -117,19 +110,14 @@ class _InlineLibrary(JITCodeLibrary):
 
 
 class _KernelCompiler(Compiler):
-    library_class: type[JITCodeLibrary] = _KernelLibrary
-
     def compile_extra(self, function: Any) -> Any:
-        self.state.library = self.library_class(self.state.targetctx.codegen(), function.__name__)
-        self.state.library.enable_object_caching()
         with collector_paused():
             return super().compile_extra(function)
 
 
-class _InlineCompiler(_KernelCompiler):
-    library_class = _InlineLibrary
-
+class _InlineCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
+        self.state.library = _InlineLibrary(self.state.targetctx.codegen(), function.__name__)
         # Numba files compiled code under a built-in function, which here is never called.
         placeholder = object().__sizeof__
         self.state.targetctx = self.state.targetctx.subtarget(get_executable=lambda *_: placeholder)
