@@ -30,6 +30,17 @@ def largest(scores: Array) -> float:
 
 
 @inline
+def only_one_reaching(scores: Array, floor: float) -> int:
+    """The label whose score reaches `floor`, or -1 if there are none or several."""
+    count, total = 0, 0
+    for label in range(len(scores)):
+        reaches = scores[label] >= floor
+        count += reaches
+        total += label if reaches else 0
+    return total if count == 1 else -1
+
+
+@inline
 def softmax(scores: Array, target: int) -> float:
     """Turn natural-log scores into probabilities, and return -log P(target)."""
     top = largest(scores)

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..kernels import Array, inline, kernel
 from ..linear.simd import maximum
-from ..linear.softmax import largest, normalise
+from ..linear.softmax import largest, normalise, only_one_reaching
 
 NO_TAG = -1  # a boundary's; as an index, it is the last column of a mask
 UNMERGED = -1  # the order of a model that may look at any earlier tag
@@ -33,6 +33,7 @@ class Search(NamedTuple):
     preference: Array  # the tags, in the order in which they win ties
     keeps_arcs: bool  # for all positions, as `paths` needs; or else only for the latest
     decisive_lead: float = math.inf  # in bits: see `settle`
+    decisive_reach: int = 0  # in words, to either side
     allowed: Array = NO_MASK  # [position, tag]
     follows: Array = NO_MASK  # [tag, next tag]
 
@@ -138,7 +139,8 @@ def end_sentence(lattice: Lattice, position: int) -> None:
 def settle(lattice: Lattice, position: int, tag: int) -> None:
     """Give a position one node, whose tag is taken as certain after any hypothesis.
 
-    A scorer may do so for a token whose word alone favours one tag by the `decisive_lead`.
+    A scorer may do so for a token if the words within the `decisive_reach` of it favour one tag
+    by the `decisive_lead`.
     """
     first, stop = lattice.starts[position - 1], lattice.starts[position]
     best, score = 0, -np.inf
@@ -157,8 +159,15 @@ def advance(lattice: Lattice, search: Search, position: int) -> None:
     """
     arcs = lattice.logprobs[arcs_into(lattice, search, position)]
     top = _normalise(lattice, search, position, arcs)
-    end = _extend(lattice, search, position, arcs, max(top - search.margin, _LEAST_SCORE))
-    lattice.starts[position + 1] = _prune(lattice, lattice.starts[position], end, search.width)
+    floor, stop = max(top - search.margin, _LEAST_SCORE), lattice.starts[position]
+    if len(arcs) == 1:  # most often, just one of its arcs is within the margin
+        tag = only_one_reaching(arcs[0], floor - lattice.scores[stop - 1])
+        if tag != NO_TAG:
+            _set_node(lattice, stop, tag, stop - 1, stop - 1, stop, top)
+            lattice.starts[position + 1] = stop + 1
+            return
+    end = _extend(lattice, search, position, arcs, floor)
+    lattice.starts[position + 1] = _prune(lattice, stop, end, search.width)
 
 
 @inline

@@ -1,7 +1,8 @@
 """Searching a text with a model of templates: each arc is scored by the weights of its keys."""
 
+import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,10 +10,12 @@ from ..kernels import Array, inline, kernel, prefetch
 from ..linear import Layout, LinearModel, Matrix, Parts, Rows
 from ..linear.parts import add_up
 from ..linear.simd import sum_rows
+from ..linear.softmax import largest, only_one_reaching
 from ..linear.sparse import offsets
 from .hashing import first_slot, hash_table, lookup
 from .lattice import (
     BEST,
+    NO_TAG,
     TAG,
     Lattice,
     Search,
@@ -60,8 +63,6 @@ class Scorer(NamedTuple):
     additions: Array  # see `Parts`
     tag_ids: Array  # [tag, column], and then the boundary's
     word_scores: Array  # [word, offset, output]: what a word alone adds to a token near it
-    favourites: Array  # [word]: the tag that its own scores favour
-    leads: Array  # [word]: by how much
 
     @classmethod
     def of(
@@ -80,12 +81,9 @@ class Scorer(NamedTuple):
             model.parts.additions,
             tag_ids,
             np.empty((len(words), WINDOW, model.parts.n_outputs)),
-            np.empty(0, np.intp),
-            np.empty(0),
         )
         _sum_word_scores(scorer, np.pad(words, [(2 * GAP, 2 * GAP), (0, 0)]), scorer.workspace())
-        favourites, leads = _favourites(model, scorer.word_scores[:, GAP].copy())
-        return scorer._replace(favourites=favourites, leads=leads)
+        return scorer
 
     def workspace(self) -> "Workspace":
         n_nodes = self.word_scores.shape[2] + len(self.additions)
@@ -109,24 +107,25 @@ def search_text(scorer: Scorer, text: Array, other_scores: Array, search: Search
     """`other_scores` [position, output] are those of features that are not templates, if any."""
     lattice, work, position = empty_lattice(search, len(text)), scorer.workspace(), 0
     while True:
-        position = _fill_lattice(scorer, text, other_scores, work, search, lattice, position)
+        fields = tuple(scorer), tuple(work), tuple(search), tuple(lattice)
+        position = _fill_lattice(fields, text, other_scores, position)
         if position == len(text):
             return lattice
         lattice = grown(lattice, search, position)
 
 
 @kernel
-def _fill_lattice(
-    scorer: Scorer,
-    text: Array,
-    other_scores: Array,
-    work: Workspace,
-    search: Search,
-    lattice: Lattice,
-    start: int,
-) -> int:
-    """Go on from `start`, to the end of the text or until the lattice has no room; say where."""
-    nodes = lattice.nodes
+def _fill_lattice(fields: Any, text: Array, other_scores: Array, start: int) -> int:
+    """Go on from `start`, to the end of the text or until the lattice has no room; say where.
+
+    Named tuples come as their `fields`, which Numba takes in less than half the time.
+    """
+    scorer, work = Scorer(*fields[0]), Workspace(*fields[1])
+    search, lattice = Search(*fields[2]), Lattice(*fields[3])
+    nodes, settled = lattice.nodes, lattice.best_tags  # the search overwrites them as it passes
+    if start == 0:
+        for position in range(len(text)):
+            settled[position] = _decisive_tag(scorer, text, position, search, work)
     for position in range(start, len(text)):
         if not has_room(lattice, search, position):
             return position
@@ -134,11 +133,10 @@ def _fill_lattice(
             end_sentence(lattice, position)
             continue
         ahead = min(position + _LOOK_AHEAD, len(text) - 1 - GAP)
-        if not scorer.leads[text[ahead, WORD_ROW]] > search.decisive_lead:
+        if settled[ahead] == NO_TAG:
             _look_ahead(scorer, text, ahead)
-        word = text[position, WORD_ROW]
-        if scorer.leads[word] > search.decisive_lead:
-            settle(lattice, position, scorer.favourites[word])
+        if settled[position] != NO_TAG:
+            settle(lattice, position, settled[position])
             continue
         first = lattice.starts[position - 1]
         arcs = lattice.logprobs[arcs_into(lattice, search, position)]
@@ -169,18 +167,6 @@ def _filled(model: LinearModel) -> tuple[Layout, Array]:
     return Layout(starts, outputs), weights
 
 
-def _favourites(model: LinearModel, own_scores: Array) -> tuple[Array, Array]:
-    """Each word's best tag, and its lead over the next."""
-    scores = model.parts.to_labels(own_scores) + model.bias
-    words, best = np.arange(len(scores)), scores.argmax(axis=1)
-    tops = scores[words, best]
-    scores[words, best] = -np.inf
-    with np.errstate(invalid="ignore"):  # weights may be infinite
-        leads = np.nan_to_num(tops - scores.max(axis=1))
-    leads[:FIRST_ID] = 0
-    return best, leads
-
-
 @kernel
 def _sum_word_scores(scorer: Scorer, padded: Array, work: Workspace) -> None:
     """Fill in `word_scores` for the words of a text, which has 2 * GAP rows of padding."""
@@ -191,13 +177,29 @@ def _sum_word_scores(scorer: Scorer, padded: Array, work: Workspace) -> None:
 
 
 @inline
+def _decisive_tag(
+    scorer: Scorer, text: Array, position: int, search: Search, work: Workspace
+) -> int:
+    """The tag that the words near a position settle, or NO_TAG. One with no row has no say."""
+    n_outputs, reach = scorer.word_scores.shape[2], search.decisive_reach
+    coming = text[min(position + GAP + _LOOK_AHEAD, len(text) - 1), WORD_ROW]
+    for place in range(0, WINDOW * n_outputs, 8):  # a cache line holds eight
+        prefetch(scorer.word_scores, coming * WINDOW * n_outputs + place)
+    if text[position, WORD_ROW] < FIRST_ID or search.decisive_lead == math.inf:
+        return NO_TAG
+    rows, nodes = work.lists[_WORDS, : 2 * reach + 1], work.scores[_NODES]
+    for number in range(len(rows)):
+        word = text[np.uint64(position + number - reach), WORD_ROW]
+        rows[number] = (word * WINDOW + GAP + number - reach) * n_outputs
+    sum_rows(work.scores[_ZEROS], scorer.word_scores, rows, nodes[:n_outputs])
+    scores = work.scores[_TOKEN, : len(scorer.bias)]
+    _from_outputs(scorer, nodes, scores)
+    return only_one_reaching(scores, largest(scores) - search.decisive_lead)
+
+
+@inline
 def _look_ahead(scorer: Scorer, text: Array, position: int) -> None:
     """Scoring mostly waits for memory, so ask early for what a later position will need."""
-    n_outputs = scorer.word_scores.shape[2]
-    for group in range(WINDOW):
-        row = text[position + group - GAP, WORD_ROW] * WINDOW + group
-        for output in range(0, n_outputs, 8):  # a cache line holds eight
-            prefetch(scorer.word_scores, row * n_outputs + output)
     _prefetch_slots(scorer, ACROSS, text, position)
     if text[position, WORD_ROW] == NO_ID:
         _prefetch_slots(scorer, GAP, text, position)
@@ -243,6 +245,12 @@ def _score_tags(
         counts = _find(scorer, key, work, counts)
     nodes = work.scores[_NODES]
     _sum_found(scorer, work, counts, work.scores[_TOKEN], nodes[: scorer.word_scores.shape[2]])
+    _from_outputs(scorer, nodes, row)
+
+
+@inline
+def _from_outputs(scorer: Scorer, nodes: Array, row: Array) -> None:
+    """Fill `row` [tag] from the scores of the outputs, which are the first `nodes`."""
     add_up(scorer.additions, nodes)
     by_tag = nodes[len(nodes) - len(row) :]
     for tag in range(len(row)):

@@ -74,6 +74,11 @@ def _add_tokenizing(state: State) -> State:
     return {**state, "tokenizing": "english"} if state["kind"] == "chunker" else state
 
 
+def _add_decisive_reach(state: State) -> State:
+    """A token was settled by its own word alone."""
+    return {**state, "decisive_reach": 0} if state["kind"] in ("tagger", "chunker") else state
+
+
 # For each older format, the steps that lead to the next one, in order.
 STEPS: dict[int, list[Callable[[State], State]]] = {
     1: [
@@ -82,7 +87,7 @@ STEPS: dict[int, list[Callable[[State], State]]] = {
         _add_scheme,
         _magnitudes_and_prior,
     ],
-    2: [_lemma_totals, _add_tokenizing],
+    2: [_lemma_totals, _add_tokenizing, _add_decisive_reach],
 }
 
 

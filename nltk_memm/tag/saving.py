@@ -16,7 +16,7 @@ from ..classify.saving import (
     training_in,
 )
 from ..classify.vectorizer import FeatureIndex
-from ..sequence.templates import FIRST_ID
+from ..sequence.templates import FIRST_ID, GAP
 from ..storage import State, checking, require
 from .columns import Columns, column_names
 from .features import BuiltinFeatures, DetectorFeatures, Features, Lexicon
@@ -35,6 +35,7 @@ def to_state(decoder: Decoder, columns: Columns) -> State:
         "order": decoder.order,
         "beam": decoder.beam,
         "decisive_lead": decoder.decisive_lead,
+        "decisive_reach": decoder.decisive_reach,
         "columns": list(columns.names),
         "lemmas": columns.lemmatizer and columns.lemmatizer.to_state(),
         "training": training and list(training),
@@ -55,10 +56,10 @@ def from_state(saved: State, code: dict[str, Any], source: object) -> tuple[Deco
     with checking(source):
         features, model = _model_from_state(saved, code)
         require(saved["order"] in (None, 0, 1, 2), "its order is wrong")
+        lead, reach = saved["decisive_lead"], saved["decisive_reach"]
+        require(type(reach) is int and 0 <= reach <= GAP, "its decisive_reach is wrong")
         classifier = MaxentClassifier.from_model(model, training_in(saved))
-        decoder = Decoder(
-            features, classifier, saved["order"], saved["beam"], saved["decisive_lead"]
-        )
+        decoder = Decoder(features, classifier, saved["order"], saved["beam"], lead, reach)
         lexicons = features.schema.lexicons if isinstance(features, BuiltinFeatures) else []
         lemmatizer = Lemmatizer.from_state(saved["lemmas"], lexicons) if saved["lemmas"] else None
         decoder.best_tags([])  # the first sentence need not wait for the scorer

@@ -23,7 +23,7 @@ from .sentences import Tokens, as_list, in_batches
 
 Runs = Iterable[tuple[int, Sequence[Hashable]]]  # each is an index, and the tags from there on
 
-DECISIVE_LEAD = 7.0  # bits: odds of 128 to 1, which context seldom overturns
+DECISIVE_LEAD = 5.0  # bits: odds of 32 to 1, which the other features seldom overturn
 _MARGINALS_BEAM = 8  # unlikely paths add to a marginal, though they never win
 _NBEST_MARGINS = 8.0, 16.0, 32.0, math.inf  # bits: the first is enough for most sentences
 _TOKENS_AT_ONCE = 2000  # enough to hide a call's overhead, and few enough to share out a short text
@@ -52,6 +52,7 @@ class Decoder:
     order: int | None
     beam: int | None
     decisive_lead: float | None
+    decisive_reach: int = GAP  # how many words to either side have a say in that lead
 
     def __post_init__(self) -> None:
         check_beam(self.order, self.beam)
@@ -64,7 +65,9 @@ class Decoder:
         self._for_best = self._search(1, keeps_arcs=False)
         self._for_marginals = self._search(_MARGINALS_BEAM, keeps_arcs=True)
         if self.beam and self.decisive_lead is not None:
-            self._for_best = self._for_best._replace(decisive_lead=self.decisive_lead)
+            self._for_best = self._for_best._replace(
+                decisive_lead=self.decisive_lead, decisive_reach=self.decisive_reach
+            )
 
     @property
     def model(self) -> DictModel:

@@ -159,7 +159,7 @@ class MEMMTagger(Saveable, TaggerI):
 
     @property
     def decisive_lead(self) -> float | None:
-        """In a beam search, `tag` settles a token whose word alone favours a tag by so many bits.
+        """In a beam search, `tag` settles a token if the words nearby favour a tag by so many bits.
 
         It can be set. None turns this pruning off.
         """

@@ -136,7 +136,7 @@ def test_a_decisive_word_is_settled_only_by_a_pruning_search(treebank):
     tagger, test = treebank
     text = list(map(nltk.untag, test[:100]))
     try:
-        usual = tagger.tag_sents(text)
+        usual, lead = tagger.tag_sents(text), tagger.decisive_lead
         tagger.decisive_lead = None
         searched = tagger.tag_sents(text)
         tagger.decisive_lead = 0
@@ -145,7 +145,7 @@ def test_a_decisive_word_is_settled_only_by_a_pruning_search(treebank):
         tagger.beam = None
         assert tagger.tag_sents(text[:10]) == [tagger.nbest(s, 1)[0][0] for s in text[:10]]
     finally:
-        tagger.beam, tagger.decisive_lead = 3, 7
+        tagger.beam, tagger.decisive_lead = 3, lead
     assert sum(a != b for a, b in zip(usual, searched)) <= 1
     assert 10 < sum(a != b for a, b in zip(hasty, searched)) < 90
     with pytest.raises(ValueError, match="decisive_lead must be"):

@@ -12,6 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nltk_memm import Constraints, MEMMTagger
+from nltk_memm.storage.migrations import migrate
+from nltk_memm.tag import saving
+from nltk_memm.tag.features.templates import cells_of
 
 TAGS = ["A", "B", "C"]
 WORDS = ["x", "Yy", "zzzz", "x-zzzz"]
@@ -135,6 +138,7 @@ def test_constraints_condition_the_model(kind, tokens, limits):
 @given(tokens=sentences)
 def test_a_beam_of_one_is_greedy(kind, tokens):
     tagger, history = random_tagger(kind, beam=1), []
+    tagger.decisive_lead = None  # a settled token is not searched at all
     for _ in tokens:
         history.append(local(tagger, tokens, history).max())
     assert tagger.tag(tokens) == list(zip(tokens, history))
@@ -265,6 +269,40 @@ def test_the_n_best_reach_far_below_the_best():
     paths = sorted(enumerate_paths(tagger, ["a"]).values(), reverse=True)
     assert paths[0] - paths[1] > 32
     assert [score for _, score in tagger.nbest(["a"], 3)] == pytest.approx(paths)
+
+
+def favourite_of_words(tagger, tokens, index, reach):
+    """The best tag and its lead, by the features that read one known word within reach."""
+    of_words, featureset = tagger._decoder.features.schema.of_words, {}
+    for template, value in tagger.feature_detector(tokens, index, TAGS[:1] * index).items():
+        names, offsets = map(set, zip(*cells_of(template)))
+        offset = offsets.pop()
+        is_known = not 0 <= index + offset < len(tokens) or tagger.knows(tokens[index + offset])
+        if names <= of_words.keys() and not offsets and abs(offset) <= reach and is_known:
+            featureset[template] = value
+    found = tagger.classifier().prob_classify(featureset)
+    second, first = sorted(map(found.logprob, TAGS))[-2:]
+    return found.max(), first - second
+
+
+@pytest.mark.parametrize(("version", "reach"), [(2, 0), (3, 2)])
+@given(tokens=sentences)
+def test_the_words_within_a_models_reach_settle_a_token(version, reach, tokens):
+    state = migrate({**random_tagger("built-in 2").to_state(), "beam": 1}, version)
+    tagger, history = MEMMTagger(*saving.from_state(state, {}, "it")), []
+    tagger.decisive_lead = 1
+    for index, token in enumerate(tokens):
+        favourite, lead = favourite_of_words(tagger, tokens, index, reach)
+        is_settled = tagger.knows(token) and lead > 1
+        history.append(favourite if is_settled else local(tagger, tokens, history).max())
+    assert tagger.tag(tokens) == list(zip(tokens, history))
+
+
+@pytest.mark.parametrize("reach", [-1, 3, 1.0, None])
+def test_a_saved_reach_must_lie_in_the_window(reach):
+    state = MEMMTagger.train([[("a", "A")]]).to_state()
+    with pytest.raises(ValueError, match="decisive_reach"):
+        saving.from_state({**state, "decisive_reach": reach}, {}, "it")
 
 
 def test_a_decisive_word_yields_to_constraints_and_to_the_users_features():
