@@ -230,7 +230,7 @@ def _texts_of(examples: Iterable[Any], labels: list[Hashable]) -> Iterator[str]:
         raise TypeError(f"expected an iterable of (text, label) pairs, got {brief(examples)}")
     for example in examples:
         try:
-            if not is_listable(example):
+            if not (isinstance(example, tuple) or is_listable(example)):
                 raise TypeError
             text, label = example
             hash(label)

@@ -125,14 +125,19 @@ def fit_calibrated(texts: Texts, options: Options, cutoff: int, sigmas: Sequence
 
 def _calibrate(held_out: HeldOut, log_frequencies: Array, most_pull: float) -> Calibration:
     scores, targets, weights = held_out
+    is_target = targets[:, np.newaxis] == np.arange(scores.shape[1])
 
-    def loss(point: Array) -> float:
+    def loss_and_gradient(point: Array) -> tuple[float, Array]:
         """With a standard normal prior, so that a handful of texts cannot move either far."""
-        log_factor, pull = point
-        logprobs = log_softmax(LN2 * math.exp(log_factor) * (scores + pull * log_frequencies), 1)
-        return point @ point / 2 - weights @ logprobs[np.arange(len(targets)), targets]
+        factor, pull = LN2 * math.exp(point[0]), point[1]
+        scaled = factor * (scores + pull * log_frequencies)
+        logprobs = log_softmax(scaled, 1)
+        residuals = weights[:, np.newaxis] * (np.exp(logprobs) - is_target)
+        slopes = (residuals * scaled).sum(), factor * (residuals * log_frequencies).sum()
+        return point @ point / 2 - weights @ logprobs[is_target], point + slopes
 
-    best = minimize(loss, np.zeros(2), bounds=[(-7, 7), (0, most_pull)], tol=1e-5)
+    bounds = [(-7, 7), (0, most_pull)]
+    best = minimize(loss_and_gradient, np.zeros(2), jac=True, bounds=bounds, tol=1e-5)
     return Calibration(best.fun, math.exp(best.x[0]), best.x[1])
 
 
