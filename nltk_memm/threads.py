@@ -42,6 +42,8 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 def run_all(function: Callable[[Any], Result], items: Sequence[Any]) -> list[Result]:
     """`[function(item) for item in items]`, in this thread and any of the pool's that are free."""
+    if len(items) == 1:
+        return [function(items[0])]
     results: list[Any] = [None] * len(items)
     waiting = deque(enumerate(items))  # unlike an iterator, a deque may be shared by threads
 

@@ -63,7 +63,7 @@ def epochs(objective: Objective, start: Array, dropout: float) -> Iterator[tuple
 def _run(
     objective: Objective, start: Array, dropout: float, seed: int
 ) -> Iterator[tuple[Array, float]]:
-    data, unit = objective.data, objective.example_weights.mean()
+    data, unit = objective.data, objective.mean_weight
     rows, n_labels = data.rows, data.n_labels
     step = _REACH / math.sqrt(max(len(rows.columns) / rows.size, 4))
     # A label's score moves with each of its parts, so more parts take shorter steps.
@@ -201,9 +201,10 @@ def _list_kept(job: _Pass, state: _State, example: int, seed: int) -> tuple[int,
     rows, starts, threshold = job.rows, job.layout.starts, int(job.dropout * 65536)
     n_full = n_others = 0
     for entry in range(rows.starts[example], rows.starts[example + 1]):
-        is_kept = mix(mix(seed, np.int64(entry)), 0) & 65535 >= threshold
+        is_kept = threshold == 0 or mix(mix(seed, np.int64(entry)), 0) & 65535 >= threshold
         start, end = starts[rows.columns[entry]], starts[rows.columns[entry] + np.uint32(1)]
         prefetch(state.weights, start)
+        prefetch(job.layout.outputs, start)
         is_full = (end - start == len(state.zeros)) & (value_at(rows, entry) == 1)
         state.full[np.uint64(n_full)], state.others[np.uint64(n_others)] = start, entry
         n_full += is_kept & is_full

@@ -126,10 +126,11 @@ class TrainingSet:
 
     def base_scores(self, weights: Array) -> Array:
         """[label]: the part of the scores that all examples share."""
-        scores = np.zeros((1, self.parts.n_outputs))
+        scores = np.zeros(self.n_labels)
         if len(self.base.columns):
-            sparse.gather(self.base, 0, self.layout, weights, scores)
-        (scores,) = self.parts.to_labels(scores)
+            by_output = np.zeros((1, self.parts.n_outputs))
+            sparse.gather(self.base, 0, self.layout, weights, by_output)
+            scores = self.parts.to_labels(by_output)[0]
         return scores + weights[self.bias] if self.has_bias else scores
 
     def dense_weights(self, weights: Array) -> Array:
@@ -175,6 +176,10 @@ class Objective:
     centre: Array  # [parameter]
     l1: Array | None  # [parameter]
     dtype: type = float  # of the sparse products
+
+    @cached_property
+    def mean_weight(self) -> float:
+        return self.example_weights.sum() / len(self.example_weights)
 
     def evaluate(self, weights: Array) -> tuple[float, Array]:
         """The value, and the gradient of all but the L1 term: X' c (P - Y), plus the prior's."""

@@ -34,7 +34,7 @@ _SLACK = 6  # the bound on what is left to gain is rarely within this factor of 
 _MOST_FOR_NEWTON = 250  # features: so few that their Hessian costs only a few steps
 _MAX_STEPS = 1000
 _WARM_EPOCHS = 4  # of AdaGrad. Each saves more than it costs, as it skips the examples learnt
-_WARM_STEPS = 7  # stand in for those where AdaGrad cannot run
+_WARM_STEPS = 7  # stand in for those where AdaGrad is not used
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,12 @@ def _suits_adagrad(data: TrainingSet) -> bool:
     return not isinstance(data, Tied) and (data.has_bias or not len(data.base.columns))
 
 
+def _gains_by_adagrad(data: TrainingSet) -> bool:
+    """It does not see the block. With two labels and no values, a pass costs too many steps."""
+    is_sparse = len(data.rows.columns) > data.dense.size
+    return is_sparse and (len(data.rows.values) > 0 or not isinstance(data, Contrast))
+
+
 def _descent(objective: Objective, solver: Solver, nearby: Array | None) -> Iterator[Solution]:
     """Yield each step of L-BFGS or CG."""
     data, start = objective.data, objective.centre
@@ -92,10 +98,9 @@ def _descent(objective: Objective, solver: Solver, nearby: Array | None) -> Iter
     problem = _problem(objective)
 
     weights, uncounted = start, 0
-    is_sparse = len(data.rows.columns) > data.dense.size  # AdaGrad does not see the block
     if nearby is not None:
         weights = nearby
-    elif is_sparse and _suits_adagrad(data):
+    elif _suits_adagrad(data) and _gains_by_adagrad(data):
         for weights, loss in islice(adagrad.epochs(objective, start, 0.0), _WARM_EPOCHS):
             yield Solution(weights, loss, 0, "max_iter")
         problem.project(step_taken := weights - start)
@@ -188,7 +193,7 @@ def _is_near_optimum(
     D^-1.
     """
     # A loss near 0 can always be halved again, to no purpose.
-    allowed = tolerance * (loss + 1e-3 * objective.example_weights.mean())
+    allowed = tolerance * (loss + 1e-3 * objective.mean_weight)
     slope = point.slope
     bound = dot(slope, slope / problem.least_curvature) / 2
     return bound <= _SLACK * allowed and dot(slope, precondition(slope)) / 2 <= allowed

@@ -41,9 +41,10 @@ def preconditioner(objective: Objective, weights: Array, is_slow: bool) -> Preco
     mass += 1e-9
     mean = sums / mass[owners]
     variance = np.maximum(squares - sums * mean, 0)
-    scatter(data.base, 0, data.layout, np.ones((1, parts.n_outputs)), mean)
+    if len(data.base.columns):
+        scatter(data.base, 0, data.layout, np.ones((1, parts.n_outputs)), mean)
     mean[data.bias] = 1
-    inverse = 1 / (variance + precision + _LEAST_PRECISION * objective.example_weights.mean())
+    inverse = 1 / (variance + precision + _LEAST_PRECISION * objective.mean_weight)
     inverse[data.dense_places] = 0
     solved_mean = mean * inverse
     blocks = []
@@ -74,10 +75,10 @@ def least_curvature(objective: Objective) -> Array:
     That is the prior's precision. The dense block's correlations are known to the preconditioner,
     so here it need only be told from a feature whose curvature is all one outlier's.
     """
-    data, example_weights = objective.data, objective.example_weights
-    least = objective.precision + _LEAST_PRECISION * example_weights.mean()
-    least[data.dense_places] += 1e-4 * example_weights.sum()
-    least[data.bias] += 1e-4 * example_weights.sum()
+    data, floor = objective.data, 1e-4 * objective.example_weights.sum()
+    least = objective.precision + _LEAST_PRECISION * objective.mean_weight
+    least[data.dense_places] += floor
+    least[data.bias] += floor
     return least
 
 
@@ -208,10 +209,11 @@ def _inverse_covariances(
         ridge = _ridge(data, covariance, mass.sum())
         covariance -= means @ means.T
         _uncouple(covariance, objective, weights, places)
-        for rank in np.unique(ranks):
+        mean_precision = precision[places].mean(axis=1)
+        for rank in set(ranks.tolist()):
             alike = ranks == rank
             share = mass[alike].mean() / mass.sum()
-            factor = _inverse_factor(covariance, ridge + precision[places].mean(axis=1) / share)
+            factor = _inverse_factor(covariance, ridge + mean_precision / share)
             yield _Inverse(places[:, alike], factor / np.sqrt(share))
 
 
