@@ -24,6 +24,7 @@ TAG, BEST, FIRST, STOP = range(4)  # a node's tag, its best source, and the rang
 _FIRST_WIDTH = 10  # hypotheses: room for the default beams, so that most lattices never grow
 _MOST_ARCS = 100_000_000  # they take 0.8 GB, and twice that is reserved for more
 _LEAST_SCORE = -1e300  # finite, so that an impossible arc falls below it under any margin
+_ROUNDING = 1e-6  # bits: so that `_extend` alone judges an arc that lies just at the margin
 
 
 class Search(NamedTuple):
@@ -161,7 +162,7 @@ def advance(lattice: Lattice, search: Search, position: int) -> None:
     top = _normalise(lattice, search, position, arcs)
     floor, stop = max(top - search.margin, _LEAST_SCORE), lattice.starts[position]
     if len(arcs) == 1:  # most often, just one of its arcs is within the margin
-        tag = only_one_reaching(arcs[0], floor - lattice.scores[stop - 1])
+        tag = only_one_reaching(arcs[0], floor - lattice.scores[stop - 1] - _ROUNDING)
         if tag != NO_TAG:
             _set_node(lattice, stop, tag, stop - 1, stop - 1, stop, top)
             lattice.starts[position + 1] = stop + 1
