@@ -117,6 +117,7 @@ def _schema_in(saved: State) -> Schema:
     require(all(map(is_template, saved["templates"])), "it has an unknown template")
     values = saved["attributes"]
     schema = Schema(saved["templates"], list(map(Lexicon.from_state, saved["lexicons"])), values)
+    require(saved["tokens"] != "dicts" or not schema.of_context, "it reads words that dicts lack")
     for name, vocabulary in schema.vocabularies.items():
         require(len(vocabulary) == FIRST_ID + len(values[name]), f"{name} has repeats")
     return schema
