@@ -5,6 +5,7 @@ else ~number in a list of objects, such as tags and classes. Hashed, the parts l
 id. Only training and display turn them into Python's values.
 """
 
+import codecs
 import sys
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
@@ -16,7 +17,6 @@ import numpy as np
 from ...kernels import Array, inline, kernel, prefetch
 from ...sequence.hashing import (
     Strings,
-    code_points,
     first_slot,
     hash_letters,
     hash_table,
@@ -34,6 +34,7 @@ from .schema import Schema
 _NOTHING = ~0  # the part that is ABSENT, the first object. Also any blank field of a plan
 _SHORTEST_ROOT, _LONGEST_ROOT = 3, 19  # letters
 _UTF_32 = "utf-32-le" if sys.byteorder == "little" else "utf-32-be"
+_encode = codecs.getencoder(_UTF_32)  # `str.encode` would look it up for each call
 _HYPHEN, _NEWLINE = ord("-"), ord("\n")
 
 # The fields of a plan: a `Part`, and its attribute's first column.
@@ -183,7 +184,7 @@ class Describer:
         symbols = np.empty((n_words, 2), np.int64)
         sizes = np.array(lengths, np.int64)
         n_symbols, used = _describe(
-            knowledge, letters, lower, room, sizes, tokens, spans, text, values, symbols
+            tuple(knowledge), letters, lower, room, sizes, tokens, spans, text, values, symbols
         )
         kept = str(letters[:used].data, _UTF_32, "surrogatepass") if keeps_values else ""
         return _Described(text, symbols[:n_symbols], values, kept)
@@ -257,16 +258,17 @@ def _letters_of(words: Sequence[str]) -> tuple[Array, int, int]:
         joined = separator.join(words)
     written = composed(joined) + separator
     both = written + written.lower()
-    letters = np.empty(3 * len(both) + 4 * len(words), np.uint32)
-    letters[: len(both)] = codes = code_points(both)
+    room = bytes(8 * len(both) + 16 * len(words))
+    letters = np.frombuffer(bytearray().join([_encode(both, "surrogatepass")[0], room]), np.uint32)
     if not both.isascii():
+        codes = letters[: len(both)]
         _meet(set(codes[_characters[codes, _CAPITAL_SIZE] == 0].tolist()))
     return letters, len(written), len(both)
 
 
 @kernel
 def _describe(
-    knowledge: _Knowledge,
+    fields: Any,
     letters: Array,
     lower: int,
     room: int,
@@ -280,8 +282,9 @@ def _describe(
     """Fill in the arrays of `_Described`, and count the symbols and the letters in use.
 
     `lengths` are the sentences'. `lower` and `room` are places in the `letters`. `tokens` and
-    `spans` are scratch.
+    `spans` are scratch. Numba takes the `fields` of a named tuple sooner than the tuple itself.
     """
+    knowledge = _Knowledge(*fields)
     rows, n_symbols = knowledge.rows, 0
     _find_tokens(knowledge, letters, lower, lengths, tokens, text)
     for number in range(len(tokens)):
