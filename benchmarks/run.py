@@ -31,6 +31,7 @@ JOBS = {
     "ewt-small": lexicons.ewt_small,
     "ner-es-clusters": lexicons.ner_clusters,
     "snips": entities.snips,
+    "zh-characters": entities.zh_characters,
     "english-accuracy": english.accuracy,
     "settling": english.settling,
     "english-speed": english.speed,

@@ -29,6 +29,7 @@ from .entities import (
 from .examples import OneOf
 from .features.builtin import ExtraFeatures
 from .features.detector import Detector
+from .features.templates import CHARACTERS
 from .sentences import Tagged, Tokens, as_list, split_tagged
 from .spans import (
     Scheme,
@@ -47,6 +48,8 @@ Self = TypeVar("Self", bound="MEMMChunker")
 _IOB2 = Scheme("IOB2")
 _NEGLIGIBLE = 1e-6  # a probability
 _DROPOUT = 0.3  # twice a tagger's: most names are new, so their context must be learnt too
+_MOSTLY = 0.75  # of the tokens: even in Chinese, only about half of all words are one character
+_OUTSIDE_WEIGHT = 0.25  # of a character outside all chunks, or too few chunks are ever begun
 
 
 class Chunk(NamedTuple):
@@ -307,6 +310,12 @@ class MEMMChunker(Saveable, ChunkParserI):
             types = list(dict.fromkeys([*initial.labels(), *types]))
             scheme, options["initial"] = initial.scheme, initial.tagger
         states, scheme = States.of_types(types), scheme or _IOB2
+        if not feature_detector and _chunks_are_spelt_out(sentences):
+            options["_templates"] = CHARACTERS.split()
+            if options.get("class_weights") is None:
+                options["class_weights"] = {scheme.tag("O"): _OUTSIDE_WEIGHT}
+            if options.get("order") is None and initial is None:
+                options["order"] = 1
         if isinstance(by_name := options.get("class_weights"), Mapping):
             options["class_weights"] = {
                 state: weight
@@ -355,6 +364,14 @@ def _marked_texts(examples: Iterable[Any]) -> list[MarkedText]:
         except (TypeError, ValueError) as error:
             raise type(error)(f"example {number}: {error}") from None
     return texts
+
+
+def _chunks_are_spelt_out(sentences: list[Tagged]) -> bool:
+    """Whether most tokens are characters, and some chunk has several."""
+    tokens = [token for sentence in sentences for token, _ in sentence]
+    n_characters = sum(isinstance(token, str) and len(token) == 1 for token in tokens)
+    states = (state for sentence in sentences for _, state in sentence if isinstance(state, str))
+    return n_characters > _MOSTLY * len(tokens) and any(state[0] in "BIE" for state in states)
 
 
 def _types_in(sentences: list[Tagged]) -> list[str]:

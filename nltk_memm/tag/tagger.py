@@ -76,6 +76,7 @@ class MEMMTagger(Saveable, TaggerI):
         order: int | None = None,
         beam: int | None = 3,
         trace: int = 3,
+        _templates: Sequence[str] = (),  # a chunker's choice, in place of the usual ones
         **options: Any,
     ) -> Self:
         """Train on sentences of (token, tag) pairs. Ctrl-C returns the best model so far.
@@ -126,7 +127,9 @@ class MEMMTagger(Saveable, TaggerI):
             features, classifier = (
                 train_with_detector(sentences, labels, detector, settings, old)
                 if detector
-                else train_builtin(sentences, labels, extra, lexicons, order or 0, settings, old)
+                else train_builtin(
+                    sentences, labels, extra, lexicons, order or 0, settings, old, _templates
+                )
             )
             return Decoder(features, classifier, order, beam, DECISIVE_LEAD)
 

@@ -80,6 +80,7 @@ def train_builtin(
     order: int,
     options: Options,
     initial: Decoder | None,
+    chosen_templates: Sequence[str] = (),
 ) -> tuple[BuiltinFeatures, MaxentClassifier]:
     """Describe each token by ids, find the keys that they make, and learn weights for each."""
     kind = _kind_of_tokens(sentences, lexicons, initial)
@@ -94,6 +95,8 @@ def train_builtin(
 
     if initial and isinstance(initial.features, BuiltinFeatures):
         start = _Start.of(initial.features)
+    elif chosen_templates:
+        start = _Start(list(chosen_templates))
     else:
         has_many_new_words = kind == "words" and _has_many_new_words(sentences)
         start = _Start(choose_templates(kind, has_many_new_words, outputs.parts.are_shared))

@@ -175,3 +175,30 @@ def test_class_weights_name_types_or_tags(name):
     text = [[("a", tag)] for tag in ("O", "O", "O", "B-X")] * 10
     assert not MEMMChunker.train_tagged(text).spans(["a"])
     assert MEMMChunker.train_tagged(text, class_weights={name: 10}).spans(["a"])
+
+
+def test_a_type_that_shows_at_the_last_of_five_characters(tmp_path):
+    rng, endings = np.random.default_rng(0), {"市": "LOC", "社": "ORG"}
+
+    def example():
+        name, ending = "".join(rng.choice(list("安北长东福广海江"), 4)), rng.choice(list(endings))
+        return f"他在{name}{ending}了", [(2, 7, endings[ending])]
+
+    MEMMChunker.train_spans([example() for _ in range(200)]).save(tmp_path / "model")
+    chunker = MEMMChunker.load(tmp_path / "model")
+    adapted = MEMMChunker.train_spans([example() for _ in range(20)], initial=chunker)
+    for text, spans in (example() for _ in range(30)):
+        for each in chunker, adapted:
+            (found,) = each.entities(text)
+            assert [(found.start, found.end, found.label)] == spans
+            assert found.confidence > 0.9
+    assert "fourth[0]" in chunker.tagger.feature_detector(list(text), 0, [])
+    assert [chunk.label for chunk in chunker.spans(list(text), Constraints({2: ["LOC"]}))] == [
+        "LOC"
+    ]
+
+
+def test_a_chunker_of_words_does_not_read_far_ahead():
+    words = ["a", "b", "Oslo", "is", "far"]
+    chunker = MEMMChunker.train_spans([(" ".join(words), [(4, 8, "LOC")])])
+    assert "fourth[0]" not in chunker.tagger.feature_detector(words, 0, [])

@@ -11,6 +11,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...classify.labels import head
+from ...unicode import composed
 from .dictionary import WordTags
 
 ABSENT = object()  # a value that gives no feature
@@ -94,6 +95,11 @@ def _inside() -> Attribute:
     return Attribute([[run] for run in runs])
 
 
+def _ahead(distance: int) -> ContextAttribute:
+    """A word that lies beyond the reach of a template's offsets."""
+    return ContextAttribute(lambda words: dict(enumerate(map(composed, words[distance:]))))
+
+
 def _casing(words: Sequence[str]) -> Mapping[int, Hashable]:
     """Marks a sentence that is all in one case, so that its case says little about its words."""
     for word in words:
@@ -130,6 +136,8 @@ ATTRIBUTES: dict[str, Attribute | ContextAttribute] = {
     "stem1": _stem(1),
     "stem2": _stem(2),
     "inside": _inside(),
+    "third": _ahead(3),
+    "fourth": _ahead(4),
     "casing": ContextAttribute(_casing),
 }
 POS = "pos"  # the attribute that a (word, POS) token brings with it

@@ -49,6 +49,20 @@ TEMPLATES = {
     "dicts": "tag[-1]  tag[-2]+tag[-1]",
 }
 
+# For a chunker whose tokens are characters. A name's type often shows only at its end, so they read
+# further ahead. None reads the history alone: that would make any chunk, once begun, certain to go
+# on with its type, whatever came next (label bias).
+CHARACTERS = """
+    word[0]  lower[-2]  lower[-1]  lower[0]  lower[1]  lower[2]  third[0]  fourth[0]
+    lower[-2]+lower[-1]  lower[-1]+lower[0]  lower[0]+lower[1]  lower[1]+lower[2]
+    lower[2]+third[0]  third[0]+fourth[0]  lower[-1]+lower[1]
+    shape[0]  shape[-1]+shape[0]+shape[1]
+    class[0]  usual[-2]  usual[-1]  usual[0]  usual[1]  usual[2]
+    usual[-1]+usual[0]  usual[0]+usual[1]  usual[-1]+lower[0]  lower[0]+usual[1]
+
+    tag[-1]+lower[-1]  tag[-1]+lower[0]  tag[-1]+lower[1]
+"""
+
 # Added where many words are new, as in a language with rich morphology or in a short text.
 # They double the cost of describing a new word.
 SPELLING = "prefix4[0]  prefix5[0]  suffix6[0]  suffix7[0]  inside[0]  root[0]"
