@@ -41,6 +41,7 @@ _DROPOUT = 0.15  # the share of an example's features that AdaGrad leaves out
 _SIGMA = 2.0  # with dropout, a narrower prior leaves the tagger less sure than it should be
 _KEYWORDS = "feature_detector", "extra_features", "lexicons", "columns", "initial", "order", "beam"
 _MANY_NEW = 0.1  # of the tokens: English treebanks have about 6%, and a Turkish one 25%
+_FEW_NEW = 10  # examples of new words that a tag needs, to be given to others like them
 _FAINT_SHARE = 0.005  # of the weights' total effect, which the fainter half or so add up to
 
 
@@ -290,7 +291,8 @@ def _describe_words(
     """The text's ids by [position, column], and the `known` dictionary with the text's words added.
 
     Each fold is described by the dictionary of the others, so that training meets unknown words,
-    and words with new tags, about as often as tagging will.
+    and words with new tags, about as often as tagging will. Where that leaves a tag with few new
+    words, some of its known ones stand in for them.
     """
     text = np.full((count_positions(sentences), schema.n_columns), BOUNDARY_ID, np.int32)
     if kind == "dicts":
@@ -309,9 +311,17 @@ def _describe_words(
         chosen, places = np.unique(forms[in_fold], return_inverse=True)
         others = counts.without(in_fold[is_counted])
         text[table.positions[in_fold]] = describer.learn(words[chosen].tolist(), others)[places]
+    is_new = _are_new(words.tolist(), forms, table.folds, known.entries)
+    is_old = np.fromiter(map(known.entries.__contains__, words), bool)[forms]
+    rows = np.flatnonzero(is_counted)
+    hidden = rows[_stand_ins(forms[rows], targets, is_new[rows], is_old[rows])]
+    if len(hidden):
+        others = counts.without(np.isin(forms[rows], forms[hidden]))
+        ids = describer.learn(words[forms[hidden]].tolist(), others)
+        ids[:, schema.columns_of("word", "lower")] = NO_ID
+        text[table.positions[hidden]] = ids
     if "inside" in schema.of_words:
         # Or a new word's own weights would explain it, and leave its spelling little to learn.
-        is_new = _are_new(words.tolist(), forms, table.folds, known.entries)
         text[table.positions[is_new, np.newaxis], schema.columns_of("word", "lower")] = NO_ID
     schema.add_context(text, sentences, kind, grow=True)
     return text, counts.dictionary()
@@ -325,6 +335,25 @@ def _are_new(words: list[str], forms: Array, folds: Array, known: Iterable[str])
     occurs = np.zeros((len(lower), N_FOLDS), bool)
     occurs[ids, folds] = True
     return (ids >= n_known) & (occurs.sum(axis=1) == 1)[ids]
+
+
+def _stand_ins(forms: Array, targets: Array, is_new: Array, is_old: Array) -> list[int]:
+    """Tokens to describe as new words, for the tags that have too few real ones to learn from.
+
+    Every word was new once, so each may stand in once for a tag, the rarest first. It keeps another
+    token with that tag. An initial tagger's words are old, and never stand in.
+    """
+    n_new = np.bincount(targets[is_new], minlength=targets.max() + 1)
+    tokens = np.flatnonzero((n_new < _FEW_NEW)[targets] & ~is_new & ~is_old)
+    pairs = forms[tokens] * len(n_new) + targets[tokens]
+    _, firsts, counts = np.unique(pairs, return_index=True, return_counts=True)
+    rarest = np.argsort(counts, kind="stable")
+    chosen = []
+    for token in tokens[firsts[rarest[counts[rarest] > 1]]].tolist():
+        if n_new[targets[token]] < _FEW_NEW:
+            n_new[targets[token]] += 1
+            chosen.append(token)
+    return chosen
 
 
 def _read_user_features(

@@ -91,7 +91,7 @@ def test_entries_of_several_words_make_chunks():
 
 def test_the_longest_phrase_wins_and_none_runs_off_the_end():
     lexicon = Lexicon({"New York": "city", "new york times": "paper", "Times Square": "place"})
-    find = lexicon.attributes("")["phrase"].values
+    find = lexicon.attributes("", 0)["phrase"].values
     assert find(["NEW", "York", "Times", "Square", "New", "York"]) == {
         0: ("first", "paper"),
         1: ("inner", "paper"),
@@ -294,3 +294,28 @@ def test_the_unit_of_vectors_does_not_matter(size):
         return Lexicon({word: [unit * number] * size for number, word in enumerate("abcdefghijkl")})
 
     assert lexicon(2.0**100) == lexicon(1.0) == lexicon(2.0**-100)
+
+
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_new_names_are_found_though_every_name_in_training_recurs(is_listed):
+    cities = "oslo lima turin paris rome berlin madrid vienna dublin cairo tokyo delhi "
+    cities += "porto quito lagos hanoi seoul milan geneva boston denver sydney athens prague"
+    seen, new = cities.split()[:12], cities.split()[12:]
+    openings = "fly to", "weather in", "book a train from"
+    others = "hello there", "what time is it", "play some music", "thanks a lot", "cancel my order"
+    examples = [
+        (f"{opening} {city}", [(len(opening) + 1, len(opening) + 1 + len(city), "CITY")])
+        for opening in openings
+        for city in seen
+    ] + [(text, []) for text in others]
+    lexicons = [Lexicon(seen + new)] if is_listed else []
+    chunker = MEMMChunker.train_spans(examples, lexicons=lexicons, trace=0)
+    n_found = sum(
+        [(entity.start, entity.label) for entity in chunker.entities(f"fly to {city}")]
+        == [(7, "CITY")]
+        for city in new
+    )
+    assert n_found >= (len(new) if is_listed else len(new) / 2)
+    assert not any(map(chunker.entities, others))
+    if is_listed:  # or nothing tells these new words from cities
+        assert not chunker.entities("open the door now")
