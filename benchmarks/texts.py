@@ -19,11 +19,11 @@ from sklearn.svm import LinearSVC
 from nltk_memm import TextClassifier
 from nltk_memm.estimator import MaxentEstimator
 
-TEXTS = ["movie-texts", "polarity", "reuters"]
-OTHER_TEXTS = ["line-texts", "genres", "first-names"]
+TEXTS = ["movie-texts", "polarity", "reuters", "short-texts"]
+OTHER_TEXTS = ["line-texts", "genres"]
 TF_IDF = ["polarity", "line-texts"]
 
-_HELD_OUT = {"movie-texts": 400, "polarity": 2000, "genres": 100}
+_HELD_OUT = {"movie-texts": 400, "polarity": 2000, "genres": 100, "short-texts": 1000}
 _SIGMA = 5.0  # about the best for tf-idf
 
 
@@ -52,6 +52,8 @@ def texts(name):
 
     def fit_svm():
         vectorizer = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
+        if name == "short-texts":
+            vectorizer.set_params(analyzer="char_wb", ngram_range=(1, 4))
         return make_pipeline(vectorizer, LinearSVC()).fit(*zip(*train))
 
     fit_ours = partial(TextClassifier.train, train, trace=0)
@@ -105,7 +107,7 @@ def _examples(name):
     if name == "line-texts":
         for item in corpus.senseval.instances("line.pos"):
             yield " ".join(t if isinstance(t, str) else t[0] for t in item.context), item.senses[0]
-    elif name == "first-names":
+    elif name == "short-texts":
         for label in ("male", "female"):
             yield from ((word, label) for word in corpus.names.words(f"{label}.txt"))
     elif name == "genres":

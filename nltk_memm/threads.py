@@ -41,14 +41,20 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 
 def run_all(function: Callable[[Any], Result], items: Sequence[Any]) -> list[Result]:
-    """`[function(item) for item in items]`, in this thread and any of the pool's that are free."""
-    if len(items) == 1:
-        return [function(items[0])]
+    """`[function(item) for item in items]`, in this thread and any of the pool's that are free.
+
+    The first item is always this thread's, so Ctrl-C can reach it.
+    """
+    if len(items) <= 1:
+        return [function(item) for item in items]
     results: list[Any] = [None] * len(items)
     waiting = deque(enumerate(items))  # unlike an iterator, a deque may be shared by threads
+    own = waiting.popleft()
 
-    def work() -> None:
+    def work(*reserved: tuple[int, Any]) -> None:
         try:
+            for number, item in reserved:
+                results[number] = function(item)
             while True:
                 try:
                     number, item = waiting.popleft()
@@ -62,7 +68,7 @@ def run_all(function: Callable[[Any], Result], items: Sequence[Any]) -> list[Res
     with suppress(RuntimeError):  # pools take no work while the interpreter exits
         for _ in range(min(len(items), n_threads()) - 1):
             helpers.append(_pool(os.getpid()).submit(work))
-    work()
+    work(own)
     for helper in helpers:
         if not helper.cancel():
             helper.result()

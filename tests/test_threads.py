@@ -1,3 +1,4 @@
+import threading
 import time
 
 import pytest
@@ -32,3 +33,8 @@ def test_an_error_stops_the_other_threads():
     with pytest.raises(IndexError, match="own"):
         run_all(work, range(1000))
     assert len(done) < 500
+
+
+def test_the_first_item_is_the_callers():
+    firsts = {run_all(lambda _: threading.get_ident(), range(2))[0] for _ in range(200)}
+    assert firsts == {threading.get_ident()}

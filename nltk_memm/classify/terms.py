@@ -2,12 +2,14 @@
 
 A text is first respelt with one space around each token: "Not bad!" becomes " not bad ! ". Every
 term is then a stretch of that: the word " bad ", the pair " not bad ", or the start or the end of
-a longer word, such as " wond" and "ful ". A term is known by a 64-bit hash of its characters.
+a longer word, such as " wond" and "ful ". Where texts are short, every run of a few letters is a
+term too, such as "nde". A term is known by a 64-bit hash of its characters.
 """
 
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import compress, islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -33,6 +35,9 @@ Result = TypeVar("Result")
 
 UNKNOWN = 0  # the column of every term that training did not see
 
+LONGEST_RUN = 5  # characters, counting the spaces around a token
+
+_SHORT = 50  # characters in the mean text: beyond this, words say enough, and runs only cost time
 _PREFIX, _SUFFIX = 4, 3  # letters: a rough stem, and an ending, in most languages
 _BATCH = 1 << 16  # characters: the buffers of so many stay in the processor's cache
 _BATCHES_AT_ONCE = 8  # enough for the threads to share
@@ -73,7 +78,12 @@ def _in_batches(texts: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def find_terms(texts: Sequence[str]) -> Terms:
+def are_short(texts: Sequence[str]) -> bool:
+    """Whether the texts have so few words that their runs of letters should be terms."""
+    return sum(len(composed(text, "NFKC").strip()) for text in texts) <= _SHORT * len(texts)
+
+
+def find_terms(texts: Sequence[str], has_runs: bool) -> Terms:
     """The terms of some texts. Case, and the ways in which Unicode can spell a letter, are lost."""
     # Turkish İ folds to an i with a second dot.
     folded = [composed(text, "NFKC").casefold().replace("i̇", "i") for text in texts]
@@ -84,11 +94,13 @@ def find_terms(texts: Sequence[str]) -> Terms:
     while not _respell(codes, lengths, _roles, characters, ends):
         for code in np.unique(codes[_roles[codes] == _UNCLASSIFIED]):
             _roles[code] = _role_of(chr(code))
-    most = 2 * len(codes)  # a token of one character has two terms, and a longer one up to four
+    # A token of one character has two terms, and a longer one up to four, besides any runs.
+    longest_run = LONGEST_RUN if has_runs else 0
+    most, most_in_one = (2 + longest_run) * len(codes), (2 + longest_run) * int(lengths.max())
     starts, spans = np.zeros(len(texts) + 1, np.uint64), np.empty((most, 2), np.int64)
     keys, counts = np.empty(most, np.int64), np.empty(most)
-    seen = np.zeros(4 << int(lengths.max()).bit_length(), np.uint32)
-    used = _list_terms(characters, ends, seen, starts, keys, counts, spans)
+    seen = np.zeros(2 << most_in_one.bit_length(), np.uint32)
+    used = _list_terms(characters, ends, longest_run, seen, starts, keys, counts, spans)
     return Terms(starts, keys[:used], counts[:used], spans[:used], characters[: ends[-1]])
 
 
@@ -122,7 +134,8 @@ class TermIndex:
             self._slots = hash_table(*np.vstack([taken, free]).T)
         columns = np.empty(len(terms.keys), np.uint32)
         n_columns = _look_up(self._slots, terms.keys, columns, self.n_columns)
-        lines = np.empty(6 * len(terms.characters), np.uint32)  # 4 letters and a space make 30
+        # A character is in a word and two pairs at most, and any other term is short.
+        lines = np.empty(4 * len(terms.characters) + (LONGEST_RUN + 1) * len(columns), np.uint32)
         used = _spell_new(terms.characters, terms.spans, columns, self.n_columns, lines)
         self._spellings.append(lines[:used].tobytes().decode("utf-32-le"))
         self.n_columns = n_columns
@@ -148,10 +161,11 @@ class TermIndex:
         return [("unknown", ""), *((_kind_of(line), line.strip(" ")) for line in lines)]
 
 
-def count_terms(texts: Iterable[str]) -> tuple[TermIndex, Rows]:
+def count_terms(texts: Iterable[str], has_runs: bool = False) -> tuple[TermIndex, Rows]:
     """All the terms of some texts, and the count of each in each."""
     vocabulary = TermIndex()
-    parts = [vocabulary.add(terms) for terms in map_batches(find_terms, texts)]
+    batches = map_batches(partial(find_terms, has_runs=has_runs), texts)
+    parts = [vocabulary.add(terms) for terms in batches]
     lengths = np.concatenate([np.diff(part.starts) for part in parts])
     columns = np.concatenate([part.columns for part in parts])
     counts = np.concatenate([part.values for part in parts])
@@ -160,7 +174,7 @@ def count_terms(texts: Iterable[str]) -> tuple[TermIndex, Rows]:
 
 def _kind_of(spelling: str) -> str:
     if not spelling.startswith(" "):
-        return "suffix"
+        return "suffix" if spelling.endswith(" ") else "letters"
     if not spelling.endswith(" "):
         return "prefix"
     return "pair" if spelling.count(" ") > 2 else "word"
@@ -210,6 +224,7 @@ def _as_key(hash_: Any) -> Any:
 def _list_terms(
     characters: Array,
     ends: Array,
+    longest_run: int,
     seen: Array,
     starts: Array,
     keys: Array,
@@ -220,7 +235,7 @@ def _list_terms(
 
     `seen` is a hash table of 1 + places in `keys`, where those of earlier texts count as free.
     """
-    used, mask = 0, len(seen) - 1
+    used, found = 0, (seen, keys, counts, spans)
     for text in range(len(ends)):
         first, before = used, -1
         left = ends[text - 1] if text else 0  # the spaces around a token; `before` is one further
@@ -231,24 +246,34 @@ def _list_terms(
             for start, end, exists in (
                 (left, right + 1, True),
                 (before, right + 1, before >= 0),
-                (left, left + 1 + _PREFIX, length >= _PREFIX),
-                (right - _SUFFIX, right + 1, length > _SUFFIX),
+                (left, left + 1 + _PREFIX, length >= _PREFIX and not longest_run),
+                (right - _SUFFIX, right + 1, length > _SUFFIX and not longest_run),
             ):
-                if not exists:
-                    continue
-                key = _as_key(hash_letters(characters, start, end))
-                slot = key >> 32 & mask
-                while seen[slot] > first and keys[seen[slot] - 1] != key:
-                    slot = (slot + 1) & mask
-                if seen[slot] > first:
-                    counts[seen[slot] - 1] += 1
-                else:
-                    keys[used], counts[used], spans[used, 0], spans[used, 1] = key, 1, start, end
-                    used += 1
-                    seen[slot] = used
+                if exists:
+                    used = _count(characters, start, end, first, used, found)
+            for size in range(1, min(longest_run, length + 1) + 1):  # short of the whole word
+                inset = size == 1  # a space alone is no term
+                for start in range(left + inset, right + 2 - size - inset):
+                    used = _count(characters, start, start + size, first, used, found)
             before, left = left, right
         starts[text + 1] = used
     return used
+
+
+@inline
+def _count(characters: Array, start: int, end: int, first: int, used: int, found: Any) -> int:
+    """Count a term in the text whose terms are those from `first` up to `used`, which may grow."""
+    seen, keys, counts, spans = found
+    key, mask = _as_key(hash_letters(characters, start, end)), len(seen) - 1
+    slot = key >> 32 & mask
+    while seen[slot] > first and keys[seen[slot] - 1] != key:
+        slot = (slot + 1) & mask
+    if seen[slot] > first:
+        counts[seen[slot] - 1] += 1
+        return used
+    keys[used], counts[used], spans[used, 0], spans[used, 1] = key, 1, start, end
+    seen[slot] = used + 1
+    return used + 1
 
 
 @kernel

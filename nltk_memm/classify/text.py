@@ -26,7 +26,7 @@ from .model import (
 from .options import Options, parse_options
 from .saving import array_in, model_from_state, model_to_state, training_in
 from .scores import Evaluation, evaluate
-from .terms import TermIndex, count_terms, find_terms, map_batches
+from .terms import TermIndex, are_short, count_terms, find_terms, map_batches
 from .text_training import STEPS, Texts, fit_calibrated
 from .text_weighting import weigh
 from .training import weights_of_examples
@@ -37,6 +37,7 @@ Self = TypeVar("Self", bound="TextClassifier")
 KIND = "text classifier"
 # Texts have unit length, so a term's value is small and its weight must be large.
 _SIGMA = 15.0
+_SIGMA_WITH_RUNS = 4.0  # or the rare runs of a short text would learn it by heart
 _SIGMAS = [2.0, 5.0, _SIGMA, 40.0]  # those that "auto" tries
 _MANY_TERMS = 1_000_000  # beyond this, those of a single text are most of the model, and add little
 _OPTIONS = {
@@ -57,6 +58,7 @@ class TextClassifier(Saveable, ClassifierI):
     KIND = KIND
     _OWN_ATTRIBUTES: ClassVar = {
         "_vocabulary",
+        "_has_runs",
         "_scales",
         "_model",
         "_tie_order",
@@ -71,10 +73,16 @@ class TextClassifier(Saveable, ClassifierI):
     """The names of the columns of texts, and last that of labels, if it learnt from a table."""
 
     def __init__(
-        self, vocabulary: TermIndex, scales: Array, model: DictModel, training: Training | None
+        self,
+        vocabulary: TermIndex,
+        has_runs: bool,
+        scales: Array,
+        model: DictModel,
+        training: Training | None,
     ) -> None:
         """Use `train` or `load` instead."""
-        self._vocabulary, self._scales, self._model = vocabulary, scales, model
+        self._vocabulary, self._has_runs = vocabulary, has_runs
+        self._scales, self._model = scales, model
         self._tie_order, self.training = tie_order(model.labels), training
 
     @classmethod
@@ -94,11 +102,13 @@ class TextClassifier(Saveable, ClassifierI):
         """
         settings = _settings(options, trace, gaussian_prior_sigma)
         seen: list[Hashable] = []
-        vocabulary, counts = count_terms(_texts_of(labelled_texts, seen))
+        strings = list(_texts_of(labelled_texts, seen))
+        has_runs = are_short(strings)
+        vocabulary, counts = count_terms(strings, has_runs)
         labels = settings.labels or in_stable_order(seen)
         targets = number_labels(seen, labels, example_place)
         weights = weights_of_examples(targets, labels, settings)
-        texts = Texts(counts, vocabulary.are_words(), targets, weights, labels)
+        texts = Texts(counts, vocabulary.are_words(), targets, weights, labels, has_runs)
         if not weights.all():
             texts = texts.only(weights > 0)
         cutoff = settings.count_cutoff or (2 if vocabulary.n_columns > _MANY_TERMS else 1)
@@ -109,7 +119,9 @@ class TextClassifier(Saveable, ClassifierI):
         elif gaussian_prior_sigma:
             fit = texts.fit(settings)
         else:
-            fit = fit_calibrated(texts, settings, cutoff, [_SIGMA])
+            fit = fit_calibrated(
+                texts, settings, cutoff, [_SIGMA_WITH_RUNS if has_runs else _SIGMA]
+            )
         scales, linear, training = fit
         if settings.penalty.l1:  # a term with no weights stays, as it adds to a text's length
             linear, _ = linear.pruned(needed=np.ones(len(scales), bool))
@@ -117,11 +129,11 @@ class TextClassifier(Saveable, ClassifierI):
         model = DictModel(labels, index, linear, True, Outputs.plain(labels))
         # Single precision halves the file, and is far finer than what training resolves.
         rounded = model.weights.astype(np.float32).astype(float)
-        return cls(vocabulary, scales, model.with_weights(rounded), training)
+        return cls(vocabulary, has_runs, scales, model.with_weights(rounded), training)
 
     @property
     def n_terms(self) -> int:
-        """How many words, pairs, prefixes and suffixes it knows."""
+        """How many words, pairs, prefixes, suffixes and runs of letters it knows."""
         return self._vocabulary.n_columns - 1
 
     def labels(self) -> list[Any]:
@@ -170,7 +182,8 @@ class TextClassifier(Saveable, ClassifierI):
     def top_features(self, n: int | None = 10, label: Hashable = None) -> list[WeightedFeature]:
         """The `n` weights largest in size, or else those most in favour of `label`.
 
-        Each is a (name, value, label, weight) record, named "word", "pair", "prefix" or "suffix".
+        Each is a (name, value, label, weight) record. The name is "word", "pair", "prefix",
+        "suffix" or "letters".
         """
         strongest = MaxentClassifier.from_model(self._model, self.training).top_features(n, label)
         return [feature for feature in strongest if feature.weight]
@@ -180,6 +193,7 @@ class TextClassifier(Saveable, ClassifierI):
         return {
             "kind": KIND,
             "terms": self._vocabulary.spellings,
+            "runs": self._has_runs,
             "scales": self._scales,
             "columns": list(self.columns),
             **model_to_state(self._model),
@@ -195,7 +209,7 @@ class TextClassifier(Saveable, ClassifierI):
             index = FeatureIndex(vocabulary.features)
             model = model_from_state(saved, index, len(scales))
             training = training_in(saved)
-            TextClassifier.__init__(self, vocabulary, scales, model, training)
+            TextClassifier.__init__(self, vocabulary, bool(saved["runs"]), scales, model, training)
             self.columns = tuple(map(str, saved["columns"]))
 
     def __repr__(self) -> str:
@@ -205,7 +219,7 @@ class TextClassifier(Saveable, ClassifierI):
         return ranked(self._model.linear.scores(self._rows(texts)), self._tie_order)
 
     def _rows(self, texts: Sequence[str]) -> Rows:
-        rows = self._vocabulary.rows(find_terms(texts))
+        rows = self._vocabulary.rows(find_terms(texts, self._has_runs))
         weigh(*rows, self._scales)
         return rows
 

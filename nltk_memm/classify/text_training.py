@@ -9,6 +9,7 @@ scaling). A factor below 1 also flattens the labels' frequencies, so some of tho
 import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from ..kernels import Array
 from ..linear import LinearModel, Rows, Solver, Training, all_or_nothing
 from ..linear.softmax import LN2
 from ..linear.sparse import offsets
+from ..threads import run_all
 from .options import Options
 from .singletons import learn_sparse
 from .terms import UNKNOWN
@@ -63,6 +65,7 @@ class Texts:
     targets: Array  # [text]
     weights: Array  # [text]: its own times its label's
     labels: Sequence[Hashable]
+    has_runs: bool  # of letters, among the terms
 
     def only(self, chosen: Array) -> "Texts":
         """The texts where the mask is true."""
@@ -70,7 +73,9 @@ class Texts:
         lengths = np.diff(starts).astype(np.intp)
         entries = np.repeat(chosen, lengths)
         counts = Rows(offsets(lengths[chosen]), columns[entries], values[entries])
-        return Texts(counts, self.is_word, self.targets[chosen], self.weights[chosen], self.labels)
+        return replace(
+            self, counts=counts, targets=self.targets[chosen], weights=self.weights[chosen]
+        )
 
     def common_terms(self, cutoff: int) -> Array:
         """[column]: whether the term is in `cutoff` of the texts."""
@@ -99,7 +104,9 @@ class Texts:
         return np.log2(totals.clip(totals[totals > 0].min()) / totals.max())
 
     def fit(self, options: Options) -> Fit:
-        scales = choose_scales(self.counts, self.targets, len(self.labels), self.is_word)
+        scales = choose_scales(
+            self.counts, self.targets, len(self.labels), self.is_word, self.has_runs
+        )
         options = replace(options, example_weights=self.weights, class_weights=None)
         rows = self.weighed(scales)
         return Fit(scales, *learn_sparse(rows, len(scales), self.targets, self.labels, options))
@@ -108,16 +115,21 @@ class Texts:
 def fit_calibrated(texts: Texts, options: Options, cutoff: int, sigmas: Sequence[float]) -> Fit:
     """The model of whichever sigma does best on held-out texts, with its weights rescaled."""
     choices = [replace(options, penalty=replace(options.penalty, sigma=sigma)) for sigma in sigmas]
-    with all_or_nothing():
-        trials = [_hold_out(texts, each, cutoff, len(sigmas) > 1) for each in choices]
-    if not len(trials[0].targets):
-        return texts.fit(options)
     frequencies = texts.log_frequencies()
-    calibrations = [_calibrate(trial, frequencies, 0.0) for trial in trials]
-    best = calibrations.index(calibration := min(calibrations))
-    fit = texts.fit(choices[best])
+
+    def try_out(choice: Options) -> tuple[Calibration, HeldOut, Options]:
+        with all_or_nothing():
+            trial = _hold_out(texts, choice, cutoff, len(choices) > 1)
+        return _calibrate(trial, frequencies, 0.0), trial, choice
+
+    if len(choices) == 1:  # the model need not wait for its trial
+        jobs = [partial(texts.fit, choices[0]), partial(try_out, choices[0])]
+        fit, (calibration, trial, _) = run_all(lambda job: job(), jobs)
+    else:
+        calibration, trial, best = min(map(try_out, choices), key=lambda tried: tried[0])
+        fit = texts.fit(best if len(trial.targets) else options)
     if calibration.factor < 1:
-        calibration = _calibrate(trials[best], frequencies, _safe_pull(texts, fit))
+        calibration = _calibrate(trial, frequencies, _safe_pull(texts, fit))
     (_, factor, pull), linear = calibration, fit.linear
     bias = factor * (linear.bias + pull * frequencies)
     return fit._replace(linear=replace(linear, weights=factor * linear.weights, bias=bias))

@@ -16,11 +16,14 @@ from .terms import UNKNOWN
 
 _RARITY = 0.5  # the power of idf: less than 1, as rare terms also look the most telling
 _LEANING = 0.75  # the power of how far a term leans towards some labels
+_LEANING_WITH_RUNS = 0.4  # runs overlap, so they would count the same evidence many times
 _NEUTRAL_TEXTS = 2  # every term is taken to be in so many more texts, that do not lean
 _NOT_A_WORD = 0.65  # pairs and parts of words largely repeat what the words say
 
 
-def choose_scales(counts: Rows, targets: Array, n_labels: int, is_word: Array) -> Array:
+def choose_scales(
+    counts: Rows, targets: Array, n_labels: int, is_word: Array, has_runs: bool = False
+) -> Array:
     """Each term's scale [column], from its `counts` in texts with the labels `targets`.
 
     Its leaning is the total variation distance between P(label | term) and P(label | any term).
@@ -35,7 +38,8 @@ def choose_scales(counts: Rows, targets: Array, n_labels: int, is_word: Array) -
     excess = together.data - frequency[together.col] * shares[together.row]
     leaning = np.bincount(together.col, excess.clip(0), n_terms) / (frequency + _NEUTRAL_TEXTS)
     idf = 1 + np.log((1 + n_texts) / (1 + frequency.clip(max=n_texts)))
-    scales = idf**_RARITY * leaning**_LEANING * np.where(is_word, 1, _NOT_A_WORD)
+    power = _LEANING_WITH_RUNS if has_runs else _LEANING
+    scales = idf**_RARITY * leaning**power * np.where(is_word, 1, _NOT_A_WORD)
     # Unknown terms have no weights, but they lengthen a text as the rarest do, and so add doubt.
     rarest = scales[1:][frequency[1:] == frequency[1:].min(initial=n_texts)]
     scales[UNKNOWN] = rarest.mean() if len(rarest) else 0

@@ -79,6 +79,11 @@ def _add_decisive_reach(state: State) -> State:
     return {**state, "decisive_reach": 0} if state["kind"] in ("tagger", "chunker") else state
 
 
+def _add_runs(state: State) -> State:
+    """No text classifier had runs of letters among its terms."""
+    return {**state, "runs": False} if state["kind"] == "text classifier" else state
+
+
 # For each older format, the steps that lead to the next one, in order.
 STEPS: dict[int, list[Callable[[State], State]]] = {
     1: [
@@ -87,7 +92,7 @@ STEPS: dict[int, list[Callable[[State], State]]] = {
         _add_scheme,
         _magnitudes_and_prior,
     ],
-    2: [_lemma_totals, _add_tokenizing, _add_decisive_reach],
+    2: [_lemma_totals, _add_tokenizing, _add_decisive_reach, _add_runs],
 }
 
 

@@ -30,8 +30,8 @@ REVIEWS = [
 ]
 
 
-def terms_of(texts):
-    vocabulary, (starts, columns, counts) = count_terms(texts)
+def terms_of(texts, has_runs=False):
+    vocabulary, (starts, columns, counts) = count_terms(texts, has_runs)
     features = vocabulary.features()
     entries = [(features[column], count) for column, count in zip(columns, counts)]
     return [dict(entries[start:end]) for start, end in itertools.pairwise(starts)]
@@ -49,6 +49,39 @@ def plain_terms(text):
 @given(st.lists(st.text("abAé1 \n,!", max_size=40), min_size=1))
 def test_terms_are_those_of_a_plain_tokeniser(texts):
     assert terms_of(texts) == list(map(plain_terms, texts))
+
+
+def plain_terms_with_runs(text):
+    terms = Counter(
+        {term: n for term, n in plain_terms(text).items() if term[0] in ("word", "pair")}
+    )
+    for token in re.findall(r"\w+|\S", text.lower()):
+        sizes = range(1, len(token) + 1)
+        terms.update(("prefix", token[:size]) for size in sizes[:4])
+        terms.update(("suffix", token[-size:]) for size in sizes[:4])
+        spans = itertools.combinations(range(len(token) + 1), 2)
+        terms.update(("letters", token[start:end]) for start, end in spans if end - start <= 5)
+    return terms
+
+
+@given(st.lists(st.text("abcdAé1 \n,!", max_size=40), min_size=1))
+def test_runs_of_letters_are_those_of_plain_slices(texts):
+    assert terms_of(texts, has_runs=True) == list(map(plain_terms_with_runs, texts))
+
+
+def test_codes_are_told_apart_by_their_middles_and_long_texts_are_not(tmp_path):
+    chance = random.Random(0)
+    codes = [
+        (f"{chance.randrange(10**4, 10**5)}{mark}{chance.randrange(1000, 10**4)}", mark)
+        for mark in ["qt", "tq"] * 150
+    ]
+    TextClassifier.train(codes[100:]).save(tmp_path / "m")
+    model = TextClassifier.load(tmp_path / "m")
+    assert model.evaluate(codes[:100]).accuracy > 0.95
+    assert model.top_features(1, "qt")[0][:2] == ("letters", "qt")
+    assert model.explain("12345tq6789").reasons[0][:2] == ("letters", "tq")
+    long = TextClassifier.train((f"{code} " * 5, mark) for code, mark in codes)
+    assert "letters" not in {feature[0] for feature in long.top_features(None)}
 
 
 def test_terms_keep_their_columns_across_batches(monkeypatch):
@@ -113,7 +146,7 @@ def test_a_damaged_state_is_refused(key):
 
 
 def test_a_cutoff_drops_the_terms_of_fewer_texts():
-    model = TextClassifier.train(REVIEWS, count_cutoff=3)
+    model = TextClassifier.train([(f"{text} " * 3, y) for text, y in REVIEWS], count_cutoff=3)
     assert (model.n_terms, model.top_features(1, "bad")[0][:2]) == (1, ("word", "and"))
 
 
@@ -160,7 +193,7 @@ def test_a_text_may_be_one_word_that_was_never_seen():
     ]
     random.Random(0).shuffle(names)
     model = TextClassifier.train(names[1000:])
-    assert model.evaluate(names[:1000]).accuracy > 0.76
+    assert model.evaluate(names[:1000]).accuracy > 0.82
     assert abs(overconfidence(model, names[:1000])) < 0.05  # though some names are in both lists
 
 
@@ -208,7 +241,7 @@ def test_calibration_changes_no_balanced_label_and_a_given_sigma_has_none():
     train, test = noisy_texts(400), noisy_texts(2000, seed=1)
     train = [each for label in (0, 1) for each in [x for x in train if x[1] == label][:180]]
     model = TextClassifier.train(train, max_iter=10)
-    plain = TextClassifier.train(train, max_iter=10, gaussian_prior_sigma=15)
+    plain = TextClassifier.train(train, max_iter=10, gaussian_prior_sigma=model.training.sigma)
     texts = [text for text, _ in test]
     assert model.classify_many(texts) == plain.classify_many(texts)
     assert abs(overconfidence(model, test)) < 0.05 < overconfidence(plain, test)
