@@ -17,8 +17,10 @@ from harness import Measurement, report
 
 import nltk_memm
 from nltk_memm.english.conventions import Sentence, Word, read_treebank
+from nltk_memm.english.wordnet import read_lemmas
 
 _UNSCORED = {"ADD", "AFX", "GW", "NFP", "XX", "-LRB-", "-RRB-"}
+_TAGS_OF_PARTS = {"noun": "NN NNS", "adj": "JJ JJR JJS", "verb": "VB VBD VBG VBN VBP VBZ"}
 _FIRST_CALL = """
 import time, nltk_memm
 start = time.perf_counter()
@@ -58,6 +60,17 @@ def _token_accuracy(tag_sents, sentences):
     return mean(right == given for sentence in pairs for right, given in sentence if right[1])
 
 
+def _wordnets_words(part):
+    """Its lemmas of one part of speech that are single words in lower case."""
+    lemmas = read_lemmas(Path(nltk.data.find("corpora/wordnet"), f"data.{part}"))
+    return [lemma for lemma in lemmas if lemma.isalpha() and lemma.islower()]
+
+
+def _share_alone(tag_sents, words, tags):
+    """Of the words, each tagged by itself, the share that get one of the tags."""
+    return mean(tag in tags.split() for [(_, tag)] in tag_sents([[word] for word in words]))
+
+
 def accuracy():
     def row(name, score):
         ours, theirs = (100 * score(each.pos_tag_sents) for each in (nltk_memm, nltk))
@@ -74,6 +87,10 @@ def accuracy():
         genres[sentence.document.partition("-")[0]].append(sentence)
     for genre, sentences in genres.items():
         row(f"EWT test, {genre}, words", partial(_word_accuracy, sentences=sentences))
+    for part, tags in _TAGS_OF_PARTS.items():
+        score = partial(_share_alone, words=_wordnets_words(part))
+        row(f"lone {part}, right", partial(score, tags=tags))
+        row(f"lone {part}, taken for a name", partial(score, tags="NNP NNPS"))
 
 
 def settling():

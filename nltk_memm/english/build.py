@@ -1,21 +1,27 @@
 """Rebuild the English model from public files: python -m nltk_memm.english.build --help"""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
+from nltk import ConditionalFreqDist
 
 from ..tag.features.lexicon import Lexicon
+from ..tag.sentences import Tagged
 from ..tag.tagger import ENGLISH_MODEL, MEMMTagger
-from .conventions import Sentence, read_treebank
+from .conventions import Sentence, read_treebank, with_whole_contractions
 from .wordnet import possible_tags
 
 # GUM's other genres are not licensed for commercial use.
 OPEN_GENRES = "academic", "bio", "court", "interview", "news", "speech", "vlog", "voyage"
-_SETTINGS: dict[str, Any] = {"gaussian_prior_sigma": 1, "max_iter": 8}  # by held-out EWT and GUM
+_SETTINGS: dict[str, Any] = {"gaussian_prior_sigma": 1, "max_iter": 12}  # by held-out EWT and GUM
+_LONE_WEIGHT = 0.2  # so that words by themselves barely change how sentences are tagged
+_LOWERED_EVERY = 15
+_FEW = 10  # uses of a word
 _STEPS_PER_BIT = 16  # weights rounded to this halve the file, and tag as well
 
 
@@ -25,14 +31,60 @@ def open_part(gum: Iterable[Sentence]) -> list[Sentence]:
     return sorted(chosen, key=lambda sentence: sentence.document)
 
 
+def with_contractions(text: Iterable[Tagged]) -> Iterator[Tagged]:
+    """Each sentence and, if it splits a contraction that is new, a copy that leaves them whole."""
+    seen = Counter[str]()
+    for sentence in text:
+        yield sentence
+        whole = with_whole_contractions(sentence)
+        contractions = [word for word, tag in whole if (word, tag) not in sentence]
+        seen.update(contractions)
+        if any(seen[word] <= _FEW for word in contractions):
+            yield whole
+
+
+def with_lower_case(text: Iterable[Tagged]) -> Iterator[Tagged]:
+    """Each sentence, and a few in lower case too, to offset lone words, none of which is a name."""
+    for number, sentence in enumerate(text):
+        yield sentence
+        if number % _LOWERED_EVERY == _LOWERED_EVERY - 1 and len(sentence) > 1:
+            yield [(word.lower(), tag) for word, tag in sentence]
+
+
+def with_lone_words(text: list[Tagged], listed: Mapping[str, str]) -> Iterator[Tagged]:
+    """Each sentence and then, one by one, its new words in lower case, with their usual tags.
+
+    A treebank's own sentences of one word are mostly names, but scripts tag any word by itself.
+    Beside its sentence, a rare word stays in one fold, so it is learnt as an unknown one.
+    """
+    unseen = ConditionalFreqDist(pair for sentence in text for pair in sentence if pair[1])
+    for sentence in text:
+        yield sentence
+        for word, _ in sentence:
+            if word.islower() and (tags := unseen.pop(word, None)):
+                # A use or two says less than WordNet does of whether a word is mainly a noun.
+                is_noun = listed.get(word, "").split()[:1] == ["NN"] and tags.N() < _FEW
+                tag = "NN" if is_noun else tags.max()
+                if tag in tags and not tag.startswith("NNP"):
+                    yield [(word, tag)]
+
+
 def train(sentences: Iterable[Sentence], wordnet: Path) -> MEMMTagger:
     """Every other sentence has NLTK's tokens, so that text from either tokeniser is tagged well."""
     text = [
         sentence.with_nltks_tokens() if number % 2 else sentence.with_its_own_tokens()
         for number, sentence in enumerate(sentences)
     ]
-    lexicon = Lexicon(possible_tags(wordnet))
-    tagger = MEMMTagger.train(text, lexicons=[lexicon], columns=["xpos"], **_SETTINGS)
+    listed = possible_tags(wordnet)
+    text = list(with_lone_words(list(with_lower_case(with_contractions(text))), listed))
+    weights = [
+        _LONE_WEIGHT if len(sentence) == 1 and word.islower() else 1
+        for sentence in text
+        for word, _ in sentence
+    ]
+    tagger = MEMMTagger.train(
+        text, lexicons=[Lexicon(listed)], columns=["xpos"], example_weights=weights, **_SETTINGS
+    )
     classifier = tagger.classifier()
     classifier.set_weights(np.round(classifier.weights() * _STEPS_PER_BIT) / _STEPS_PER_BIT)
     return tagger

@@ -1,5 +1,6 @@
 """Universal Dependencies' English treebanks, as NLTK would have tokenised and tagged them."""
 
+import re
 from collections.abc import Iterator
 from itertools import accumulate, groupby
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _BY_FORM = {
     **{",": ",", "#": "#", "%": "NN", "&": "CC", "@": "IN", "`": "``", "'": "''"},
 }
 _NAMES = {"NNP", "NNPS"}
+_CLITIC = re.compile("n['’]t|['’](s|m|d|ll|re|ve)", re.IGNORECASE)
 
 
 class Word(NamedTuple):
@@ -91,6 +93,17 @@ def read_treebank(path: FilePath) -> Iterator[Sentence]:
             words = [Word(r[1], r[4], int(r[6]) - 1, r[7]) for r in rows if r[0].isdigit()]
             document = notes.get("newdoc id", document)
             yield Sentence(document, notes["text"], words)
+
+
+def with_whole_contractions(tagged: Tagged) -> Tagged:
+    """As `str.split` leaves "it's" and "don't". Each has the tag of its first part."""
+    joined = tagged[:1]
+    for word, tag in tagged[1:]:
+        if _CLITIC.fullmatch(word):
+            first_part, tag = joined.pop()
+            word = first_part + word
+        joined.append((word, tag))
+    return joined
 
 
 def _tag(form: str, xpos: str) -> str | None:

@@ -19,7 +19,7 @@ def possible_tags(folder: Path) -> dict[str, str]:
         for form, *lemmas in map(str.split, _lines(folder / f"{part}.exc")):
             for lemma in lemmas:
                 irregular[lemma].append(form)
-        for lemma in _lemmas(folder / f"data.{part}"):
+        for lemma in read_lemmas(folder / f"data.{part}"):
             lower = lemma.lower()
             count = sum(uses[lower, digit] for digit in digits)
             if part == "noun" and lemma != lower:
@@ -34,7 +34,7 @@ def _lines(path: Path) -> list[str]:
     return [line for line in path.read_text("utf-8").splitlines() if not line.startswith(" ")]
 
 
-def _lemmas(path: Path) -> list[str]:
+def read_lemmas(path: Path) -> list[str]:
     """A synset's line has their number in hexadecimal, then each with an id. Some end in "(a)"."""
     lemmas = []
     for fields in map(str.split, _lines(path)):
@@ -72,5 +72,7 @@ def _with(lemma: str, ending: str) -> str:
 
 
 def _listed(tags: Counter[str]) -> str:
-    likeliest = max(sorted(tags), key=tags.__getitem__)
+    likeliest = max(
+        sorted(tags), key=lambda tag: (tags[tag], tag.startswith("NN") and tag != "NNP")
+    )
     return " ".join([likeliest, *sorted(tags.keys() - {likeliest})])

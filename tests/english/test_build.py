@@ -50,6 +50,23 @@ def test_nltks_tokens_and_tags(text, words, expected):
     assert tags == expected.split()
 
 
+def tagged(*sentences):
+    return [[tuple(item.split("/")) for item in sentence.split()] for sentence in sentences]
+
+
+def test_contractions_are_also_learnt_whole():
+    text = tagged("It/PRP 's/VBZ", "do/VB N’T/RB go/VB", "'s/POS own/JJ")
+    whole = tagged("It's/PRP", "doN’T/VB go/VB")
+    assert list(build.with_contractions(text)) == [text[0], whole[0], text[1], whole[1], text[2]]
+
+
+def test_words_are_also_learnt_alone_once_with_their_usual_tags():
+    text = tagged("Go/VB run/NN oslo/NNP fish/VB", "run/VB run/VB far/RB")
+    alone = tagged("run/VB", "far/RB")
+    learnt = build.with_lone_words(text, {"fish": "NN VB", "run": "VB NN"})
+    assert list(learnt) == [text[0], alone[0], text[1], alone[1]]
+
+
 def test_wordnets_lemmas_are_inflected(wordnet):
     assert possible_tags(wordnet) == {
         **{"book": "VB NN", "books": "VBZ NNS", "booked": "VBD", "booking": "VBG", "oslo": "NNP"},

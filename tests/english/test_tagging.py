@@ -35,6 +35,12 @@ def patched():
         "He/PRP said/VBD \"/`` yes/UH \"/'' ./.",
         "He/PRP did/VBD n’t/RB say/VB “/`` yes/UH ”/'' ./.",
         "THE/DT DOGS/NNS WANT/VBP TO/TO EAT/VB ./.",
+        *("tulip/NN", "clever/JJ", "notarize/VB", "the/DT", "Oslo/NNP"),
+        "tulip/NN daffodil/NN crocus/NN",
+        "we/PRP flew/VBD to/TO oslo/NNP",
+        *("it's/PRP", "he's/PRP", "can't/MD"),
+        "He's/PRP here/RB and/CC it's/PRP fine/JJ but/CC we/PRP don't/VBP know/VB",
+        *("jo.smith@example.org/NN", "Write/VB to/TO pat@example.com/NN today/NN ./."),
     ],
 )
 def test_tags_follow_nltks_conventions(text):

@@ -75,11 +75,12 @@ def test_the_values_of_attributes():
     [
         *(("a b .", "lower"), ("AB C .", "upper"), ("Ab 'S C", "title")),
         *(("A b", None), ("a USA", None), ("東京 1 .", None)),
+        *(("a", "lone"), ("AB", "upper"), ("Ab", "title")),
     ],
 )
 def test_a_sentence_in_one_case_is_marked(tagged_sents, sentence, casing):
     features = MEMMTagger.train(tagged_sents).feature_detector(sentence.split(), 0, [])
-    assert features.get("casing[0]+shape[0]", [None])[0] == casing
+    assert features.get("style[0]+shape[0]", [None])[0] == casing
 
 
 def test_an_attribute_can_be_added(tagged_sents, monkeypatch, tmp_path):

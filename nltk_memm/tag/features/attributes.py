@@ -116,6 +116,11 @@ def _casing(words: Sequence[str]) -> Mapping[int, Hashable]:
     return dict.fromkeys(range(len(words)), casing)
 
 
+def _style(words: Sequence[str]) -> Mapping[int, Hashable]:
+    """As `_casing`, but a word by itself is no sign that its writer leaves out capitals."""
+    return {0: "lone"} if len(words) == 1 and words[0].islower() else _casing(words)
+
+
 ATTRIBUTES: dict[str, Attribute | ContextAttribute] = {
     "word": Attribute.of(Part(WRITTEN)),
     "lower": Attribute.of(Part(LOWER)),
@@ -139,6 +144,7 @@ ATTRIBUTES: dict[str, Attribute | ContextAttribute] = {
     "third": _ahead(3),
     "fourth": _ahead(4),
     "casing": ContextAttribute(_casing),
+    "style": ContextAttribute(_style),
 }
 POS = "pos"  # the attribute that a (word, POS) token brings with it
 

@@ -27,7 +27,7 @@ _PATH_PREFIXES = 4, 6, 10, 20  # the lengths that Ratinov and Roth use for Brown
 
 # Templates, in which @ stands for the lexicon's prefix.
 _EACH_LEVEL = "@class{0}[-1]  @class{0}[0]  @class{0}[1]"
-_COARSEST = "@class1[0]+case[0]"
+_COARSEST = "@class1[0]+case[0]  @class1[0]+style[0]"
 _CLUSTERS = "@class3[-2]  @class3[2]  @class3[-1]+@class3[0]  @class3[0]+@class3[1]"
 _PHRASES = "@phrase[0]  @phrase[0]+case[0]  @phrase[-1]  @phrase[1]"
 

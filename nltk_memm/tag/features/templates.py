@@ -21,7 +21,7 @@ TEMPLATES = {
         shape[-1]+shape[0]+shape[1]  shape[-1]+shape[0]+recased[0]
         class[1]  class[2]  lower[0]+usual[1]
         lower[-1]+suffix2[0]  suffix2[0]+usual[1]
-        casing[0]+shape[0]  casing[0]+cases[0]  casing[0]+known[0]+suffix2[0]
+        style[0]+shape[0]  style[0]+cases[0]  style[0]+known[0]+suffix2[0]
 
         tag[-1]  tag[-2]+tag[-1]  tag[-1]+lower[0]  tag[-1]+usual[1]
     """,
