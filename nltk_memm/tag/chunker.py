@@ -49,7 +49,8 @@ _IOB2 = Scheme("IOB2")
 _NEGLIGIBLE = 1e-6  # a probability
 _DROPOUT = 0.3  # twice a tagger's: most names are new, so their context must be learnt too
 _MOSTLY = 0.75  # of the tokens: even in Chinese, only about half of all words are one character
-_OUTSIDE_WEIGHT = 0.25  # of a character outside all chunks, or too few chunks are ever begun
+_CHARACTERS_BEAM = 8  # each type must stay in the running until a chunk's end
+_OUTSIDE_WEIGHT = 0.2  # of a character outside all chunks, or too few chunks are ever begun
 
 
 class Chunk(NamedTuple):
@@ -312,6 +313,7 @@ class MEMMChunker(Saveable, ChunkParserI):
         states, scheme = States.of_types(types), scheme or _IOB2
         if not feature_detector and _chunks_are_spelt_out(sentences):
             options["_templates"] = CHARACTERS.split()
+            options.setdefault("beam", _CHARACTERS_BEAM)
             if options.get("class_weights") is None:
                 options["class_weights"] = {scheme.tag("O"): _OUTSIDE_WEIGHT}
             if options.get("order") is None and initial is None:

@@ -55,10 +55,12 @@ TEMPLATES = {
 CHARACTERS = """
     word[0]  lower[-2]  lower[-1]  lower[0]  lower[1]  lower[2]  third[0]  fourth[0]
     lower[-2]+lower[-1]  lower[-1]+lower[0]  lower[0]+lower[1]  lower[1]+lower[2]
-    lower[2]+third[0]  third[0]+fourth[0]  lower[-1]+lower[1]
+    lower[2]+third[0]  third[0]+fourth[0]
+    lower[-2]+lower[0]  lower[-1]+lower[1]  lower[0]+lower[2]  lower[1]+third[0]
     shape[0]  shape[-1]+shape[0]+shape[1]
-    class[0]  usual[-2]  usual[-1]  usual[0]  usual[1]  usual[2]
+    class[-1]  class[0]  class[1]  class[2]  usual[-2]  usual[-1]  usual[0]  usual[1]  usual[2]
     usual[-1]+usual[0]  usual[0]+usual[1]  usual[-1]+lower[0]  lower[0]+usual[1]
+    usual[1]+lower[2]  usual[2]+third[0]
 
     tag[-1]+lower[-1]  tag[-1]+lower[0]  tag[-1]+lower[1]
 """
