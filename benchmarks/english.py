@@ -16,8 +16,8 @@ import workloads
 from harness import Measurement, report
 
 import nltk_memm
-from nltk_memm.english.conventions import Sentence, Word, read_treebank
-from nltk_memm.english.wordnet import read_lemmas
+from nltk_memm.english.build.conventions import Sentence, Word, read_treebank
+from nltk_memm.english.build.wordnet import read_lemmas
 
 _UNSCORED = {"ADD", "AFX", "GW", "NFP", "XX", "-LRB-", "-RRB-"}
 _TAGS_OF_PARTS = {"noun": "NN NNS", "adj": "JJ JJR JJS", "verb": "VB VBD VBG VBN VBP VBZ"}

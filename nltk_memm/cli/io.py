@@ -23,7 +23,6 @@ from ..corpus.reading import PLAIN_FORMATS, TAGGED_FORMATS, ColumnName, Settings
 from ..corpus.sentence import Sentence
 from ..corpus.text_columns import Wanted
 from ..corpus.texts import LabelledTexts
-from ..english import ENGLISH_MODEL
 from ..progress import progress_bar
 from ..storage import (
     COMPRESSIONS,
@@ -36,6 +35,7 @@ from ..storage import (
     modelfile,
     replacing,
 )
+from ..storage.ready_made import READY_MADE
 from ..tables import Report, as_text
 
 _COLUMNS = "word_column", "pos_column", "tag_column"
@@ -254,9 +254,9 @@ beam_option = click.option(
 
 
 def read_model(name: str, *kinds: str) -> State:
-    """The state of the model that a command's argument names: a file, or else "english"."""
-    is_ready_made = name == "english" and not Path(name).is_file()
-    return modelfile.read(ENGLISH_MODEL if is_ready_made else name, *kinds)
+    """The state of the model that a command's argument names: a file, or else a ready-made one."""
+    is_ready_made = name in READY_MADE and not Path(name).is_file()
+    return modelfile.read(READY_MADE[name] if is_ready_made else name, *kinds)
 
 
 def load_annotator(name: str) -> Annotator:

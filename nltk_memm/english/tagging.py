@@ -1,16 +1,16 @@
 """NLTK's `pos_tag` and `pos_tag_sents`, on our English model."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
 from typing import Any
 
 from nltk.tag import map_tag
 from nltk.tag import pos_tag as nltk_pos_tag
 from nltk.tag import pos_tag_sents as nltk_pos_tag_sents
 
+from ..storage.ready_made import shared
 from ..tag.constraints import Constraints, Masks
 from ..tag.sentences import Tagged
-from ..tag.tagger import MEMMTagger, shared_english
+from ..tag.tagger import MEMMTagger
 
 # The universal tag set of Petrov, Das and McDonald. NLTK's copy of it is a download.
 _PENN_TAGS = {
@@ -29,8 +29,6 @@ _PENN_TAGS = {
 }
 _UNIVERSAL = {tag: universal for universal, tags in _PENN_TAGS.items() for tag in tags.split()}
 
-_tagger = cache(shared_english)  # spares its lock
-
 
 def pos_tag(tokens: Iterable[str], tagset: str | None = None, lang: str = "eng") -> Tagged:
     """Each of a sentence's tokens with its Penn Treebank tag, or with its "universal" one.
@@ -42,7 +40,7 @@ def pos_tag(tokens: Iterable[str], tagset: str | None = None, lang: str = "eng")
     """
     if lang != "eng":
         return nltk_pos_tag(tokens, tagset, lang)
-    tagged = _tagger().tag(_keys_or_items(tokens))
+    tagged = shared(MEMMTagger, "english").tag(_keys_or_items(tokens))
     return _mapped(tagged, tagset) if tagset else tagged
 
 
@@ -52,7 +50,7 @@ def pos_tag_sents(
     """`pos_tag` for each sentence, but faster."""
     if lang != "eng":
         return nltk_pos_tag_sents(sentences, tagset, lang)
-    tagged = _tagger().tag_sents(map(_keys_or_items, _keys_or_items(sentences)))
+    tagged = shared(MEMMTagger, "english").tag_sents(map(_keys_or_items, _keys_or_items(sentences)))
     return [_mapped(sentence, tagset) for sentence in tagged] if tagset else tagged
 
 

@@ -4,10 +4,8 @@ import math
 from collections.abc import Hashable, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cache
 from itertools import chain
-from pathlib import Path
-from threading import Lock, local
+from threading import local
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -21,6 +19,7 @@ from ..classify.featuresets import Featureset
 from ..sequence.lattice import NO_TAG
 from ..sequence.templates import GAP
 from ..storage import Saveable, State
+from ..storage.ready_made import shared
 from ..threads import run_all
 from . import saving
 from .columns import Columns, column_names, is_unlabelled
@@ -41,10 +40,7 @@ from .training import (
 
 Self = TypeVar("Self", bound="MEMMTagger")
 
-ENGLISH_MODEL = Path(__file__).parent.parent / "english" / "model.memm"
-
 _TOKENS = "a list of tokens"
-_LOADING = Lock()
 _latest = local()  # the sentence for which this thread last asked a backoff
 
 
@@ -306,11 +302,15 @@ class MEMMTagger(Saveable, TaggerI):
     @classmethod
     def english(cls: type[Self]) -> Self:
         """The tagger behind `pos_tag`. It is read once, but each call's settings are its own."""
-        shared, tagger = shared_english(), cls.__new__(cls)
-        old = shared._decoder
+        return cls.sharing(shared(MEMMTagger, "english"))
+
+    @classmethod
+    def sharing(cls: type[Self], other: "MEMMTagger") -> Self:
+        """A tagger on another's arrays, whose settings and weights can be set apart from it."""
+        old, tagger = other._decoder, cls.__new__(cls)
         classifier = MaxentClassifier.from_model(old.model, old.classifier.training)
         decoder = replace(old, features=copy(old.features), classifier=classifier)
-        MEMMTagger.__init__(tagger, decoder, shared._columns)
+        MEMMTagger.__init__(tagger, decoder, other._columns)
         return tagger
 
     def to_state(self) -> State:
@@ -348,17 +348,6 @@ class MEMMTagger(Saveable, TaggerI):
 
     def _tagged(self, tokens: Tokens, path: Any) -> Tagged:
         return list(zip(tokens, self._columns.tags(tokens, self._labels[path].tolist())))
-
-
-def shared_english() -> MEMMTagger:
-    """The one English tagger that `pos_tag` uses, and that nothing may change."""
-    with _LOADING:
-        return _load_english()
-
-
-@cache
-def _load_english() -> MEMMTagger:
-    return MEMMTagger.load(ENGLISH_MODEL)
 
 
 def _filled_in(gold_tag: Any, tag: Any) -> Hashable:

@@ -2,9 +2,10 @@ import pytest
 from click.testing import CliRunner
 
 from nltk_memm import MEMMTagger
-from nltk_memm.english import build
-from nltk_memm.english.conventions import Sentence, Word, read_treebank
-from nltk_memm.english.wordnet import possible_tags
+from nltk_memm.english.build import tagger as build
+from nltk_memm.english.build.__main__ import main
+from nltk_memm.english.build.conventions import Sentence, Word, read_treebank
+from nltk_memm.english.build.wordnet import possible_tags
 
 WORDNET = {
     "cntlist.rev": "book%2:41:00:: 1 9\nbook%1:10:00:: 1 3\nbig%5:00:00:large:00 1 2",
@@ -87,7 +88,7 @@ def test_it_builds_the_same_file_from_open_documents_alone(wordnet):
     two = treebank("two", "GUM_bio_c big JJ")
     assert [s.document for s in read_treebank(one)] == ["GUM_news_a", "GUM_fiction_b"]
     for name, gum in ("a", [one, two]), ("b", [two, one]):
-        result = CliRunner().invoke(build.main, [str(wordnet), ewt, *gum, "-o", wordnet / name])
+        result = CliRunner().invoke(main, [str(wordnet), ewt, *gum, "-o", wordnet / name])
         assert not result.exit_code, result.output
     assert (wordnet / "a").read_bytes() == (wordnet / "b").read_bytes()
     tagger = MEMMTagger.load(wordnet / "a")

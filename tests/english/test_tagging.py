@@ -8,7 +8,7 @@ import pytest
 
 import nltk_memm
 from nltk_memm import MEMMTagger, patch_nltk, pos_tag, pos_tag_sents, unpatch_nltk
-from nltk_memm.english import ENGLISH_MODEL
+from nltk_memm.storage.ready_made import READY_MADE
 
 PENN = """# $ '' ( ) , . : `` CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT POS PRP PRP$ RB
 RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB""".split()  # noqa: SIM905
@@ -49,7 +49,7 @@ def test_tags_follow_nltks_conventions(text):
 
 
 def test_the_model_is_small_and_has_nltks_tags_alone():
-    assert ENGLISH_MODEL.stat().st_size < 6e6
+    assert READY_MADE["english"].stat().st_size < 6e6
     assert sorted(MEMMTagger.english().classifier().labels()) == sorted(PENN)
 
 

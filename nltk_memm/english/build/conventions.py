@@ -6,9 +6,9 @@ from itertools import accumulate, groupby
 from typing import NamedTuple
 from unicodedata import category
 
-from ..storage import FilePath, Source
-from ..tag.sentences import Tagged
-from ..tag.tokenizing import token_spans, tokenize
+from ...storage import FilePath, Source
+from ...tag.sentences import Tagged
+from ...tag.tokenizing import token_spans, tokenize
 
 # Pieces of a word have no Penn tag, so they are left unlabelled.
 _RENAMED = {"-LRB-": "(", "-RRB-": ")", "ADD": "NN", "AFX": "JJ", "GW": None, "XX": None}

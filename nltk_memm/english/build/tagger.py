@@ -1,19 +1,17 @@
-"""Rebuild the English model from public files: python -m nltk_memm.english.build --help"""
+"""The model behind `pos_tag`."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import click
 import numpy as np
 from nltk import ConditionalFreqDist
 
-from ..tag.features.lexicon import Lexicon
-from ..tag.sentences import Tagged
-from ..tag.tagger import ENGLISH_MODEL, MEMMTagger
-from .conventions import Sentence, read_treebank, with_whole_contractions
+from ...tag.features.lexicon import Lexicon
+from ...tag.sentences import Tagged
+from ...tag.tagger import MEMMTagger
+from .conventions import Sentence, with_whole_contractions
 from .wordnet import possible_tags
 
 # GUM's other genres are not licensed for commercial use.
@@ -85,21 +83,10 @@ def train(sentences: Iterable[Sentence], wordnet: Path) -> MEMMTagger:
     tagger = MEMMTagger.train(
         text, lexicons=[Lexicon(listed)], columns=["xpos"], example_weights=weights, **_SETTINGS
     )
-    classifier = tagger.classifier()
-    classifier.set_weights(np.round(classifier.weights() * _STEPS_PER_BIT) / _STEPS_PER_BIT)
+    round_weights(tagger)
     return tagger
 
 
-@click.command()
-@click.argument("wordnet", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("ewt", type=click.Path(exists=True))
-@click.argument("gum", type=click.Path(exists=True), nargs=-1, required=True)
-@click.option("-o", "--output", type=click.Path(), default=ENGLISH_MODEL, show_default=True)
-def main(wordnet: Path, ewt: str, gum: tuple[str, ...], output: str) -> None:
-    """Train on the folder of WordNet 3.0, EWT's train part, and all of GUM's CoNLL-U files."""
-    open_gum = open_part(chain.from_iterable(map(read_treebank, gum)))
-    train([*read_treebank(ewt), *open_gum], wordnet).save(output)
-
-
-if __name__ == "__main__":
-    main()
+def round_weights(tagger: MEMMTagger) -> None:
+    classifier = tagger.classifier()
+    classifier.set_weights(np.round(classifier.weights() * _STEPS_PER_BIT) / _STEPS_PER_BIT)

@@ -1,0 +1,1 @@
+"""How the ready-made models are trained from public files."""
