@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 from ..checks import brief, is_listable
 from .sentences import Tagged
 from .spans import Scheme, Span
-from .tokenizing import Knows, fine_spans, sentence_ends, token_spans, tokenize
+from .tokenizing import PARAGRAPH, Knows, fine_spans, sentence_spans, token_spans, tokenize
 
 # How a chunker cuts a text: as English, or else into fine tokens, a line or a paragraph at a time.
 ENGLISH, LINES, PARAGRAPHS = TOKENIZINGS = "english", "lines", "paragraphs"
 
 _LINE = re.compile(r"\S[^\r\n]*")
-_PARAGRAPH = re.compile(r"\S[^\r\n]*(?:(?:\r\n?|\n)[^\S\r\n]*\S[^\r\n]*)*")
 _IOB2 = Scheme("IOB2")
 _CUTS, _OVERLAPS, _CROSSES = "cutting a token", "overlapping another", "crossing a sentence's end"
 
@@ -45,15 +44,14 @@ class Passage(NamedTuple):
 
 def passages(text: str, tokenizing: str, knows: Knows = lambda word: False) -> Iterator[Passage]:
     """A text's sentences, lines or paragraphs. In English, `knows` tells the abbreviations."""
-    for block in (_LINE if tokenizing == LINES else _PARAGRAPH).finditer(text):
-        if tokenizing != ENGLISH:
+    if tokenizing == ENGLISH:
+        for start, end in sentence_spans(text, knows):
+            words = tokenize(sentence := text[start:end])
+            yield Passage(words, token_spans(sentence, words, start))
+    else:
+        for block in (_LINE if tokenizing == LINES else PARAGRAPH).finditer(text):
             places = fine_spans(text, *block.span())
             yield Passage([text[start:end] for start, end in places], places)
-            continue
-        ends = [block.start() + end for end in sentence_ends(block[0], knows)]
-        for first, last in zip([block.start(), *ends], [*ends, block.end()]):
-            if first < last and (words := tokenize(sentence := text[first:last])):
-                yield Passage(words, token_spans(sentence, words, first))
 
 
 class MarkedText(NamedTuple):

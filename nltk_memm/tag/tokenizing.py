@@ -12,6 +12,8 @@ import regex
 Knows = Callable[[str], bool]  # whether the tagger's training text had a word
 Span = tuple[int, int]  # the offsets of a first character, and of the one after the last
 
+PARAGRAPH = re.compile(r"\S[^\r\n]*(?:(?:\r\n?|\n)[^\S\r\n]*\S[^\r\n]*)*")
+
 _STOP = re.compile(r"[.?!…][\"')\]’”»]{0,3}(?!\S)(?=\s*(\S*))")
 _OPENERS = "\"'([‘“«"
 _LONGEST_ABBREVIATION = 30
@@ -48,6 +50,18 @@ _FUSED = {  # where each is split
     for word in ("can not", "gim me", "gon na", "got ta", "lem me", "wan na", "d 'ye", "more 'n")
     for spelling in (str.lower, str.capitalize, str.upper)
 }
+
+
+def sentence_spans(text: str, knows: Knows) -> list[Span]:
+    """Where a text's sentences stand, without the white space around them."""
+    spans = []
+    for paragraph in PARAGRAPH.finditer(text):
+        lines, offset, start = paragraph[0].rstrip(), paragraph.start(), 0
+        for end in (*sentence_ends(lines, knows), len(lines)):
+            if start < end:
+                spans.append((offset + end - len(lines[start:end].lstrip()), offset + end))
+            start = end
+    return spans
 
 
 def sentence_ends(text: str, knows: Knows) -> Iterator[int]:
