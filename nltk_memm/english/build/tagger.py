@@ -1,7 +1,7 @@
 """The model behind `pos_tag`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +49,9 @@ def with_lower_case(text: Iterable[Tagged]) -> Iterator[Tagged]:
             yield [(word.lower(), tag) for word, tag in sentence]
 
 
-def with_lone_words(text: list[Tagged], listed: Mapping[str, str]) -> Iterator[Tagged]:
+def with_lone_words(
+    text: list[Tagged], listed: Mapping[str, str], xpos: Callable[[Any], str] = str
+) -> Iterator[Tagged]:
     """Each sentence and then, one by one, its new words in lower case, with their usual tags.
 
     A treebank's own sentences of one word are mostly names, but scripts tag any word by itself.
@@ -62,26 +64,33 @@ def with_lone_words(text: list[Tagged], listed: Mapping[str, str]) -> Iterator[T
             if word.islower() and (tags := unseen.pop(word, None)):
                 # A use or two says less than WordNet does of whether a word is mainly a noun.
                 is_noun = listed.get(word, "").split()[:1] == ["NN"] and tags.N() < _FEW
-                tag = "NN" if is_noun else tags.max()
-                if tag in tags and not tag.startswith("NNP"):
-                    yield [(word, tag)]
+                usual = [tag for tag, _ in tags.most_common() if not is_noun or xpos(tag) == "NN"]
+                if usual and not xpos(usual[0]).startswith("NNP"):
+                    yield [(word, usual[0])]
 
 
 def train(sentences: Iterable[Sentence], wordnet: Path) -> MEMMTagger:
     """Every other sentence has NLTK's tokens, so that text from either tokeniser is tagged well."""
     text = [
         sentence.with_nltks_tokens() if number % 2 else sentence.with_its_own_tokens()
-        for number, sentence in enumerate(sentences)
+        for number, sentence in enumerate(map(Sentence.anonymous, sentences))
     ]
+    return learn(text, wordnet, ["xpos"])
+
+
+def learn(
+    text: list[Tagged], wordnet: Path, columns: list[str], xpos: Callable[[Any], str] = str
+) -> MEMMTagger:
+    """From the text and variants of it, with WordNet as a lexicon. `xpos` gives a Penn tag."""
     listed = possible_tags(wordnet)
-    text = list(with_lone_words(list(with_lower_case(with_contractions(text))), listed))
+    text = list(with_lone_words(list(with_lower_case(with_contractions(text))), listed, xpos))
     weights = [
         _LONE_WEIGHT if len(sentence) == 1 and word.islower() else 1
         for sentence in text
         for word, _ in sentence
     ]
     tagger = MEMMTagger.train(
-        text, lexicons=[Lexicon(listed)], columns=["xpos"], example_weights=weights, **_SETTINGS
+        text, lexicons=[Lexicon(listed)], columns=columns, example_weights=weights, **_SETTINGS
     )
     round_weights(tagger)
     return tagger
