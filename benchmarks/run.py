@@ -10,6 +10,7 @@ from functools import partial
 import accuracy
 import classifying
 import english
+import english_tokens
 import entities
 import files
 import growth
@@ -35,6 +36,8 @@ JOBS = {
     "english-accuracy": english.accuracy,
     "settling": english.settling,
     "english-speed": english.speed,
+    "english-sentences": english_tokens.sentences,
+    "english-tokens": english_tokens.speed,
     "formats": files.formats,
     **{f"{name}-file": partial(files.conllu, name) for name in treebanks.TREEBANKS},
     "jobs": files.jobs,

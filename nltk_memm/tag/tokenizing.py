@@ -14,11 +14,41 @@ Span = tuple[int, int]  # the offsets of a first character, and of the one after
 
 PARAGRAPH = re.compile(r"\S[^\r\n]*(?:(?:\r\n?|\n)[^\S\r\n]*\S[^\r\n]*)*")
 
-_STOP = re.compile(r"[.?!…][\"')\]’”»]{0,3}(?!\S)(?=\s*(\S*))")
+_STARTERS = (  # words that have a capital only at the start of a sentence
+    "A About After All Also Although An And Another Any Are As At Because Before Both But By Can "
+    "Could Did Do Does During Each Even Every Everyone For From He Her Here His How However I If "
+    "In Is It Its Let Many Meanwhile Most My No Nobody None Not Nothing Now Of On Once Only Our "
+    "Please She Since So Some Someone Still Such Thank Thanks That The Their Then There These They "
+    "This Those Though Thus To Was We Were What When Where Which While Who Why With Would Yes Yet "
+    "You Your"
+).replace(" ", "|")
+_STARTER = re.compile(rf"(?:{_STARTERS})(?![\w.-])")
+_OTHER_STOPS = "。｡！？।॥።፧؟۔։။។"  # of other scripts, which mark no abbreviation with them
+_STOP = re.compile(
+    rf"""
+    [.?!…{_OTHER_STOPS}]
+    (?: (?<=[.?!…]) ["')\]’”»]{{0,3}} (?!\S|[ ]\.\B) (?=\s*(?P<following>\S*))
+      | (?<=[{_OTHER_STOPS}]) [{_OTHER_STOPS})\]’”»」』）]* (?:["']{{1,2}}(?!\S))?
+      | (?<=[a-z][a-z][.?!]) (?=[A-Z]) (?=(?:{_STARTERS})[ ][a-z])  # "It was late.We left."
+    )
+    """,
+    re.VERBOSE,
+)
 _OPENERS = "\"'([‘“«"
 _LONGEST_ABBREVIATION = 30
-_ABBREVIATION = re.compile(r"([^\W\d_]\.)+|(Mrs?|Ms|Dr|Prof|St|Jr|Inc|Ltd|Co|Fig|cf|etc|vs)\.")
-_STARTER = re.compile(r"(An?|And|But|He|I|If|In|It|She|That|The|There|They|This|We|You)(?![\w.])")
+_ITEM_NUMBER = re.compile(r"\s*\d{1,2}(\.\d{1,2})*\.")
+_LEADING = re.compile(r"Mrs?|Ms|Messrs|Prof|cf|e\.g|i\.e|viz|vs?")  # it needs what follows
+_BEFORE_NAMES = re.compile(
+    r"[^\W\d_]|(\w+-)?([^\W\d_]\.)+[^\W\d_]"
+    r"|Adm|Capt|Co|Col|Drs?|Ft|Gen|Gov|Hon|Lt|Maj|Mt|Rep|Rev|Sen|Sgt|St"
+)
+_ABBREVIATION = re.compile(
+    r"(?i)al|approx|ave|ca|corp|dept|eds?|esp|etc|inc|incl|jr|ltd|ph\.d|resp|sr"
+    r"|jan|feb|apr|aug|sept?|oct|nov|dec"
+)
+_BEFORE_NUMBERS = re.compile(
+    r"(?i)art|ch|chap|eqn?s?|est|ext|figs?|jul|jun|mar|max|min|nos?|op|para|pp|refs?|sec|tel|vols?"
+)
 
 # The bounds are those on addresses. They also keep the time linear.
 _TOKEN = regex.compile(
@@ -43,6 +73,7 @@ _FINE_TOKEN = regex.compile(
     regex.VERBOSE | regex.VERSION1,
 )
 _CLITIC = regex.compile(r"(?ir)(?<=[^'])(?:n't|'(?:s|m|d|ll|re|ve|))$")  # matches from the end
+_ACCENT_AS_APOSTROPHE = re.compile(r"(?i)(?<=\w)[´`](?=(?:s|m|d|t|ll|re|ve)\b)")
 _DOUBLE_QUOTE = re.compile(r'\s*"')
 _QUOTED = re.compile(r"(?i)'(?!(?:s|m|d|t|n|ll|re|ve)\b)\w")
 _FUSED = {  # where each is split
@@ -57,22 +88,32 @@ def sentence_spans(text: str, knows: Knows) -> list[Span]:
     spans = []
     for paragraph in PARAGRAPH.finditer(text):
         lines, offset, start = paragraph[0].rstrip(), paragraph.start(), 0
-        for end in (*sentence_ends(lines, knows), len(lines)):
+        for end in (*sentence_ends(lines, knows, goes_on=False), len(lines)):
             if start < end:
                 spans.append((offset + end - len(lines[start:end].lstrip()), offset + end))
             start = end
     return spans
 
 
-def sentence_ends(text: str, knows: Knows) -> Iterator[int]:
+def sentence_ends(text: str, knows: Knows, goes_on: bool = True) -> Iterator[int]:
     """The offset after each stop that ends a sentence. `text` has no blank line.
 
-    A stop at the very end counts only if it would end the sentence whatever came next.
+    A stop at the very end counts only if the text `goes_on`, and whatever may come next.
     """
-    for match in _STOP.finditer(text):
-        last = text[max(match.start() - _LONGEST_ABBREVIATION, 0) : match.end()].split()[-1]
-        if _is_boundary(last, match[1] or "x", knows):
-            yield match.end()
+    start = 0
+    for stop in _STOP.finditer(text):
+        end, following = stop.end(), stop["following"]
+        if following == "" and not goes_on:
+            return
+        if following is not None:
+            last = text[max(stop.start() - _LONGEST_ABBREVIATION, start) : end].split()[-1]
+            if text.endswith(". .", start, end):
+                last = "..."
+            if not _is_boundary(last, following, knows):
+                continue
+            if last[0].isdigit() and _ITEM_NUMBER.fullmatch(text, start, end):
+                continue
+        yield (start := end)
 
 
 def tokenize(sentence: str) -> list[str]:
@@ -87,7 +128,7 @@ def tokenize(sentence: str) -> list[str]:
         text = f"{body[:-1]} .{text[len(body) :]}"
     tokens = []
     for chunk in text.split():
-        if chunk.isalpha() and chunk not in _FUSED:
+        if (chunk.isalnum() and chunk not in _FUSED) or chunk == ".":
             tokens.append(chunk)
         else:
             tokens += _split(chunk)
@@ -119,13 +160,16 @@ def fine_spans(text: str, start: int, end: int) -> list[Span]:
 
 
 def _straightened(text: str) -> str:
+    if "´" in text or "`" in text:
+        text = _ACCENT_AS_APOSTROPHE.sub("'", text)
     return text.replace("‘", "'").replace("’", "'").replace("“", '"').replace("”", '"')
 
 
 def _split(chunk: str) -> list[str]:
     """The tokens between two spaces."""
-    if chunk[-1] in ",." and chunk[:-1].isalpha() and chunk[:-1] not in _FUSED:  # for speed alone
-        return [chunk] if chunk[-1] == "." else [chunk[:-1], ","]
+    word, mark = chunk[:-1], chunk[-1]
+    if mark in ",.?!:;)" and word.isalnum() and word not in _FUSED:  # for speed alone
+        return [chunk] if mark == "." else [word, mark]
     tokens: list[str] = []
     for token in _TOKEN.findall(chunk):
         if token[0] == '"':
@@ -150,13 +194,27 @@ def _split_word(word: str) -> list[str]:
 
 
 def _is_boundary(last: str, following: str, knows: Knows) -> bool:
-    """Whether a sentence ends between a word that has a stop at its end and the next word.
+    """Whether a sentence ends between a word that has a stop at its end and the next word, if any.
 
-    NLTK's sentence splitter needs a download to know abbreviations. The tagger knows them already.
+    NLTK's sentence splitter needs a download to know abbreviations. The tagger knows many already.
     """
     last, following = last.lstrip(_OPENERS), following.lstrip(_OPENERS)
     if last[-1] not in ".?!" or last.endswith(".."):
-        return not following[:1].islower()  # "Why?" she asked.
-    if last[-1] == "." and last != "." and (_ABBREVIATION.fullmatch(last) or knows(last)):
+        return bool(following) and not following[0].islower()  # "Why?" she asked.
+    if last[-1] != "." or last == ".":
+        return True
+    word = last[:-1]
+    if _LEADING.fullmatch(word):
+        return False
+    if _BEFORE_NAMES.fullmatch(word):
         return bool(_STARTER.match(following))
-    return True
+    if following[:1].isupper():
+        if word.islower() or _STARTER.match(following):
+            return True
+    elif not following[:1].isalpha() and _BEFORE_NUMBERS.fullmatch(word):
+        return False
+    if _ABBREVIATION.fullmatch(word):
+        return False
+    if word.istitle() and not following[:1].isupper():  # Mass. and Sat.
+        return not knows(last)
+    return not knows(last) or knows(word.lower())  # a plain word may have kept its stop by mistake
