@@ -10,6 +10,7 @@ from functools import partial
 import accuracy
 import classifying
 import english
+import english_lemmas
 import english_tokens
 import entities
 import files
@@ -34,6 +35,7 @@ JOBS = {
     "snips": entities.snips,
     "zh-characters": entities.zh_characters,
     "english-accuracy": english.accuracy,
+    "english-lemmas": english_lemmas.accuracy,
     "settling": english.settling,
     "english-speed": english.speed,
     "english-sentences": english_tokens.sentences,

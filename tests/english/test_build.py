@@ -1,10 +1,13 @@
+import re
+
 import pytest
 from click.testing import CliRunner
 
 from nltk_memm import MEMMTagger
 from nltk_memm.english.build import tagger as build
+from nltk_memm.english.build import ud
 from nltk_memm.english.build.__main__ import main
-from nltk_memm.english.build.conventions import Sentence, Word, read_treebank
+from nltk_memm.english.build.conventions import Sentence, Word, anonymous, read_treebank
 from nltk_memm.english.build.wordnet import possible_tags
 
 WORDNET = {
@@ -49,6 +52,50 @@ def sentence(text, words):
 def test_nltks_tokens_and_tags(text, words, expected):
     tags = [str(tag) for _, tag in sentence(text, words).with_nltks_tokens()]
     assert tags == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("token", "expected"),
+    [
+        ("@pat_1", "@user0"),
+        ("Pat.Lee@mail.test", "user0@example.com"),
+        ("Lee@HQ", "user0@example.com"),
+        ("https://www.blog.test/pat?id=3", "https://www.example.com/page0"),
+        ("PatsBlog.org", "site0.example.com"),
+    ],
+)
+def test_addresses_are_made_up_anew(token, expected):
+    assert re.sub(r"\d+", "0", anonymous(token)) == expected
+
+
+@pytest.mark.parametrize("token", ["@", "@2.95", "U.S.", "and/or", "com", "what?"])
+def test_other_tokens_are_kept(token):
+    assert anonymous(token) == token
+
+
+def test_an_anonymous_sentence_keeps_its_text_in_step_with_its_words():
+    private = sentence(
+        "Ask @pat-lee (half-time)", "Ask|VB @pat-lee|ADD (|( half|NN -|HYPH time|NN )|)"
+    )
+    assert "pat" not in repr(private.anonymous())
+    assert ("half-time", "NN") in private.anonymous().with_nltks_tokens()
+
+
+def test_a_hyphenated_token_has_the_tags_and_the_lemma_of_its_head():
+    words = [
+        Word("Follow", "NN", 2, "compound", "NOUN", "follow"),
+        Word("-", "HYPH", 0, "punct", "PUNCT", "-"),
+        Word("ups", "NNS", -1, "root", "NOUN", "up"),
+    ]
+    tagged = ud.with_nltks_tokens(Sentence("", "Follow-ups", words))
+    assert tagged == [("Follow-ups", ("NOUN", "NNS", "follow-up"))]
+
+
+def test_wordnet_gives_the_lemmas_that_the_treebanks_lack(wordnet):
+    block = "# newdoc id = GUM_news_a\n# text = {0}\n1\t{0}\t{1}\t{2}\t{3}\t_\t0\troot\t_\t_\n\n"
+    (wordnet / "text").write_text(block.format("walked", "walk", "VERB", "VBD"))
+    tagger = ud.train(wordnet / "text", [wordnet / "text"], wordnet)
+    assert [tags[2] for _, tags in tagger.tag(["flew", "baked"])] == ["fly", "bake"]
 
 
 def tagged(*sentences):

@@ -1,19 +1,37 @@
-"""The Penn tags that words can have, by WordNet's database files."""
+"""The Penn tags and lemmas that words can have, by WordNet's database files."""
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 _FILES = {"noun": "1", "verb": "2", "adj": "35", "adv": "4"}  # with their digits in a sense key
 
 
+class Reading(NamedTuple):
+    """A word and its lemma, in lower case."""
+
+    form: str
+    tag: str
+    lemma: str
+    uses: int  # of the lemma, in the text that WordNet's senses were counted in
+
+
 def possible_tags(folder: Path) -> dict[str, str]:
     """The tags of each lemma and inflected form, in lower case. The likeliest comes first."""
+    found = defaultdict[str, Counter[str]](Counter)
+    for form, tag, _, uses in readings(folder):
+        found[form][tag] += 0 if tag == "NNP" else uses + 1
+    return {word: _listed(tags) for word, tags in sorted(found.items()) if "_" not in word}
+
+
+def readings(folder: Path) -> Iterator[Reading]:
+    """Each form of each lemma."""
     uses = Counter[tuple[str, str]]()
     for key, _, times in map(str.split, _lines(folder / "cntlist.rev")):
         lemma, _, sense = key.partition("%")
         uses[lemma, sense[0]] += int(times)
-    found = defaultdict[str, Counter[str]](Counter)
     for part, digits in _FILES.items():
         irregular = defaultdict[str, list[str]](list)
         for form, *lemmas in map(str.split, _lines(folder / f"{part}.exc")):
@@ -22,12 +40,9 @@ def possible_tags(folder: Path) -> dict[str, str]:
         for lemma in read_lemmas(folder / f"data.{part}"):
             lower = lemma.lower()
             count = sum(uses[lower, digit] for digit in digits)
-            if part == "noun" and lemma != lower:
-                found[lower]["NNP"] += 0
-                continue
-            for form, tag in _forms(lower, part, irregular[lower], count):
-                found[form][tag] += count + 1
-    return {word: _listed(tags) for word, tags in sorted(found.items()) if "_" not in word}
+            is_name = part == "noun" and lemma != lower
+            forms = [(lower, "NNP")] if is_name else _forms(lower, part, irregular[lower], count)
+            yield from (Reading(form, tag, lower, count) for form, tag in forms)
 
 
 def _lines(path: Path) -> list[str]:
