@@ -37,17 +37,17 @@ _STOP = re.compile(
 _OPENERS = "\"'([‘“«"
 _LONGEST_ABBREVIATION = 30
 _ITEM_NUMBER = re.compile(r"\s*\d{1,2}(\.\d{1,2})*\.")
-_LEADING = re.compile(r"Mrs?|Ms|Messrs|Prof|cf|e\.g|i\.e|viz|vs?")  # it needs what follows
-_BEFORE_NAMES = re.compile(
-    r"[^\W\d_]|(\w+-)?([^\W\d_]\.)+[^\W\d_]"
-    r"|Adm|Capt|Co|Col|Drs?|Ft|Gen|Gov|Hon|Lt|Maj|Mt|Rep|Rev|Sen|Sgt|St"
-)
-_ABBREVIATION = re.compile(
-    r"(?i)al|approx|ave|ca|corp|dept|eds?|esp|etc|inc|incl|jr|ltd|ph\.d|resp|sr"
-    r"|jan|feb|apr|aug|sept?|oct|nov|dec"
-)
-_BEFORE_NUMBERS = re.compile(
-    r"(?i)art|ch|chap|eqn?s?|est|ext|figs?|jul|jun|mar|max|min|nos?|op|para|pp|refs?|sec|tel|vols?"
+_INITIALS = re.compile(r"(\w+-)?([^\W\d_]\.)+[^\W\d_]")
+_LEADING, _TITLES, _ABBREVIATIONS, _BEFORE_NUMBERS = (
+    frozenset(words.split())
+    for words in (
+        "Mr Mrs Ms Messrs Prof cf e.g i.e viz v vs",  # these need what follows
+        "Adm Capt Co Col Dr Drs Ft Gen Gov Hon Lt Maj Mt Rep Rev Sen Sgt St",
+        "al approx ave ca corp dept ed eds esp etc inc incl jr ltd ph.d resp sr "
+        "jan feb apr aug sep sept oct nov dec",
+        "art ch chap eq eqn eqns eqs est ext fig figs jul jun mar max min no nos op para pp "
+        "ref refs sec tel vol vols",
+    )
 )
 
 # The bounds are those on addresses. They also keep the time linear.
@@ -107,7 +107,7 @@ def sentence_ends(text: str, knows: Knows, goes_on: bool = True) -> Iterator[int
             return
         if following is not None:
             last = text[max(stop.start() - _LONGEST_ABBREVIATION, start) : end].split()[-1]
-            if text.endswith(". .", start, end):
+            if last == "." and text.endswith(". .", start, end):
                 last = "..."
             if not _is_boundary(last, following, knows):
                 continue
@@ -170,6 +170,10 @@ def _split(chunk: str) -> list[str]:
     word, mark = chunk[:-1], chunk[-1]
     if mark in ",.?!:;)" and word.isalnum() and word not in _FUSED:  # for speed alone
         return [chunk] if mark == "." else [word, mark]
+    if chunk.replace("-", "", 1).isalnum() and chunk not in _FUSED:  # likewise
+        return [chunk]
+    if chunk.replace("'", "", 1).isalnum():  # likewise
+        return _split_word(chunk)
     tokens: list[str] = []
     for token in _TOKEN.findall(chunk):
         if token[0] == '"':
@@ -204,16 +208,17 @@ def _is_boundary(last: str, following: str, knows: Knows) -> bool:
     if last[-1] != "." or last == ".":
         return True
     word = last[:-1]
-    if _LEADING.fullmatch(word):
+    if word in _LEADING:
         return False
-    if _BEFORE_NAMES.fullmatch(word):
+    is_initials = _INITIALS.fullmatch(word) if "." in word else len(word) == 1 and word.isalpha()
+    if is_initials or word in _TITLES:
         return bool(_STARTER.match(following))
     if following[:1].isupper():
         if word.islower() or _STARTER.match(following):
             return True
-    elif not following[:1].isalpha() and _BEFORE_NUMBERS.fullmatch(word):
+    elif not following[:1].isalpha() and word.lower() in _BEFORE_NUMBERS:
         return False
-    if _ABBREVIATION.fullmatch(word):
+    if word.lower() in _ABBREVIATIONS:
         return False
     if word.istitle() and not following[:1].isupper():  # Mass. and Sat.
         return not knows(last)
