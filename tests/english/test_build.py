@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 from click.testing import CliRunner
@@ -124,19 +125,29 @@ def test_wordnets_lemmas_are_inflected(wordnet):
     }
 
 
-def test_it_builds_the_same_file_from_open_documents_alone(wordnet):
-    def treebank(name, *documents):
+def test_it_builds_the_same_file_from_open_documents_alone(wordnet, tmp_path_factory):
+    def treebank(path, *documents):
         block = "# newdoc id = {0}\n# text = {1}\n1\t{1}\t_\t_\t{2}\t_\t0\troot\t_\t_\n\n"
-        (wordnet / name).write_text("".join(block.format(*each.split()) for each in documents))
-        return str(wordnet / name)
+        path.write_text("".join(block.format(*each.split()) for each in documents))
 
-    ewt = treebank("ewt", "blog-1 book VB")
-    one = treebank("one", "GUM_news_a Oslo NNP", "GUM_fiction_b dragon NN")
-    two = treebank("two", "GUM_bio_c big JJ")
-    assert [s.document for s in read_treebank(one)] == ["GUM_news_a", "GUM_fiction_b"]
-    for name, gum in ("a", [one, two]), ("b", [two, one]):
-        result = CliRunner().invoke(main, [str(wordnet), ewt, *gum, "-o", wordnet / name])
+    built = []
+    for one, two in ("dev", "train"), ("train", "dev"):
+        folder = tmp_path_factory.mktemp("public")
+        shutil.copytree(wordnet, folder / "corpora" / "wordnet")
+        treebank(folder / "en_ewt-ud-train.conllu", "blog-1 book VB")
+        treebank(folder / f"en_gum-{one}.conllu", "GUM_news_a Oslo NNP", "GUM_fiction_b dragon NN")
+        treebank(folder / f"en_gum-{two}.conllu", "GUM_bio_c big JJ")
+        documents = [s.document for s in read_treebank(folder / f"en_gum-{one}.conllu")]
+        assert documents == ["GUM_news_a", "GUM_fiction_b"]
+        result = CliRunner().invoke(main, [str(folder), "--only", "english", "-o", str(folder)])
         assert not result.exit_code, result.output
-    assert (wordnet / "a").read_bytes() == (wordnet / "b").read_bytes()
-    tagger = MEMMTagger.load(wordnet / "a")
+        built.append(folder / "model.memm")
+    assert built[0].read_bytes() == built[1].read_bytes()
+    tagger = MEMMTagger.load(built[0])
     assert [tagger.knows(word) for word in ("book", "Oslo", "big", "dragon")] == [1, 1, 1, 0]
+
+
+def test_it_names_a_public_file_that_is_missing(tmp_path):
+    result = CliRunner().invoke(main, [str(tmp_path), "-o", str(tmp_path)])
+    assert result.exit_code == 2
+    assert "no folder holds en_gum-*.conllu*" in result.output

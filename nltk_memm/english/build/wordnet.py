@@ -50,11 +50,16 @@ def _lines(path: Path) -> list[str]:
 
 
 def read_lemmas(path: Path) -> list[str]:
-    """A synset's line has their number in hexadecimal, then each with an id. Some end in "(a)"."""
-    lemmas = []
+    return list(dict.fromkeys(lemma for _, lemmas in read_synsets(path) for lemma in lemmas))
+
+
+def read_synsets(path: Path) -> Iterator[tuple[str, list[str]]]:
+    """The number of each synset's lexicographer file, such as "18" for people, and its lemmas.
+
+    A line has their count in hexadecimal, then each with an id. Some end in "(a)".
+    """
     for fields in map(str.split, _lines(path)):
-        lemmas += [lemma.partition("(")[0] for lemma in fields[4::2][: int(fields[3], 16)]]
-    return list(dict.fromkeys(lemmas))
+        yield fields[1], [lemma.partition("(")[0] for lemma in fields[4::2][: int(fields[3], 16)]]
 
 
 def _forms(lemma: str, part: str, irregular: list[str], count: int) -> list[tuple[str, str]]:
