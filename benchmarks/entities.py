@@ -31,7 +31,7 @@ def zh_characters():
     sentences = [[character for character, _ in tagged] for tagged in test]
     measurement = measure(
         lambda: MEMMChunker.train_tagged(training, trace=0),
-        lambda chunker: _f1_of(_spans(test), _spans(chunker.tag_sents(sentences))),
+        lambda chunker: f1_of(_spans(test), _spans(chunker.tag_sents(sentences))),
     )
     report("train_tagged", measurement)
 
@@ -71,8 +71,8 @@ def _f1(chunker, examples):
         for n, (text, _) in enumerate(examples)
         for entity in chunker.entities(text)
     }
-    return _f1_of(gold, found)
+    return f1_of(gold, found)
 
 
-def _f1_of(gold, found):
+def f1_of(gold, found):
     return 200 * len(gold & found) / (len(gold) + len(found))

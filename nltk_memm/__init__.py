@@ -2,7 +2,16 @@
 
 from .classify.classifier import MaxentClassifier
 from .classify.text import TextClassifier
-from .english import pos_tag, pos_tag_sents
+from .english import (
+    annotate,
+    lemmatize,
+    ne_chunk,
+    ne_chunk_sents,
+    pos_tag,
+    pos_tag_sents,
+    sent_tokenize,
+    word_tokenize,
+)
 from .patch import patch_nltk, unpatch_nltk
 from .tag.chunker import MEMMChunker
 from .tag.constraints import Constraints
@@ -16,8 +25,14 @@ __all__ = [
     "MEMMTagger",
     "MaxentClassifier",
     "TextClassifier",
+    "annotate",
+    "lemmatize",
+    "ne_chunk",
+    "ne_chunk_sents",
     "patch_nltk",
     "pos_tag",
     "pos_tag_sents",
+    "sent_tokenize",
     "unpatch_nltk",
+    "word_tokenize",
 ]

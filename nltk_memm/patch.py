@@ -1,4 +1,4 @@
-"""Putting our classifier and English tagger in NLTK's place, for scripts that name only NLTK."""
+"""Putting our classifier and English models in NLTK's place, for scripts that name only NLTK."""
 
 import copyreg
 import sys
@@ -6,23 +6,28 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cache
 from importlib import import_module
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from . import english
 from .classify.classifier import MaxentClassifier, NltkMaxentClassifier
-from .english.tagging import NltkStandIn
+from .english import chunking, tagging, tokenizers
 
 _undo = ExitStack()
 _applied: set[Callable[[], None]] = set()
 
 
-def patch_nltk(*, pos_tag: bool = False) -> None:
+def patch_nltk(*, pos_tag: bool = False, english: bool = False) -> None:
     """Make every spelling of `nltk.MaxentClassifier`, and of its trainers, use this package.
 
     :param pos_tag: whether `nltk.pos_tag` and `pos_tag_sents` should too. Their tags will change.
+    :param english: whether those, the tokenisers and `ne_chunk` should. They then need no data.
     """
-    for patch in [_patch_classifier, _patch_tagger] if pos_tag else [_patch_classifier]:
+    patches = [_patch_classifier]
+    if pos_tag or english:
+        patches.append(_patch_tagger)
+    if english:
+        patches += [_patch_tokenizers, _patch_chunker]
+    for patch in patches:
         if patch not in _applied:
             _applied.add(patch)
             patch()
@@ -54,10 +59,29 @@ def _patch_classifier() -> None:
 
 def _patch_tagger() -> None:
     tag = import_module("nltk.tag")
-    _swap((tag.pos_tag, english.pos_tag), (tag.pos_tag_sents, english.pos_tag_sents))
+    _swap((tag.pos_tag, tagging.pos_tag), (tag.pos_tag_sents, tagging.pos_tag_sents))
     # Other packages may hold on to NLTK's functions, which ask this one for a tagger.
-    theirs, ours = tag._get_tagger, cache(NltkStandIn.english)
+    theirs, ours = tag._get_tagger, cache(tagging.NltkTaggerStandIn.english)
     _swap((theirs, lambda lang=None: ours() if lang in (None, "eng") else theirs(lang)))
+
+
+def _patch_tokenizers() -> None:
+    tokenize = import_module("nltk.tokenize")
+    theirs, ours = tokenize._get_punkt_tokenizer, SimpleNamespace(tokenize=tokenizers.sent_tokenize)
+    _swap(
+        (tokenize.sent_tokenize, tokenizers.sent_tokenize),
+        (tokenize.word_tokenize, tokenizers.word_tokenize),
+        (theirs, lambda language="english": ours if language == "english" else theirs(language)),
+    )
+
+
+def _patch_chunker() -> None:
+    chunk = import_module("nltk.chunk")
+    _swap(
+        (chunk.ne_chunk, chunking.ne_chunk),
+        (chunk.ne_chunk_sents, chunking.ne_chunk_sents),
+        (chunk.ne_chunker, chunking.NltkChunkerStandIn),
+    )
 
 
 def _swap(*pairs: tuple[object, object], in_script: bool = True) -> None:

@@ -7,7 +7,7 @@ import click
 from ..classify.classifier import MaxentClassifier
 from ..classify.text import TextClassifier
 from ..corpus import read_tagged
-from ..english import pos_tag_sents
+from ..english import annotate
 from ..tag.chunker import MEMMChunker
 from ..tag.constraints import Constraints
 from ..tag.tagger import MEMMTagger
@@ -23,7 +23,7 @@ def compile_kernels() -> None:
     """
     sentences = list(read_tagged(SAMPLE / "sentences.pos"))
     words = [[word for word, _ in sentence] for sentence in sentences]
-    pos_tag_sents(words)
+    annotate(" ".join(map(" ".join, words)))
 
     in_columns = [[(w, (t, f"A={t[0]}|B={t[-1]}", w.lower())) for w, t in s] for s in sentences]
     for tagger in (

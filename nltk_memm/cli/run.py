@@ -17,13 +17,13 @@ _STARTUP = Path(__file__).with_name("startup")
 class Script(BaseException):
     """Carries a script out of click, which would otherwise catch some of its exceptions."""
 
-    def __init__(self, argv: list[str], pos_tag: bool) -> None:
-        self.argv, self.code, self.pos_tag = argv, Path(argv[0]).read_bytes(), pos_tag
+    def __init__(self, argv: list[str], patches: dict[str, bool]) -> None:
+        self.argv, self.code, self.patches = argv, Path(argv[0]).read_bytes(), patches
 
     def execute(self) -> None:
         """Become the script, for good: threads and exit handlers may outlive its last line."""
-        patch_nltk(pos_tag=self.pos_tag)
-        _patch_children(self.pos_tag)
+        patch_nltk(**self.patches)
+        _patch_children(self.patches)
         path = os.path.join(os.getcwd(), self.argv[0])
         sys.argv[:] = self.argv
         if not getattr(sys.flags, "safe_path", sys.flags.isolated):
@@ -43,20 +43,20 @@ class Script(BaseException):
 
 @click.command(context_settings={"allow_interspersed_args": False})
 @click.option("--pos-tag", is_flag=True, help="Also replace nltk.pos_tag with the English model.")
+@click.option("--english", is_flag=True, help="Also replace pos_tag, the tokenisers and ne_chunk.")
 @click.argument("script", type=click.Path())
 @click.argument("args", nargs=-1, type=click.UNPROCESSED)
-def run(pos_tag: bool, script: str, args: tuple[str, ...]) -> None:
+def run(script: str, args: tuple[str, ...], **patches: bool) -> None:
     """Run a script with this classifier in place of NLTK's.
 
     This is `python SCRIPT ARGS`, except that every spelling of nltk.MaxentClassifier leads to
     this package's.
     """
-    raise Script([script, *args], pos_tag)
+    raise Script([script, *args], patches)
 
 
-def _patch_children(pos_tag: bool) -> None:
+def _patch_children(patches: dict[str, bool]) -> None:
     """Have each Python process that starts from now on run our sitecustomize.py first."""
     folders = str(_STARTUP), os.environ.get("PYTHONPATH")
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
-    if pos_tag:
-        os.environ["NLTK_MEMM_POS_TAG"] = "1"
+    os.environ["NLTK_MEMM_PATCHES"] = " ".join(name for name in patches if patches[name])

@@ -77,7 +77,7 @@ def tag(
 ) -> None:
     """Tag files, standard input or an NLTK corpus.
 
-    MODEL is a model file, or "english" for the ready-made English tagger.
+    MODEL is a model file, or a ready-made one: english, english-ud or english-entities.
 
     "text" is running text, "lines" has a sentence on each line, and "tokens" is "lines" already
     tokenised. These come out as word/TAG, in UTF-8. "conll" and "csv" gain a column, and "conllu"

@@ -40,7 +40,7 @@ def pos_tag(tokens: Iterable[str], tagset: str | None = None, lang: str = "eng")
     """
     if lang != "eng":
         return nltk_pos_tag(tokens, tagset, lang)
-    tagged = shared(MEMMTagger, "english").tag(_keys_or_items(tokens))
+    tagged = shared(MEMMTagger, "english").tag(keys_or_items(tokens))
     return _mapped(tagged, tagset) if tagset else tagged
 
 
@@ -50,18 +50,18 @@ def pos_tag_sents(
     """`pos_tag` for each sentence, but faster."""
     if lang != "eng":
         return nltk_pos_tag_sents(sentences, tagset, lang)
-    tagged = shared(MEMMTagger, "english").tag_sents(map(_keys_or_items, _keys_or_items(sentences)))
+    tagged = shared(MEMMTagger, "english").tag_sents(map(keys_or_items, keys_or_items(sentences)))
     return [_mapped(sentence, tagset) for sentence in tagged] if tagset else tagged
 
 
-class NltkStandIn(MEMMTagger):
+class NltkTaggerStandIn(MEMMTagger):
     """The tagger that NLTK's own functions get under the patch. It takes what `pos_tag` takes."""
 
     def tag(self, tokens: Iterable[str], constraints: Constraints | Masks | None = None) -> Tagged:
-        return super().tag(_keys_or_items(tokens), constraints)
+        return super().tag(keys_or_items(tokens), constraints)
 
 
-def _keys_or_items(items: Any) -> Any:
+def keys_or_items(items: Any) -> Any:
     """NLTK tags the keys of a dict, such as a FreqDist. Our taggers take one for a mistake."""
     return list(items) if isinstance(items, Mapping) else items
 

@@ -3,7 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import product
+from itertools import chain, product
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from nltk.chunk import ChunkParserI, ChunkScore
@@ -12,6 +12,7 @@ from nltk.tree import Tree
 
 from ..checks import brief
 from ..storage import Saveable, State, checking, require
+from ..storage.ready_made import shared
 from ..tables import Table, as_markdown
 from .chunk_states import STATES, States, run_of, states_of, states_to_learn, tokens_and_spans
 from .constraints import Constraints, Masks
@@ -23,6 +24,7 @@ from .entities import (
     Entity,
     MarkedText,
     Misfits,
+    Passage,
     passages,
     tokenizing_for,
 )
@@ -153,6 +155,12 @@ class MEMMChunker(Saveable, ChunkParserI):
         chunker.tokenizing = tokenizing
         return chunker
 
+    @classmethod
+    def english(cls: type[Self]) -> Self:
+        """The chunker behind `ne_chunk`. It is read once, but each call's settings are its own."""
+        chunker = shared(MEMMChunker, "english-entities")
+        return cls(MEMMTagger.sharing(chunker.tagger), chunker.scheme, chunker.tokenizing)
+
     def labels(self) -> list[str]:
         """The types of chunk that it knows."""
         return self._states.types.copy()
@@ -183,6 +191,11 @@ class MEMMChunker(Saveable, ChunkParserI):
         """The one parse, in a list."""
         return [self.parse(sent)]
 
+    def best_spans(self, sents: Iterable[Tokens]) -> list[list[Span]]:
+        """The (start, end, label) of each sentence's chunks, without the cost of confidences."""
+        found = self.tagger.tag_sents(sents, self._masks(None))
+        return [tokens_and_spans(tagged)[1] for tagged in found]
+
     def spans(self, tokens: Tokens, constraints: Constraints | None = None) -> list[Chunk]:
         """The chunks of `parse`, each with its place and its confidence."""
         masks = self._masks(constraints)
@@ -194,13 +207,19 @@ class MEMMChunker(Saveable, ChunkParserI):
             raise TypeError(f"expected a string, got {brief(text)}; `spans` takes tokens")
         if self.tagger.token_kind in ("pairs", "dicts"):
             raise ValueError("this chunker needs more than words, so give its tokens to `spans`")
-        found, masks = list(passages(text, self.tokenizing, self.tagger.knows)), self._masks(None)
+        found = list(passages(text, self.tokenizing, self.tagger.knows))
+        return list(chain.from_iterable(self.entities_by_passage(text, found)))
+
+    def entities_by_passage(self, text: str, found: list[Passage]) -> list[list[Entity]]:
+        """`entities`, for a text that is already cut."""
+        masks = self._masks(None)
         taggings = self.tagger.tag_sents([passage.words for passage in found], masks)
-        entities = []
+        entities: list[list[Entity]] = []
         for passage, chunks in zip(found, self._chunks(taggings, masks)):
+            entities.append([])
             for first, stop, label, confidence in chunks:
                 start, end = passage.characters(first, stop)
-                entities.append(Entity(text[start:end], start, end, label, confidence))
+                entities[-1].append(Entity(text[start:end], start, end, label, confidence))
         return entities
 
     def prob_spans(
@@ -251,13 +270,11 @@ class MEMMChunker(Saveable, ChunkParserI):
     def accuracy(self, gold: Iterable[Tree]) -> ChunkScore:
         """Precision, recall and F-measure against the chunk trees in `gold`."""
         sentences, score = _split_trees(gold), _ShownScore()
-        found = self.tagger.tag_sents([tokens for tokens, _ in sentences], self._masks(None))
-        for (tokens, spans), tagged in zip(sentences, found):
+        found = self.best_spans(tokens for tokens, _ in sentences)
+        for (tokens, spans), ours in zip(sentences, found):
             # NLTK's scorer takes only (word, POS) leaves.
             leaves = [token if isinstance(token, tuple) else (str(token), "") for token in tokens]
-            score.score(
-                spans_to_tree(leaves, spans), spans_to_tree(leaves, tokens_and_spans(tagged)[1])
-            )
+            score.score(spans_to_tree(leaves, spans), spans_to_tree(leaves, ours))
         return score
 
     def to_state(self) -> State:

@@ -28,7 +28,8 @@ class _PatchAfterImport:
                 del spec.loader.exec_module
                 execute(module)
                 if find_spec("nltk_memm"):  # another environment's Python may lack it
-                    import_module("nltk_memm").patch_nltk(pos_tag="NLTK_MEMM_POS_TAG" in os.environ)
+                    patches = os.environ.get("NLTK_MEMM_PATCHES", "").split()
+                    import_module("nltk_memm").patch_nltk(**dict.fromkeys(patches, True))
 
             spec.loader.exec_module = execute_and_patch
         return spec
