@@ -17,7 +17,7 @@ from nltk_memm.tag.spans import spans_of, tree_to_spans
 _TESTS = {
     "EWT test": ("uner/en_ewt-ud-test.iob2.gz", 1, 2),
     "PUD": ("uner/en_pud-ud-test.iob2.gz", 1, 2),
-    "WikiGold": ("wikigold/wikigold.conll.txt.gz", 0, 1),
+    "WikiGold": ("wikigold/wikigold.conll.gz", 0, 1),
 }
 _TYPES = {
     **dict.fromkeys(["PER", "PERSON"], "person"),

@@ -10,6 +10,7 @@ from functools import partial
 import accuracy
 import classifying
 import english
+import english_entities
 import english_lemmas
 import english_tokens
 import entities
@@ -40,6 +41,8 @@ JOBS = {
     "english-speed": english.speed,
     "english-sentences": english_tokens.sentences,
     "english-tokens": english_tokens.speed,
+    "english-entities": english_entities.accuracy,
+    "english-pipeline": english_entities.speed,
     "formats": files.formats,
     **{f"{name}-file": partial(files.conllu, name) for name in treebanks.TREEBANKS},
     "jobs": files.jobs,
