@@ -62,7 +62,8 @@ def inline(function: Function) -> Function:
 def collector_paused() -> Iterator[None]:
     """For work that keeps most objects it makes: each search for cycles would visit all of NLTK."""
     was_collecting = gc.isenabled()
-    gc.disable()
+    if was_collecting:  # else another thread's pause may have just ended, and ours never would
+        gc.disable()
     try:
         yield
     finally:

@@ -11,6 +11,7 @@ from ..tag.entities import ENGLISH, Entity, Passage, passages
 from ..tag.sentences import Tagged
 from ..tag.tagger import MEMMTagger
 from .tagging import keys_or_items
+from .tokenizers import english_knows
 
 
 class Token(NamedTuple):
@@ -45,11 +46,10 @@ def annotate(text: str) -> list[AnnotatedSentence]:
     """
     if not isinstance(text, str):
         raise TypeError(f"expected a string, got {brief(text)}")
-    tagger = shared(MEMMTagger, "english")
     with collector_paused():
-        found = list(passages(text, ENGLISH, tagger.knows))
+        found = list(passages(text, ENGLISH, english_knows))
         words = [passage.words for passage in found]
-        penn = tagger.tag_sents(words)
+        penn = shared(MEMMTagger, "english").tag_sents(words)
         universal = shared(MEMMTagger, "english-ud").tag_sents(words)
         entities = shared(MEMMChunker, "english-entities").entities_by_passage(text, found)
         return [_sentence(text, *each) for each in zip(found, penn, universal, entities)]

@@ -179,6 +179,8 @@ class MEMMTagger(Saveable, TaggerI):
         """`tag` for each sentence, but faster."""
         if type(self).tag is not MEMMTagger.tag and constraints is None:
             return super().tag_sents(sentences)
+        if type(sentences) is list and len(sentences) == 1 and type(sentences[0]) is list:
+            return [MEMMTagger.tag(self, sentences[0], constraints)]  # a short text needs no batch
         masks = None if constraints is None else self._decoder.masks(constraints)
 
         def tag_batch(numbered: tuple[list[Tokens], int]) -> list[Tagged]:

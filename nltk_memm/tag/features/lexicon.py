@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...checks import brief, is_listable
-from ...kernels import Array
+from ...kernels import Array, collector_paused
 from ...storage import FilePath, State, require
 from ...unicode import composed
 from ..tokenizing import tokenize
@@ -184,6 +184,7 @@ class Lexicon:
         return found
 
     @cached_property
+    @collector_paused()
     def _phrase_lengths(self) -> dict[tuple[str, ...], list[int]]:
         """The lengths of the entries that start with two words, longest first."""
         lengths: dict[tuple[str, ...], set[int]] = {}
