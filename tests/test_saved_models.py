@@ -1,4 +1,4 @@
-"""Models that were saved once in format 2, with their answers then. Never write them again."""
+"""Models that were saved once in each format from 2, with their answers. Never write them again."""
 
 import json
 import pickle
@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from nltk_memm import MaxentClassifier, MEMMChunker, MEMMTagger, TextClassifier
+from nltk_memm.storage.modelfile import FORMAT
 
 FIXTURES = Path(__file__).with_name("fixtures")
-ANSWERS = json.loads((FIXTURES / "answers-2.json").read_text("utf-8"))
 TOKENS = ["The", "wolves", "hunted", "ponies", "near", "New", "York", "。"]
 
 
@@ -45,23 +45,34 @@ MODELS = {
     "chunker": (MEMMChunker, of_chunker),
 }
 
+pytestmark = pytest.mark.parametrize("version", range(2, FORMAT + 1))
 
-def unpickled(name):
-    return pickle.loads((FIXTURES / f"{name}-2.pickle").read_bytes())
+
+def answers(name, version):
+    return pytest.approx(json.loads((FIXTURES / f"answers-{version}.json").read_bytes())[name])
+
+
+def unpickled(name, version):
+    return pickle.loads((FIXTURES / f"{name}-{version}.pickle").read_bytes())
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_files_and_pickles_give_their_answers(name):
+def test_files_and_pickles_give_their_answers(name, version):
     kind, answers_of = MODELS[name]
-    for model in kind.load(FIXTURES / f"{name}-2.memm"), unpickled(name):
-        assert answers_of(model) == pytest.approx(ANSWERS[name])
+    for model in kind.load(FIXTURES / f"{name}-{version}.memm"), unpickled(name, version):
+        assert answers_of(model) == answers(name, version)
 
 
-def test_a_pickled_lexicon():
-    assert unpickled("lexicon").get("new york") == ("city",)
+def test_a_chunker_keeps_its_way_of_cutting_text(version):
+    chunker = MEMMChunker.load(FIXTURES / f"chunker-{version}.memm")
+    assert chunker.tokenizing == ("english" if version == 2 else "lines")
+
+
+def test_a_pickled_lexicon(version):
+    assert unpickled("lexicon", version).get("new york") == ("city",)
 
 
 @pytest.mark.filterwarnings("ignore:Trying to unpickle estimator")  # of another scikit-learn
-def test_a_pickled_estimator():
-    (row,) = unpickled("estimator").predict_proba([[2003.0, np.nan]])
-    assert row.tolist() == pytest.approx(ANSWERS["estimator"])
+def test_a_pickled_estimator(version):
+    (row,) = unpickled("estimator", version).predict_proba([[2003.0, np.nan]])
+    assert row.tolist() == answers("estimator", version)
