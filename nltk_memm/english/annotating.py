@@ -38,9 +38,9 @@ class AnnotatedSentence(NamedTuple):
 def annotate(text: str) -> list[AnnotatedSentence]:
     """The sentences of an English text. All offsets count the characters of `text`.
 
-    >>> (sentence,) = annotate("The geese flew to Norway.")
+    >>> (sentence,) = annotate("The mice flew to Norway.")
     >>> sentence.tokens[1]
-    Token(text='geese', start=4, end=9, tag='NNS', upos='NOUN', lemma='goose')
+    Token(text='mice', start=4, end=8, tag='NNS', upos='NOUN', lemma='mouse')
     >>> [(entity.text, entity.label) for entity in sentence.entities]
     [('Norway', 'GPE')]
     """
