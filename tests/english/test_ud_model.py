@@ -52,7 +52,7 @@ def strings_in(value):
             yield from strings_in(item)
 
 
-@pytest.mark.parametrize("name", ["english-ud"])
+@pytest.mark.parametrize("name", ["english", "english-ud"])
 def test_no_real_address_is_in_a_model(name):
     strings = set(strings_in(modelfile.read(READY_MADE[name], "tagger")))
     addresses = set(filter(ADDRESS.search, strings))
