@@ -79,7 +79,11 @@ def train(sentences: Iterable[Sentence], wordnet: Path) -> MEMMTagger:
 
 
 def learn(
-    text: list[Tagged], wordnet: Path, columns: list[str], xpos: Callable[[Any], str] = str
+    text: list[Tagged],
+    wordnet: Path,
+    columns: list[str],
+    xpos: Callable[[Any], str] = str,
+    **settings: Any,
 ) -> MEMMTagger:
     """From the text and variants of it, with WordNet as a lexicon. `xpos` gives a Penn tag."""
     listed = possible_tags(wordnet)
@@ -90,7 +94,11 @@ def learn(
         for word, _ in sentence
     ]
     tagger = MEMMTagger.train(
-        text, lexicons=[Lexicon(listed)], columns=columns, example_weights=weights, **_SETTINGS
+        text,
+        lexicons=[Lexicon(listed)],
+        columns=columns,
+        example_weights=weights,
+        **_SETTINGS | settings,
     )
     round_weights(tagger)
     return tagger

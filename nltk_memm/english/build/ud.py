@@ -18,6 +18,7 @@ Tags = tuple[str, str, str | None]  # UPOS, XPOS and the lemma
 Readings = dict[tuple[str, str], list[Reading]]  # by form and UPOS, the commonest first
 
 _UPOS = {"NN": "NOUN", "VB": "VERB", "JJ": "ADJ", "RB": "ADV"}  # by a Penn tag's first letters
+_PASSES = 30  # by EWT's development part
 _CORRECTION_WEIGHT = 0.001  # so that rare words barely change how new ones are guessed
 _ROUNDS = 3  # of corrections, since each round changes a few other guesses
 
@@ -32,7 +33,7 @@ def train(ewt: Path, gum: Sequence[Path], wordnet: Path) -> MEMMTagger:
     seen = {(word.lower(), tags[0]) for word, tags in chain.from_iterable(text) if tags}
     unseen = _unseen_readings(wordnet, seen)
     text += _irregular_words(unseen)
-    tagger = learn(text, wordnet, ["upos", "xpos", "lemma"], xpos=itemgetter(1))
+    tagger = learn(text, wordnet, ["upos", "xpos", "lemma"], xpos=itemgetter(1), max_iter=_PASSES)
     lemmatizer = tagger._columns.lemmatizer
     assert lemmatizer
     for _ in range(_ROUNDS):
