@@ -135,7 +135,7 @@ def test_ctrl_c_is_passed_on(monkeypatch):
 
     monkeypatch.setattr(adagrad, "epochs", press_ctrl_c)
     with pytest.raises(KeyboardInterrupt):
-        MaxentEstimator().fit(*zip(*DICTS))
+        MaxentEstimator(algorithm="adagrad").fit(*zip(*DICTS))
 
 
 def test_scikit_learn_is_optional():

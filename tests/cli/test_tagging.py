@@ -205,7 +205,7 @@ def test_several_jobs_give_the_same_output(cli, tagger, monkeypatch):
         ("tag pos.memm --pos-column 2", "", "the model takes words alone"),
         ("tag pos.memm -o train.txt", b"Fine.\ncaf\xe9", "line 2: not utf-8 text"),
         ("evaluate pos.memm", "", "no tokens"),
-        ("evaluate pos.memm --format conll", NAMES, "tags such as 'B-PER', and the model"),
+        ("evaluate pos.memm --format conll", NAMES, "the text has tags such as 'B-"),
     ],
 )
 def test_bad_input_gets_one_line_and_changes_no_file(cli, tagger, command, input, message):
@@ -289,7 +289,7 @@ def test_every_option_has_help(cli, command):
             "word\tpos\tlemma\n" + "".join(f"{s}s\tN\t{s}\n\n" for s in ("cat", "dog", "hen")),
             ["--tag-column", "pos,lemma"],
         ),
-        ("texts.csv", "text,label\n" + "".join(f"a text {n},{n % 2}\n" for n in range(40)), []),
+        ("texts.csv", "text,label\n" + "".join(f"a text {n},{n % 3}\n" for n in range(60)), []),
     ],
 )
 def test_ctrl_c_in_any_of_a_models_fits_saves_nothing(cli, monkeypatch, name, text, options):
@@ -298,7 +298,7 @@ def test_ctrl_c_in_any_of_a_models_fits_saves_nothing(cli, monkeypatch, name, te
 
     def interrupted(*arguments):
         fits.append(arguments)
-        if len(fits) == interrupted_fit:
+        if len(fits) >= interrupted_fit and fits[interrupted_fit - 1] is arguments:  # in any thread
             raise KeyboardInterrupt
         yield from epochs(*arguments)
 
