@@ -17,7 +17,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from nltk_memm import MaxentClassifier, TextClassifier
 from nltk_memm.estimator import MaxentEstimator
-from nltk_memm.linear import adagrad
+from nltk_memm.linear import fitting
 
 DICTS = [({"last": "ak"[n % 2], "length": n % 5}, "fm"[n % 2]) for n in range(30)]
 
@@ -133,9 +133,9 @@ def test_ctrl_c_is_passed_on(monkeypatch):
     def press_ctrl_c(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(adagrad, "epochs", press_ctrl_c)
+    monkeypatch.setattr(fitting, "solve", press_ctrl_c)
     with pytest.raises(KeyboardInterrupt):
-        MaxentEstimator(algorithm="adagrad").fit(*zip(*DICTS))
+        MaxentEstimator().fit(*zip(*DICTS))
 
 
 def test_scikit_learn_is_optional():

@@ -12,7 +12,7 @@ from nltk import corpus
 
 from nltk_memm import MaxentClassifier, MEMMChunker, MEMMTagger
 from nltk_memm.cli import main
-from nltk_memm.linear import adagrad, optimize
+from nltk_memm.linear import fitting, optimize
 from nltk_memm.tag.evaluation import evaluate
 
 UPOS = {"DT": "DET", "JJ": "ADJ", "NN": "NOUN", "VB": "VERB", "IN": "ADP", ".": "PUNCT"}
@@ -289,20 +289,20 @@ def test_every_option_has_help(cli, command):
             "word\tpos\tlemma\n" + "".join(f"{s}s\tN\t{s}\n\n" for s in ("cat", "dog", "hen")),
             ["--tag-column", "pos,lemma"],
         ),
-        ("texts.csv", "text,label\n" + "".join(f"a text {n},{n % 3}\n" for n in range(60)), []),
+        ("texts.csv", "text,label\n" + "".join(f"a text {n},{n % 2}\n" for n in range(40)), []),
     ],
 )
 def test_ctrl_c_in_any_of_a_models_fits_saves_nothing(cli, monkeypatch, name, text, options):
     Path(name).write_text(text)
-    fits, epochs = [], adagrad.epochs
+    fits, solve = [], fitting.solve
 
     def interrupted(*arguments):
         fits.append(arguments)
         if len(fits) >= interrupted_fit and fits[interrupted_fit - 1] is arguments:  # in any thread
             raise KeyboardInterrupt
-        yield from epochs(*arguments)
+        yield from solve(*arguments)
 
-    monkeypatch.setattr(adagrad, "epochs", interrupted)
+    monkeypatch.setattr(fitting, "solve", interrupted)
     for interrupted_fit in range(1, 50):
         fits.clear()
         result = CliRunner().invoke(main, ["train", name, "-o", "new.memm", *options])
