@@ -16,7 +16,7 @@ from .wordnet import possible_tags
 
 # GUM's other genres are not licensed for commercial use.
 OPEN_GENRES = "academic", "bio", "court", "interview", "news", "speech", "vlog", "voyage"
-_SETTINGS: dict[str, Any] = {"gaussian_prior_sigma": 1, "max_iter": 12}  # by held-out EWT and GUM
+_SETTINGS: dict[str, Any] = {"gaussian_prior_sigma": 1, "max_iter": 20}  # by held-out EWT and GUM
 _LONE_WEIGHT = 0.2  # so that words by themselves barely change how sentences are tagged
 _LOWERED_EVERY = 15
 _FEW = 10  # uses of a word
