@@ -13,3 +13,10 @@ def is_listable(items: object) -> bool:
     """Whether it can stand for a list of examples or tokens. A string or a dict cannot."""
     is_iterable = hasattr(items, "__iter__") or hasattr(items, "__getitem__")
     return is_iterable and not isinstance(items, (str, bytes, Mapping))
+
+
+def checked_text(text: object) -> str:
+    """The text itself, if it is a string."""
+    if not isinstance(text, str):
+        raise TypeError(f"expected a string as the text, got {brief(text)}")
+    return text

@@ -3,7 +3,7 @@
 from nltk.tokenize import sent_tokenize as nltk_sent_tokenize
 from nltk.tokenize import word_tokenize as nltk_word_tokenize
 
-from ..checks import brief
+from ..checks import checked_text
 from ..storage.ready_made import shared
 from ..tag.tagger import MEMMTagger
 from ..tag.tokenizing import sentence_spans, tokenize
@@ -19,7 +19,7 @@ def sent_tokenize(text: str, language: str = "english") -> list[str]:
     """
     if language != "english":
         return nltk_sent_tokenize(text, language)
-    return [text[start:end] for start, end in sentence_spans(_checked(text), english_knows)]
+    return [text[start:end] for start, end in sentence_spans(checked_text(text), english_knows)]
 
 
 def word_tokenize(text: str, language: str = "english", preserve_line: bool = False) -> list[str]:
@@ -33,9 +33,9 @@ def word_tokenize(text: str, language: str = "english", preserve_line: bool = Fa
     if language != "english":
         return nltk_word_tokenize(text, language, preserve_line)
     if preserve_line:
-        return tokenize(_checked(text))
+        return tokenize(checked_text(text))
     tokens = []
-    for start, end in sentence_spans(_checked(text), english_knows):
+    for start, end in sentence_spans(checked_text(text), english_knows):
         tokens += tokenize(text[start:end])
     return tokens
 
@@ -43,9 +43,3 @@ def word_tokenize(text: str, language: str = "english", preserve_line: bool = Fa
 def english_knows(word: str) -> bool:
     """Whether the English tagger knows a word. It is loaded at the first such question."""
     return shared(MEMMTagger, "english").knows(word)
-
-
-def _checked(text: str) -> str:
-    if not isinstance(text, str):
-        raise TypeError(f"expected a string as the text, got {brief(text)}")
-    return text

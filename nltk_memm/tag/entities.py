@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from ..checks import brief, is_listable
+from ..checks import brief, checked_text, is_listable
 from .sentences import Tagged
 from .spans import Scheme, Span
 from .tokenizing import PARAGRAPH, Knows, fine_spans, sentence_spans, token_spans, tokenize
@@ -63,8 +63,7 @@ class MarkedText(NamedTuple):
     @classmethod
     def checked(cls, text: Any, spans: Any) -> "MarkedText":
         """White space around a span or label is dropped, and a repeated span counts once."""
-        if not isinstance(text, str):
-            raise TypeError(f"expected a string as the text, got {brief(text)}")
+        text = checked_text(text)
         if not is_listable(spans) or isinstance(spans, dict):
             raise TypeError(f"expected a list of (start, end, label), got {brief(spans)}")
         return cls(text, sorted({_checked_span(text, span) for span in spans}))

@@ -1,7 +1,6 @@
 """Rebuild the English models from public files: python -m nltk_memm.english.build --help"""
 
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 import click
@@ -10,7 +9,6 @@ from ...storage.ready_made import READY_MADE
 from ...tag.chunker import MEMMChunker
 from ...tag.tagger import MEMMTagger
 from . import entities, tagger, ud
-from .conventions import read_treebank
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -36,8 +34,7 @@ def _train(name: str, find: entities.Find) -> MEMMTagger | MEMMChunker:
     ewt = find("en_ewt-ud-train.conllu*")[0]
     if name == "english-ud":
         return ud.train(ewt, gum, wordnet)
-    open_gum = tagger.open_part(chain.from_iterable(map(read_treebank, gum)))
-    return tagger.train([*read_treebank(ewt), *open_gum], wordnet)
+    return tagger.train(tagger.read_treebanks(ewt, gum), wordnet)
 
 
 def _find(folders: tuple[Path, ...], pattern: str) -> list[Path]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from nltk import ConditionalFreqDist
 from ...tag.features.lexicon import Lexicon
 from ...tag.sentences import Tagged
 from ...tag.tagger import MEMMTagger
-from .conventions import Sentence, with_whole_contractions
+from .conventions import Sentence, read_treebank, with_whole_contractions
 from .wordnet import possible_tags
 
 # GUM's other genres are not licensed for commercial use.
@@ -27,6 +28,11 @@ def open_part(gum: Iterable[Sentence]) -> list[Sentence]:
     """GUM's openly licensed documents, in the order of their names, such as GUM_bio_byron."""
     chosen = (sentence for sentence in gum if sentence.document.split("_")[1] in OPEN_GENRES)
     return sorted(chosen, key=lambda sentence: sentence.document)
+
+
+def read_treebanks(ewt: Path, gum: Iterable[Path]) -> list[Sentence]:
+    """What both taggers learn from: EWT, and then GUM's open part."""
+    return [*read_treebank(ewt), *open_part(chain.from_iterable(map(read_treebank, gum)))]
 
 
 def with_contractions(text: Iterable[Tagged]) -> Iterator[Tagged]:

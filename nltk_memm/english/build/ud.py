@@ -10,8 +10,8 @@ from pathlib import Path
 from ...tag.lemmas import Lemmatizer
 from ...tag.sentences import Tagged
 from ...tag.tagger import MEMMTagger
-from .conventions import Sentence, Word, has_letters, read_treebank
-from .tagger import learn, open_part
+from .conventions import Sentence, Word, has_letters
+from .tagger import learn, read_treebanks
 from .wordnet import Reading, readings
 
 Tags = tuple[str, str, str | None]  # UPOS, XPOS and the lemma
@@ -25,7 +25,7 @@ _ROUNDS = 3  # of corrections, since each round changes a few other guesses
 
 def train(ewt: Path, gum: Sequence[Path], wordnet: Path) -> MEMMTagger:
     """Every other sentence has NLTK's tokens, so that text from either tokeniser is tagged well."""
-    sentences = [*read_treebank(ewt), *open_part(chain.from_iterable(map(read_treebank, gum)))]
+    sentences = read_treebanks(ewt, gum)
     text = [
         with_nltks_tokens(sentence) if number % 2 else with_its_own_tokens(sentence)
         for number, sentence in enumerate(map(Sentence.anonymous, sentences))
