@@ -133,16 +133,22 @@ def anonymous(token: str) -> str:
 def read_treebank(path: FilePath) -> Iterator[Sentence]:
     """The sentences of a CoNLL-U file, with the text and the heads that retokenising needs."""
     document = ""
-    for has_content, group in groupby((line for _, line in Source(path).lines()), bool):
-        if has_content:
-            lines = list(group)
-            notes = dict(line[2:].partition(" = ")[::2] for line in lines if line.startswith("#"))
-            rows = (line.split("\t") for line in lines)
-            words = [
-                Word(r[1], r[4], int(r[6]) - 1, r[7], r[3], r[2]) for r in rows if r[0].isdigit()
-            ]
-            document = notes.get("newdoc id", document)
-            yield Sentence(document, notes["text"], words)
+    for notes, rows in read_noted_rows(path):
+        words = [Word(r[1], r[4], int(r[6]) - 1, r[7], r[3], r[2]) for r in rows if r[0].isdigit()]
+        document = notes.get("newdoc id", document)
+        yield Sentence(document, notes["text"], words)
+
+
+def read_blocks(path: FilePath) -> Iterator[list[str]]:
+    lines = (line.strip() for _, line in Source(path).lines())
+    return (list(block) for has_content, block in groupby(lines, bool) if has_content)
+
+
+def read_noted_rows(path: FilePath) -> Iterator[tuple[dict[str, str], list[list[str]]]]:
+    """Each sentence's comments, such as "# text = Hello", and the cells of its other lines."""
+    for lines in read_blocks(path):
+        notes = dict(line[2:].partition(" = ")[::2] for line in lines if line.startswith("#"))
+        yield notes, [line.split("\t") for line in lines if not line.startswith("#")]
 
 
 def with_whole_contractions(tagged: Tagged) -> Tagged:

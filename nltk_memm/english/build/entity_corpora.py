@@ -3,14 +3,14 @@
 import json
 import re
 from collections.abc import Container, Iterable, Iterator
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from ...storage import Source
 from ...tag.spans import Span, spans_of
 from ...tag.tokenizing import token_spans, tokenize
-from .conventions import anonymous
+from .conventions import anonymous, read_blocks, read_noted_rows
 from .tagger import OPEN_GENRES
 
 PERSON, ORGANIZATION, GPE = "PERSON", "ORGANIZATION", "GPE"
@@ -99,7 +99,7 @@ def anonymized(sentences: Iterable[Marked]) -> Iterator[Marked]:
 
 def read_columns(path: Path) -> Iterator[Marked]:
     """Lines of a word and an IOB tag, as CrossNER, the Broad Twitter Corpus and WNUT-17 have."""
-    for lines in _blocks(path):
+    for lines in read_blocks(path):
         rows = [row for row in map(str.split, lines) if len(row) == 2]
         if rows:
             words, tags = zip(*rows)
@@ -108,7 +108,7 @@ def read_columns(path: Path) -> Iterator[Marked]:
 
 def read_uner(path: Path) -> Iterator[Marked]:
     """Universal NER's lines of a number, a word and an IOB tag."""
-    for notes, rows in _noted_rows(path):
+    for notes, rows in read_noted_rows(path):
         spans = _converted(spans_of(row[2] for row in rows))
         yield Marked([row[1] for row in rows], spans, notes.get("text", ""))
 
@@ -128,7 +128,7 @@ def read_gum(paths: Iterable[Path]) -> list[Marked]:
     documents = dict[str, list[Marked]]()
     for path in paths:
         document = ""
-        for notes, rows in _noted_rows(path):
+        for notes, rows in read_noted_rows(path):
             document = notes.get("newdoc id", document)
             if document.split("_")[1] in OPEN_GENRES:
                 words = [row for row in rows if row[0].isdigit()]
@@ -181,15 +181,3 @@ def _converted(spans: Iterable[Span]) -> list[Span]:
         if label in _TYPES and (not kept or kept[-1].end <= start):
             kept.append(Span(start, end, _TYPES[label]))
     return kept
-
-
-def _blocks(path: Path) -> Iterator[list[str]]:
-    lines = (line.strip() for _, line in Source(path).lines())
-    return (list(block) for has_content, block in groupby(lines, bool) if has_content)
-
-
-def _noted_rows(path: Path) -> Iterator[tuple[dict[str, str], list[list[str]]]]:
-    """Each sentence's comments, such as "# text = Hello", and the cells of its other lines."""
-    for lines in _blocks(path):
-        notes = dict(line[2:].partition(" = ")[::2] for line in lines if line.startswith("#"))
-        yield notes, [line.split("\t") for line in lines if not line.startswith("#")]
