@@ -6,7 +6,7 @@ Numba's own `parallel=True` can abort a process that forks or calls from several
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
@@ -43,7 +43,7 @@ def _pool(process: int) -> ThreadPoolExecutor:
 def run_all(function: Callable[[Any], Result], items: Sequence[Any]) -> list[Result]:
     """`[function(item) for item in items]`, in this thread and any of the pool's that are free.
 
-    The first item is always this thread's, so Ctrl-C can reach it.
+    The first item is always this thread's, so Ctrl-C can reach it. No work outlives the call.
     """
     if len(items) <= 1:
         return [function(item) for item in items]
@@ -68,8 +68,11 @@ def run_all(function: Callable[[Any], Result], items: Sequence[Any]) -> list[Res
     with suppress(RuntimeError):  # pools take no work while the interpreter exits
         for _ in range(min(len(items), n_threads()) - 1):
             helpers.append(_pool(os.getpid()).submit(work))
-    work(own)
-    for helper in helpers:
-        if not helper.cancel():
-            helper.result()
+    try:
+        work(own)
+    finally:
+        started = [helper for helper in helpers if not helper.cancel()]
+        wait(started)
+    for helper in started:
+        helper.result()
     return results

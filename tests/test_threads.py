@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from nltk_memm.threads import run_all
+from nltk_memm.threads import n_threads, run_all
 
 
 class SlowRange:
@@ -38,3 +38,19 @@ def test_an_error_stops_the_other_threads():
 def test_the_first_item_is_the_callers():
     firsts = {run_all(lambda _: threading.get_ident(), range(2))[0] for _ in range(200)}
     assert firsts == {threading.get_ident()}
+
+
+def test_no_work_outlives_an_interrupted_call():
+    has_begun, done = threading.Event(), []
+
+    def work(item):
+        if item == 0:
+            has_begun.wait(10 if n_threads() > 1 else 0)
+            raise KeyboardInterrupt
+        has_begun.set()
+        time.sleep(0.05)
+        done.append(item)
+
+    with pytest.raises(KeyboardInterrupt):
+        run_all(work, range(2))
+    assert done == ([1] if n_threads() > 1 else [])
