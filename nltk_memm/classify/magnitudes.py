@@ -125,11 +125,10 @@ class _BlockBuilder:
 
     def add_vectors(self, name: Hashable, vectors: Vectors) -> None:
         block, size, length = vectors.block(), self._rows.size, vectors.length
-        lacks = np.ones(size, bool)
-        lacks[vectors.examples] = False
-        if lacks.any():
+        if len(block) < size:
             block = np.full((size, length), np.nan, block.dtype)
             block[vectors.examples] = vectors.block()
+        if (lacks := np.isnan(block).all(axis=1)).any():
             self._note_gaps(name, lacks)
         fills = self._neutral_values(block) if lacks.mean() < 0.5 else [0.0] * length
         magnitudes = [Magnitude(fill, position) for position, fill in enumerate(fills)]
@@ -216,12 +215,13 @@ class BlockReader:
         self._owners = [name for name, _ in slots]
         self._columns = np.array([column_of[slot] for slot in slots], np.uint32)
         self._fills = np.array([features[column][1].fill for column in self._columns.tolist()])
+        self._firsts = [number for number, (_, position) in enumerate(slots) if not position]
         gaps = {
             number: column_of[name, MISSING]
-            for number, (name, position) in enumerate(slots)
-            if not position and (name, MISSING) in column_of
+            for number, name in enumerate([*self._plain, *self._vectors])
+            if (name, MISSING) in column_of
         }
-        self._gap_slots, self._gap_columns = list(gaps), list(gaps.values())
+        self._gap_names, self._gap_columns = list(gaps), list(gaps.values())
 
     def read(self, featureset: Featureset) -> bytes:
         values = list(map(featureset.get, self._plain, repeat(math.nan)))
@@ -245,7 +245,8 @@ class BlockReader:
                 check_featureset({self._owners[slot]: block.item(example, slot)}, place(example))
             are_missing = np.isnan(block)
             np.copyto(block, self._fills, where=are_missing)
-            rows = _with_gaps(rows, are_missing[:, self._gap_slots], self._gap_columns)
+            by_name = np.logical_and.reduceat(are_missing, self._firsts, axis=1)
+            rows = _with_gaps(rows, by_name[:, self._gap_names], self._gap_columns)
         return Matrix(rows, block, self._columns)
 
 

@@ -108,3 +108,20 @@ def test_a_tagger_takes_vectors_in_dicts_and_extra_features(tmp_path):
     tagger.save(tmp_path / "model")
     loaded = MEMMTagger.load(tmp_path / "model", extra_features=extra)
     assert loaded.accuracy([[pair] for pair in words[600:]]) > 0.85
+
+
+def test_a_nan_means_the_same_at_any_place_in_a_vector():
+    def prob(step):
+        examples = (
+            embedded(convert=lambda vector: vector[::step].copy()) + [({"size": 1.0}, 0)] * 40
+        )
+        classifier = train(examples, trace=0, gaussian_prior_sigma=1)
+        return classifier.prob_classify({"e": np.array([np.nan, 1, 1, 1, 1, 1])[::step]}).prob(0)
+
+    assert prob(1) == pytest.approx(prob(-1), abs=1e-3)
+
+
+def test_a_vector_of_nothing_but_nan_is_absent():
+    absent = train(embedded() + [({}, 0)] * 40, trace=0)
+    blank = train(embedded() + [({"e": np.full(6, np.nan)}, 0)] * 40, trace=0)
+    assert blank.weights() == pytest.approx(absent.weights())
