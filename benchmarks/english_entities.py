@@ -9,6 +9,7 @@ from entities import f1_of
 from harness import Side, compare, race, report
 from nltk.corpus import brown, reuters, wordnet
 from nltk.tokenize.treebank import TreebankWordDetokenizer
+from peers import small_spacy
 
 import nltk_memm
 from nltk_memm.tag.spans import spans_of, tree_to_spans
@@ -30,7 +31,7 @@ _FICTION = ["fiction", "mystery", "adventure", "romance"]
 
 def accuracy():
     """F1 of the exact spans of persons, organisations and places, on gold tokens."""
-    nlp = _spacy()
+    nlp = small_spacy()
     for name, layout in _TESTS.items():
         sentences, taggings = _read(*layout)
         gold = _scored(map(spans_of, taggings))
@@ -58,7 +59,7 @@ def speed():
     examples = (text for synset in wordnet.all_synsets() for text in synset.examples())
     titles = (reuters.raw(name).partition("\n")[0] for name in reuters.fileids())
     short = [*examples, *titles][:50_000]
-    nlp = _spacy()
+    nlp = small_spacy()
     _race_annotate("annotate, fiction", paragraphs, lambda texts: ["\n\n".join(texts)], nlp)
     _race_annotate("annotate, short texts", short, list, nlp)
 
@@ -81,12 +82,6 @@ def _words(texts):
 def _loaded():
     nltk_memm.annotate("Load it in Oslo.")
     return ()
-
-
-def _spacy():
-    import spacy  # it is slow to import, and few benchmarks need it
-
-    return spacy.load(os.environ.get("SPACY_MODEL", "en_core_web_sm"), exclude=["parser"])
 
 
 def _read(name, word_column, tag_column):

@@ -5,6 +5,7 @@ from pathlib import Path
 from statistics import mean
 
 import nltk
+from peers import small_spacy
 
 from nltk_memm import MEMMTagger
 from nltk_memm.english.build.conventions import read_treebank
@@ -30,10 +31,10 @@ def _nltks(sentences):
 
 
 def _spacys(sentences):
-    import spacy
+    from spacy.tokens import Doc
 
-    pipeline = spacy.load(os.environ.get("SPACY_MODEL", "en_core_web_sm"), exclude=["parser"])
-    documents = pipeline.pipe(spacy.tokens.Doc(pipeline.vocab, words) for words in sentences)
+    pipeline = small_spacy()
+    documents = pipeline.pipe(Doc(pipeline.vocab, words) for words in sentences)
     return [(token.pos_, token.lemma_) for document in documents for token in document]
 
 

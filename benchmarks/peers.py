@@ -1,5 +1,6 @@
-"""CRFsuite, with the word, shape, affix and window features that its users write."""
+"""spaCy, and CRFsuite with the word, shape, affix and window features that its users write."""
 
+import os
 import re
 import tempfile
 from functools import cache
@@ -66,3 +67,9 @@ def _features(tokens):
             ]
         rows.append(row)
     return rows
+
+
+def small_spacy():
+    import spacy  # it is slow to import, and few benchmarks need it
+
+    return spacy.load(os.environ.get("SPACY_MODEL", "en_core_web_sm"), exclude=["parser"])

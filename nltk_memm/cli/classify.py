@@ -1,6 +1,5 @@
 """`nltk-memm classify`."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from itertools import chain, count
 from typing import Any
@@ -15,12 +14,14 @@ from ..corpus.texts import FORMATS, read_texts
 from ..progress import progress_bar
 from ..tag.sentences import in_batches
 from .io import (
-    TEXT_COLUMNS,
     Input,
     check_text_output,
     delimiter_option,
+    has_room_for_progress,
     model_argument,
+    output_option,
     quiet_option,
+    text_column_option,
     writing,
 )
 
@@ -38,10 +39,8 @@ _ROW = 50  # characters: about what a row costs in memory besides its text
 )
 @click.option("--encoding", default="utf-8", metavar="NAME", help="[default: utf-8]")
 @delimiter_option
-@TEXT_COLUMNS[0]
-@click.option(
-    "--output", "-o", type=click.Path(dir_okay=False), default="-", help="Write to this file."
-)
+@text_column_option
+@output_option
 @click.option("--all-labels", is_flag=True, help="Add the probability of every label.")
 @quiet_option
 def classify(
@@ -66,13 +65,13 @@ def classify(
       echo "A warm and funny film." | nltk-memm classify reviews.memm
     """
     classifier = TextClassifier.load(model)
-    given = Input(files, None, encoding, None, None, None, None, None, None, delimiter)
+    given = Input(files, encoding=encoding, delimiter=delimiter)
     check_text_output(output, given.sources, model)
     wanted = Wanted(text_column, usual=classifier.columns, needs_labels=False, format=format)
     added = ["predicted", "probability"]
     if all_labels:
         added += [f"P({label})" for label in classifier.labels()]
-    shown = not quiet and (output != "-" or not sys.stdout.isatty())
+    shown = not quiet and has_room_for_progress(output)
     with writing(output) as file:
         first = None
         for source in given.sources:

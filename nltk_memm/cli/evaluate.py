@@ -11,9 +11,7 @@ from ..corpus.annotator import Annotator, OtherTags
 from ..corpus.reading import ColumnName
 from ..corpus.text_columns import Wanted
 from ..progress import progress_bar
-from ..storage import (
-    NeedsSetting,
-)
+from ..storage import NeedsSetting
 from ..tag.evaluation import TagEvaluation
 from .io import (
     Input,
@@ -21,11 +19,12 @@ from .io import (
     counted,
     few_collections,
     input_options,
+    label_column_option,
     model_argument,
     print_report,
     quiet_option,
     read_model,
-    text_options,
+    text_column_option,
     with_beam,
 )
 
@@ -33,7 +32,8 @@ from .io import (
 @click.command()
 @model_argument
 @input_options(has_tags=True)
-@text_options
+@text_column_option
+@label_column_option
 @beam_option
 @click.option(
     "--confusions",

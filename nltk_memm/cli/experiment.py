@@ -11,7 +11,7 @@ from ..corpus.senses import read_senses
 from ..corpus.text_columns import Wanted
 from ..processes import workers_ending_with_us
 from ..storage import check_writable
-from .io import TEXT_COLUMNS, Input, column_name, delimiter_option
+from .io import Input, column_name, delimiter_option, label_column_option, text_column_option
 
 Option = Callable[[Any], Any]
 
@@ -35,7 +35,8 @@ _DATA = [
         help="Your own examples: Senseval's XML, or a table of senses and sentences whose target "
         "is marked, as in [bank]. For bow, any labelled texts.",
     ),
-    *TEXT_COLUMNS,
+    text_column_option,
+    label_column_option,
     delimiter_option,
     _ENCODING,
     _list_option(
@@ -155,10 +156,7 @@ def _take_tagged(settings: dict[str, Any]) -> Any:
         raise click.UsageError("give --data or --corpus, not both")
     files = Input(
         files=(path,) if path else (),
-        format=None,
         encoding=encoding,
-        word_column=None,
-        pos_column=None,
         tag_column=(column,) if column else None,
         corpus=None if path else corpus or "treebank",
         tagset=tagset,

@@ -13,11 +13,7 @@ from ..storage import State, checking
 from ..tables import Report, Table, printable
 from ..tag.chunker import MEMMChunker
 from ..tag.tagger import MEMMTagger
-from .io import (
-    model_argument,
-    print_report,
-    read_model,
-)
+from .io import model_argument, print_report, read_model
 
 _PREVIOUS = "tag[-1]"
 

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -43,6 +44,9 @@ _COLUMNS = "word_column", "pos_column", "tag_column"
 _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
 
 quiet_option = click.option("--quiet", "-q", is_flag=True, help="Show no progress.")
+output_option = click.option(
+    "--output", "-o", type=click.Path(dir_okay=False), default="-", help="Write to this file."
+)
 
 
 def column_name(text: str) -> ColumnName:
@@ -116,13 +120,13 @@ def input_options(has_tags: bool) -> Callable[[Any], Any]:
             help="Read only these sentences, counted as in a Python slice.",
         ),
     ]
+    return partial(_with_options, options)
 
-    def decorate(command: Any) -> Any:
-        for option in reversed(options):
-            command = option(command)
-        return command
 
-    return decorate
+def _with_options(options: list[Any], command: Any) -> Any:
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 @dataclass
@@ -130,14 +134,14 @@ class Input:
     """The text that the user named."""
 
     files: tuple[str, ...]
-    format: str | None
-    encoding: str | None
-    word_column: ColumnName | None
-    pos_column: ColumnName | None
-    tag_column: tuple[ColumnName, ...] | None
-    corpus: str | None
-    tagset: str | None
-    part: slice | None
+    format: str | None = None
+    encoding: str | None = None
+    word_column: ColumnName | None = None
+    pos_column: ColumnName | None = None
+    tag_column: tuple[ColumnName, ...] | None = None
+    corpus: str | None = None
+    tagset: str | None = None
+    part: slice | None = None
     delimiter: str | None = None
 
     def __post_init__(self) -> None:
@@ -207,28 +211,26 @@ def _sliced(sentences: Iterable[Sentence], part: slice) -> Iterator[Sentence]:
         number += has_tokens
 
 
+def has_room_for_progress(output: str) -> bool:
+    """Results that go to a terminal would be mixed up with it."""
+    return output != "-" or not sys.stdout.isatty()
+
+
 def counted(sentences: Iterator[Sentence], activity: str, shown: bool) -> Iterator[Sentence]:
     """The sentences, counted on standard error if somebody is watching."""
     yield from progress_bar(sentences, activity, unit="sentences", shown=shown)
 
 
-TEXT_COLUMNS = [
-    click.option(
-        "--text-column",
-        type=column_name,
-        multiple=True,
-        metavar="COLUMN",
-        help="The column of texts: its name, or a number from 1. May be repeated.",
-    ),
-    click.option("--label-column", type=column_name, metavar="COLUMN", help="That of labels."),
-]
-
-
-def text_options(command: Any) -> Any:
-    """Give a command `text_column` and `label_column`."""
-    for option in reversed(TEXT_COLUMNS):
-        command = option(command)
-    return command
+text_column_option = click.option(
+    "--text-column",
+    type=column_name,
+    multiple=True,
+    metavar="COLUMN",
+    help="The column of texts: its name, or a number from 1. May be repeated.",
+)
+label_column_option = click.option(
+    "--label-column", type=column_name, metavar="COLUMN", help="That of labels."
+)
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """`nltk-memm tag`."""
 
-import sys
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -18,9 +17,11 @@ from .io import (
     check_text_output,
     counted,
     few_collections,
+    has_room_for_progress,
     input_options,
     load_annotator,
     model_argument,
+    output_option,
     quiet_option,
     with_beam,
     writing,
@@ -32,9 +33,7 @@ _NBEST_LIMIT = 1000
 @click.command()
 @model_argument
 @input_options(has_tags=False)
-@click.option(
-    "--output", "-o", type=click.Path(dir_okay=False), default="-", help="Write to this file."
-)
+@output_option
 @click.option("--confidence", is_flag=True, help="Add the probability of each tag.")
 @click.option(
     "--nbest",
@@ -102,7 +101,7 @@ def tag(
         batches: Iterator[list[tuple[int, Sentence]]] = ([pair] for pair in enumerate(sentences, 1))
         jobs = 1
     else:
-        shown = not quiet and (output != "-" or not sys.stdout.isatty())
+        shown = not quiet and has_room_for_progress(output)
         total = BATCH_TOKENS // (nbest or 1)
         numbered = enumerate(counted(sentences, "Tagging", shown), 1)
         batches = in_batches(numbered, total, lambda pair: pair[1].size())

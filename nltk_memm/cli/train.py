@@ -33,10 +33,11 @@ from .io import (
     counted,
     few_collections,
     input_options,
+    label_column_option,
     load_annotator,
     print_report,
     quiet_option,
-    text_options,
+    text_column_option,
 )
 
 _SETTINGS = "order", "algorithm", "gaussian_prior_sigma", "l1", "max_iter", "class_weights"
@@ -55,7 +56,8 @@ def _sigma(text: str) -> float | str:
     help="The model file to write. With --folds, it may be left out.",
 )
 @input_options(has_tags=True)
-@text_options
+@text_column_option
+@label_column_option
 @click.option(
     "--with-pos", is_flag=True, help="Learn from words and their POS tags, as for chunks."
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ..checks import brief
+from ..checks import checked_text
 from ..kernels import collector_paused
 from ..storage.ready_made import shared
 from ..tag.chunker import MEMMChunker
@@ -44,10 +44,8 @@ def annotate(text: str) -> list[AnnotatedSentence]:
     >>> [(entity.text, entity.label) for entity in sentence.entities]
     [('Norway', 'GPE')]
     """
-    if not isinstance(text, str):
-        raise TypeError(f"expected a string, got {brief(text)}")
     with collector_paused():
-        found = list(passages(text, ENGLISH, english_knows))
+        found = list(passages(checked_text(text), ENGLISH, english_knows))
         words = [passage.words for passage in found]
         penn = shared(MEMMTagger, "english").tag_sents(words)
         universal = shared(MEMMTagger, "english-ud").tag_sents(words)
