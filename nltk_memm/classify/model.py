@@ -132,14 +132,15 @@ def tie_order(labels: list[Any]) -> Array:
 class Distribution(DictionaryProbDist):
     """A `DictionaryProbDist` that knows its best label, and builds its dict only when asked."""
 
-    _log = True
-
-    def __init__(self, labels: Sequence[Hashable], logprobs: Array, best: int) -> None:
-        self._labels, self._logprobs, self._max = labels, logprobs, labels[best]
+    def __init__(
+        self, labels: Sequence[Hashable], values: Array, best: int, log: bool = True
+    ) -> None:
+        """The `values` are base-2 log probabilities or, without `log`, probabilities."""
+        self._labels, self._values, self._max, self._log = labels, values, labels[best], log
 
     @cached_property
     def _prob_dict(self) -> dict[Hashable, float]:
-        return dict(zip(self._labels, self._logprobs.tolist()))
+        return dict(zip(self._labels, self._values.tolist()))
 
 
 def ranked(scores: Array, order: Array, normalised: bool = True) -> Batch:

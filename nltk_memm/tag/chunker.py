@@ -10,7 +10,7 @@ from nltk.chunk import ChunkParserI, ChunkScore
 from nltk.probability import DictionaryProbDist
 from nltk.tree import Tree
 
-from ..checks import brief
+from ..checks import brief, checked_text
 from ..storage import Saveable, State, checking, require
 from ..storage.ready_made import shared
 from ..tables import Table, as_markdown
@@ -203,8 +203,7 @@ class MEMMChunker(Saveable, ChunkParserI):
 
     def entities(self, text: str) -> list[Entity]:
         """The chunks of a string, each with its offsets in characters and its confidence."""
-        if not isinstance(text, str):
-            raise TypeError(f"expected a string, got {brief(text)}; `spans` takes tokens")
+        text = checked_text(text)
         if self.tagger.token_kind in ("pairs", "dicts"):
             raise ValueError("this chunker needs more than words, so give its tokens to `spans`")
         found = list(passages(text, self.tokenizing, self.tagger.knows))
@@ -350,7 +349,7 @@ class MEMMChunker(Saveable, ChunkParserI):
         """Confidences need a wider search, which only the sentences with a chunk get."""
         split = list(map(tokens_and_spans, taggings))
         runs = [(tokens, map(run_of, spans)) for tokens, spans in split if spans]
-        confidences = iter(self.tagger._decoder.prob_runs(runs, masks))
+        confidences = iter(self.tagger.prob_runs_sents(runs, masks))
         return [[Chunk(*span, next(confidences)) for span in spans] for _, spans in split]
 
     def _mark_adjoining_chunks(

@@ -1,10 +1,10 @@
 """`MEMMTagger`: a MaxEnt classifier of (token, earlier tags), and a search for the best tags."""
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, repeat
 from threading import local
 from typing import Any, ClassVar, TypeVar
 
@@ -16,7 +16,9 @@ from ..checks import brief
 from ..classify.classifier import MaxentClassifier
 from ..classify.explanation import Explanation, explain
 from ..classify.featuresets import Featureset
+from ..classify.model import Distribution
 from ..sequence.lattice import NO_TAG
+from ..sequence.paths import marginals, run_probabilities
 from ..sequence.templates import GAP
 from ..storage import Saveable, State
 from ..storage.ready_made import shared
@@ -26,8 +28,9 @@ from .columns import Columns, column_names, is_unlabelled
 from .constraints import Constraints, Masks
 from .examples import Labels
 from .features import Detector, ExtraFeatures, Lexicon
-from .search import DECISIVE_LEAD, Decoder, Marginal, Runs, batches_of, check_beam
-from .sentences import Tagged, Tokens, as_list, split_tagged, word_of
+from .lemmas import Lemmatizer
+from .search import TOKENS_AT_ONCE, Decoder, batches_of, check_beam
+from .sentences import Tagged, Tokens, as_list, in_batches, split_tagged, word_of
 from .training import (
     check_features,
     inherit,
@@ -39,6 +42,7 @@ from .training import (
 )
 
 Self = TypeVar("Self", bound="MEMMTagger")
+Runs = Iterable[tuple[int, Sequence[Hashable]]]  # each is an index, and the tags from there on
 
 _TOKENS = "a list of tokens"
 _latest = local()  # the sentence for which this thread last asked a backoff
@@ -127,7 +131,7 @@ class MEMMTagger(Saveable, TaggerI):
                     sentences, labels, extra, lexicons, order or 0, settings, old, _templates
                 )
             )
-            return Decoder(features, classifier, order, beam, DECISIVE_LEAD)
+            return Decoder(features, classifier, order, beam)
 
         labels = named.to_learn(tags, settings.labels or (), old.model.labels if old else ())
         return cls(train_completing(sentences, labels, train, old), named)
@@ -181,7 +185,7 @@ class MEMMTagger(Saveable, TaggerI):
             return super().tag_sents(sentences)
         if type(sentences) is list and len(sentences) == 1 and type(sentences[0]) is list:
             return [MEMMTagger.tag(self, sentences[0], constraints)]  # a short text needs no batch
-        masks = None if constraints is None else self._decoder.masks(constraints)
+        masks = self._decoder.masks(constraints)
 
         def tag_batch(numbered: tuple[list[Tokens], int]) -> list[Tagged]:
             batch, first = numbered
@@ -195,16 +199,39 @@ class MEMMTagger(Saveable, TaggerI):
 
     def prob_tag(
         self, tokens: Tokens, constraints: Constraints | Masks | None = None
-    ) -> list[tuple[Any, Marginal]]:
+    ) -> list[tuple[Any, Distribution]]:
         """Each token with the probability of each tag, summed over the other tokens' tags."""
-        tokens = as_list(tokens, _TOKENS)
-        return list(zip(tokens, self._decoder.marginals(tokens, constraints)))
+        tokens, decoder = as_list(tokens, _TOKENS), self._decoder
+        table = marginals(decoder.all_paths([tokens], constraints))[GAP:-GAP]
+        best = decoder.preference[table.take(decoder.preference, axis=1).argmax(axis=1)].tolist()
+        found = map(Distribution, repeat(decoder.model.labels), table, best, repeat(False))
+        return list(zip(tokens, found))
 
     def prob_runs(
         self, tokens: Tokens, runs: Runs, constraints: Constraints | Masks | None = None
     ) -> list[float]:
         """For each (index, tags) run, the probability that the tokens from there on have those."""
-        return self._decoder.prob_runs([(as_list(tokens, _TOKENS), runs)], constraints)
+        return self.prob_runs_sents([(as_list(tokens, _TOKENS), runs)], constraints)
+
+    def prob_runs_sents(
+        self,
+        sentences: Iterable[tuple[Tokens, Runs]],
+        constraints: Constraints | Masks | None = None,
+    ) -> list[float]:
+        """`prob_runs` for each (tokens, runs) pair, all in one list."""
+        number_of, probabilities = self._decoder.model.labels.index, []
+        for batch in in_batches(sentences, TOKENS_AT_ONCE, lambda pair: len(pair[0])):
+            numbered, start = [], GAP
+            for tokens, runs in batch:
+                for index, tags in runs:
+                    if not 0 <= index < index + len(tags) <= len(tokens):
+                        run = f"run of {len(tags)} from {index}"
+                        raise IndexError(f"{len(tokens)} tokens have no {run}")
+                    numbered.append((start + index, list(map(number_of, tags))))
+                start += len(tokens) + GAP
+            lattice = self._decoder.all_paths([tokens for tokens, _ in batch], constraints)
+            probabilities += run_probabilities(lattice, numbered)
+        return probabilities
 
     def nbest(
         self, tokens: Tokens, n: int, constraints: Constraints | Masks | None = None
@@ -288,6 +315,11 @@ class MEMMTagger(Saveable, TaggerI):
     def knows(self, token: Any) -> bool:
         """Whether the token's word was in the training text."""
         return word_of(token) in self._decoder.features.words
+
+    def revise_lemmatizer(self, revise: Callable[[Lemmatizer], Lemmatizer]) -> None:
+        """Replace what finds its lemmas, if it has any, and leave the rest as it is."""
+        if lemmatizer := self._columns.lemmatizer:
+            self._columns = replace(self._columns, lemmatizer=revise(lemmatizer))
 
     def settings(self) -> dict[str, Any]:
         """A summary of the model, for display."""

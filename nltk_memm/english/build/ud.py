@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain
 from operator import attrgetter, itemgetter
 from pathlib import Path
@@ -34,11 +33,9 @@ def train(ewt: Path, gum: Sequence[Path], wordnet: Path) -> MEMMTagger:
     unseen = _unseen_readings(wordnet, seen)
     text += _irregular_words(unseen)
     tagger = learn(text, wordnet, ["upos", "xpos", "lemma"], xpos=itemgetter(1), max_iter=_PASSES)
-    lemmatizer = tagger._columns.lemmatizer
-    assert lemmatizer
     for _ in range(_ROUNDS):
-        lemmatizer = _corrected(lemmatizer, unseen)
-    return MEMMTagger(tagger._decoder, replace(tagger._columns, lemmatizer=lemmatizer))
+        tagger.revise_lemmatizer(lambda lemmatizer: _corrected(lemmatizer, unseen))
+    return tagger
 
 
 def with_its_own_tokens(sentence: Sentence) -> Tagged:
