@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from ..kernels import Array
+from .completing import one_of
 from .constraints import Constraints, Masks, check_constraints, listed_tags
-from .examples import one_of
 from .sentences import Tagged
 from .spans import LETTERS, Scheme, Span, may_reach_back, may_reach_on, spans_of
 

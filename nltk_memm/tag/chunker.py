@@ -14,7 +14,9 @@ from ..checks import brief, checked_text
 from ..storage import Saveable, State, checking, require
 from ..storage.ready_made import shared
 from ..tables import Table, as_markdown
+from .arguments import uses_adagrad
 from .chunk_states import STATES, States, run_of, states_of, states_to_learn, tokens_and_spans
+from .completing import OneOf
 from .constraints import Constraints, Masks
 from .entities import (
     ENGLISH,
@@ -28,10 +30,8 @@ from .entities import (
     passages,
     tokenizing_for,
 )
-from .examples import OneOf
 from .features.builtin import ExtraFeatures
 from .features.detector import Detector
-from .features.templates import CHARACTERS
 from .sentences import Tagged, Tokens, as_list, split_tagged
 from .spans import (
     Scheme,
@@ -43,7 +43,6 @@ from .spans import (
     tree_to_spans,
 )
 from .tagger import MEMMTagger
-from .training import uses_adagrad
 
 Self = TypeVar("Self", bound="MEMMChunker")
 
@@ -328,7 +327,7 @@ class MEMMChunker(Saveable, ChunkParserI):
             scheme, options["initial"] = initial.scheme, initial.tagger
         states, scheme = States.of_types(types), scheme or _IOB2
         if not feature_detector and _chunks_are_spelt_out(sentences):
-            options["_templates"] = CHARACTERS.split()
+            options["by_characters"] = True
             options.setdefault("beam", _CHARACTERS_BEAM)
             if options.get("class_weights") is None:
                 options["class_weights"] = {scheme.tag("O"): _OUTSIDE_WEIGHT}

@@ -7,10 +7,10 @@ from operator import itemgetter
 from typing import Any
 
 from ..checks import brief, is_listable
-from .examples import Labels, one_of
+from .completing import one_of
 from .features import Lexicon
 from .lemmas import Lemmatizer
-from .sentences import Places, Tokens, word_of
+from .sentences import Labels, Places, Tokens, word_of
 
 LEMMA = "lemma"
 FEATS = "feats"
@@ -110,7 +110,7 @@ class Columns:
         self,
         sentences: list[Tokens],
         tags: list[Sequence[Any]],
-        weights: Sequence[float] | None,
+        weights: Iterable[float] | None,
         lexicons: Sequence[Lexicon],
     ) -> "Columns":
         """The same columns, whose lemmatizer has also learnt from this text."""

@@ -84,7 +84,7 @@ def _model_to_state(features: Features, model: DictModel) -> State:
         "tag_counts": features.dictionary.counts.astype(np.uint32),
         "respells": features.respells,
         "lexicons": [lexicon.to_state() for lexicon in schema.lexicons],
-        "attributes": {name: ids.listed() for name, ids in schema.vocabularies.items()},
+        "attributes": schema.values(),
         "templates": schema.templates,
         "key_steps": np.diff(features.keys, prepend=0),
     }
@@ -102,12 +102,12 @@ def _model_from_state(saved: State, code: dict[str, Any]) -> tuple[Features, Dic
             saved["tokens"],
             _schema_in(saved),
             _dictionary_in(saved, words),
-            array_in(saved, "key_steps", np.int64).cumsum(),
             index,
             code.get("extra_features"),
             len(saved["parts"]["names"] if saved["parts"] else saved["labels"]),
             bool(saved["respells"]),
         )
+        features.keys = array_in(saved, "key_steps", np.int64).cumsum()
         features.templates.check(features.keys)
         index, n_features = FeatureIndex(features.list_features), len(named) + len(features.keys)
     return features, model_from_state(saved, index, n_features)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..unicode import composed
 
 Tokens = Sequence[Any]
 Tagged = list[tuple[Any, Any]]
+Labels = list[Sequence[Hashable]]  # of each sentence
 KINDS = {"words": "a string", "pairs": "a (word, POS) pair", "dicts": "a dict of features"}
 
 
@@ -30,6 +32,16 @@ def word_of(token: Any) -> str | None:
     return composed(word) if isinstance(word, str) else None
 
 
+def words_of(tokens: list[Any], kind: str) -> list[str]:
+    """A dict has no word. Raises a TypeError for what is not a pair or a dict, if it should be."""
+    if kind == "words":
+        return tokens
+    are_pairs = set(map(type, tokens)) <= {tuple} and set(map(len, tokens)) <= {2}
+    if not (kind == "pairs" and are_pairs) and any(kind_of(token) != kind for token in tokens):
+        raise TypeError(kind)
+    return list(map(itemgetter(0), tokens)) if kind == "pairs" else [""] * len(tokens)
+
+
 def as_list(items: Any, expected: str) -> list[Any]:
     if type(items) is list:
         return items
@@ -39,7 +51,7 @@ def as_list(items: Any, expected: str) -> list[Any]:
     return list(items)
 
 
-def split_tagged(tagged_sents: Iterable[Any]) -> tuple[list[Tokens], list[Sequence[Hashable]]]:
+def split_tagged(tagged_sents: Iterable[Any]) -> tuple[list[Tokens], Labels]:
     """The tokens and the tags of each sentence."""
     sentences, tags = list[Tokens](), list[Sequence[Hashable]]()
     for number, sentence in enumerate(as_list(tagged_sents, "a list of tagged sentences")):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from itertools import chain, repeat
 from threading import local
 from typing import Any, ClassVar, TypeVar
@@ -24,22 +25,15 @@ from ..storage import Saveable, State
 from ..storage.ready_made import shared
 from ..threads import run_all
 from . import saving
+from .arguments import Arguments, tagger_options
 from .columns import Columns, column_names, is_unlabelled
+from .completing import completed
 from .constraints import Constraints, Masks
-from .examples import Labels
 from .features import Detector, ExtraFeatures, Lexicon
 from .lemmas import Lemmatizer
-from .search import TOKENS_AT_ONCE, Decoder, batches_of, check_beam
+from .search import TOKENS_AT_ONCE, Decoder, batches_of
 from .sentences import Tagged, Tokens, as_list, in_batches, split_tagged, word_of
-from .training import (
-    check_features,
-    inherit,
-    tagger_options,
-    token_weights,
-    train_builtin,
-    train_completing,
-    train_with_detector,
-)
+from .training import continue_builtin, train_builtin, train_with_detector
 
 Self = TypeVar("Self", bound="MEMMTagger")
 Runs = Iterable[tuple[int, Sequence[Hashable]]]  # each is an index, and the tags from there on
@@ -76,7 +70,7 @@ class MEMMTagger(Saveable, TaggerI):
         order: int | None = None,
         beam: int | None = 3,
         trace: int = 3,
-        _templates: Sequence[str] = (),  # a chunker's choice, in place of the usual ones
+        by_characters: bool = False,
         **options: Any,
     ) -> Self:
         """Train on sentences of (token, tag) pairs. Ctrl-C returns the best model so far.
@@ -94,47 +88,39 @@ class MEMMTagger(Saveable, TaggerI):
             built-in features; a detector is by default free to read them all.
         :param beam: see `MEMMTagger.beam`.
         :param trace: on a terminal, 1 and 2 print a summary and 3 adds a progress bar.
+        :param by_characters: use the features that suit chunks of characters, as a chunker does.
         :param options: those of `MaxentClassifier.train`, but for `encoding`. The default
             algorithm is "adagrad" with dropout, which tags best as well as soonest.
         """
         settings = tagger_options({**options, "trace": trace})
-        detector, extra = feature_detector, extra_features
         lexicons = as_list(lexicons, "lexicons to be a list")
-        named = Columns(() if columns is None else column_names(columns))
+        arguments = Arguments(
+            feature_detector, extra_features, lexicons, by_characters, order, beam, settings
+        )
+        named, old = Columns(() if columns is None else column_names(columns)), None
         if initial is not None:
             if not isinstance(initial, MEMMTagger):
                 raise TypeError(f"initial must be a MEMMTagger, got {brief(initial)}")
-            detector, extra, order = inherit(initial._decoder, detector, extra, order)
-            named = initial._columns.continuing(named.names)
-        check_features(detector, extra, lexicons, order)
-        if order is not None:
-            order = int(order)
-        elif not detector:
-            order = 2
-        check_beam(order, beam)  # before training, not after
+            old = initial._decoder
+            arguments, named = arguments.continuing(old), initial._columns.continuing(named.names)
+        arguments = arguments.checked()
 
         sentences, tags = split_tagged(tagged_sents)
         if not any(sentences):
             raise ValueError("there are no tagged tokens to train on")
         named.check(sentences, tags)
-        weights = token_weights(settings, sentences)
-        settings = replace(settings, example_weights=weights)  # they may have been an iterator
+        arguments = arguments.for_text(sentences)
         # Lemmas come first, so that Ctrl-C never cuts just them short.
-        named = named.trained(sentences, tags, weights, lexicons)
-        old = initial._decoder if initial else None
+        named = named.trained(sentences, tags, arguments.options.example_weights, lexicons)
 
-        def train(labels: Labels) -> Decoder:
-            features, classifier = (
-                train_with_detector(sentences, labels, detector, settings, old)
-                if detector
-                else train_builtin(
-                    sentences, labels, extra, lexicons, order or 0, settings, old, _templates
-                )
-            )
-            return Decoder(features, classifier, order, beam)
-
+        if arguments.detector:
+            train = partial(train_with_detector, old, arguments, sentences)
+        elif old:
+            train = partial(continue_builtin, old, arguments, sentences)
+        else:
+            train = partial(train_builtin, arguments, sentences)
         labels = named.to_learn(tags, settings.labels or (), old.model.labels if old else ())
-        return cls(train_completing(sentences, labels, train, old), named)
+        return cls(train(completed(sentences, labels, train, old)), named)
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -39,7 +39,7 @@ def treebank(wsj_sents):
 
 def test_repeats_get_the_folds_that_they_would_beside_their_originals():
     def folds(text):
-        _, table = tabulate(text, [["X"] * len(s) for s in text], has_words=True)
+        table = tabulate(text, [["X"] * len(s) for s in text], "words").tokens
         return sorted(zip(table.tokens, table.folds.tolist()))
 
     text = [(f"A{number}", f"b{number}") for number in range(100)]

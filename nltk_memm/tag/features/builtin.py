@@ -2,24 +2,26 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from typing import Any
+
+import numpy as np
 
 from ...classify.featuresets import Feature, Featureset, check_featureset
 from ...classify.model import DictModel
 from ...classify.vectorizer import FeatureIndex
 from ...kernels import Array
 from ...sequence.lattice import Lattice, Search
-from ...sequence.scoring import NO_SCORES, Scorer, output_scores, search_text
-from ...sequence.templates import GAP
-from ..sentences import Places, Tokens, check_kind
+from ...sequence.scoring import NO_SCORES, WORD_ROW, Scorer, output_scores, search_text
+from ...sequence.templates import GAP, NO_ID
+from ...unicode import composed
+from ..sentences import Places, Tokens, check_kind, words_of
 from .attributes import ABSENT, BOUNDARY, POS
+from .describing import Describer
 from .dictionary import TagDictionary
 from .schema import Schema
-from .symbols import with_paired_quotes
+from .symbols import Respeller, with_paired_quotes
 from .templates import cells_of
-from .text import TextEncoder, words_of
 
 ExtraFeatures = Callable[[Tokens, int], Featureset]
 
@@ -36,24 +38,34 @@ def user_features(tokens: Tokens, index: int, kind: str, extra: ExtraFeatures | 
     return {**tokens[index], **features} if kind == "dicts" else features
 
 
-@dataclass
 class BuiltinFeatures:
-    """The model's features are the user's, and then the templates' sorted `keys`."""
+    """The model's features are the user's, and then the templates' sorted `keys`, once found.
 
-    kind: str  # of the tokens
-    schema: Schema
-    dictionary: TagDictionary
-    keys: Array
-    user_index: FeatureIndex
-    extra: ExtraFeatures | None
-    n_outputs: int
-    respells: bool = True  # whether unknown symbols are read as known ones
+    Threads may share it.
+    """
 
-    def __post_init__(self) -> None:
-        self.words = self.dictionary.entries
-        self.templates = self.schema.compile()
-        n_summed = _MOST_SUMMED // self.n_outputs
-        self.encoder = TextEncoder(self.kind, self.schema, self.words, self.respells, n_summed)
+    def __init__(
+        self,
+        kind: str,
+        schema: Schema,
+        dictionary: TagDictionary,
+        user_index: FeatureIndex,
+        extra: ExtraFeatures | None,
+        n_outputs: int,
+        respells: bool = True,
+    ) -> None:
+        """`kind` is the tokens'. If it `respells`, it reads unknown symbols as known ones."""
+        self.kind, self.schema, self.dictionary = kind, schema, dictionary
+        self.user_index, self.extra, self.respells = user_index, extra, respells
+        self.templates, self.words = schema.compile(), dictionary.entries
+        self.keys: Array = np.empty(0, np.int64)
+        self._respeller = Respeller(self.words)
+        # Nothing in a straight quotation mark says whether it opens or closes.
+        self._pairs_quotes = (
+            respells and '"' not in self.words and {"``", "''"} <= self.words.keys()
+        )
+        self._describer = Describer(schema, self.words)
+        self._summed_words = self._describer.remember(list(self.words), _MOST_SUMMED // n_outputs)
         self._compiled: tuple[DictModel, Scorer] | None = None
 
     @property
@@ -98,7 +110,7 @@ class BuiltinFeatures:
         """Search some sentences, which errors number from `first`."""
         scorer = self._compile(model)
         try:
-            text = self.encoder.encode(sentences)
+            text = self._text(sentences)
         except TypeError:
             check_kind(sentences, self.kind, first)
             raise
@@ -115,10 +127,29 @@ class BuiltinFeatures:
         """Done once for each model, since a classifier's weights can be set."""
         compiled = self._compiled
         if compiled is None or compiled[0] is not model:
-            tag_ids, words = self.schema.tag_ids(model.labels), self.encoder.summed_words
+            tag_ids, words = self.schema.tag_ids(model.labels), self._summed_words
             scorer = Scorer.of(self.templates, self.keys, model.linear, tag_ids, words)
             compiled = self._compiled = model, scorer
         return compiled[1]
+
+    def _text(self, sentences: Sequence[Tokens]) -> Array:
+        """The ids [position, column]. A token of a wrong kind raises a TypeError, with no place."""
+        words = words_of(list(chain.from_iterable(sentences)), self.kind)
+        text, unknown = self._describer.text(words, list(map(len, sentences)))
+        if self.respells and len(unknown):
+            symbols = {position: words[number] for number, position in unknown.tolist()}
+            if self._pairs_quotes and '"' in symbols.values():
+                return self._text(list(map(with_paired_quotes, sentences)))
+            stand_ins = {position: self._respelt(word) for position, word in symbols.items()}
+            if respelt := {at: word for at, word in stand_ins.items() if word != symbols[at]}:
+                rows, _ = self._describer.text(list(respelt.values()), [len(respelt)])
+                rows[:, WORD_ROW] = NO_ID  # so that a stand-in is never settled by itself alone
+                text[list(respelt)] = rows[GAP:-GAP]
+        self.schema.add_context(text, sentences, self.kind)
+        return text
+
+    def _respelt(self, word: str) -> str:
+        return self._respeller(composed(word)) if self.respells else word
 
     def _window(
         self, tokens: list[Any], index: int, history: Sequence[Hashable]
@@ -127,10 +158,11 @@ class BuiltinFeatures:
         window: dict[int, dict[str, Any]] = {offset: {} for offset in range(-GAP, GAP + 1)}
         places = range(max(index - GAP, 0), min(index + GAP + 1, len(tokens)))
         check_kind([tokens[places.start : places.stop]], self.kind)
-        if self.encoder.pairs_quotes:
+        if self._pairs_quotes:
             tokens = with_paired_quotes(tokens)
         near = tokens[places.start : places.stop]
-        columns: dict[str, Any] = self.encoder.values(near)
+        words = list(map(self._respelt, words_of(near, self.kind)))
+        columns: dict[str, Any] = self._describer.values(words)
         if self.kind == "pairs":
             columns[POS] = [pos for _, pos in near]
         for name, attribute in self.schema.of_context.items():

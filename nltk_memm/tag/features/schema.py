@@ -20,7 +20,7 @@ from .attributes import (
     ContextAttribute,
 )
 from .lexicon import Lexicon
-from .templates import cells_of
+from .templates import cells_of, up_to_order
 
 _NO_IDS = repeat(NO_ID)
 
@@ -58,7 +58,7 @@ class Schema:
         self.templates, self.lexicons = templates, list(lexicons)
         known = dict(ATTRIBUTES)
         for number, lexicon in enumerate(lexicons):
-            known |= lexicon.attributes(lexicon_prefix(number), number)
+            known |= lexicon.attributes(_lexicon_prefix(number), number)
         names = dict.fromkeys(name for template in templates for name, _ in cells_of(template))
         if unknown := names.keys() - known.keys() - TAG_ATTRIBUTES.keys() - {POS}:
             raise ValueError(f"this release has no attribute {min(unknown)!r}")
@@ -71,6 +71,22 @@ class Schema:
         for name in *self.of_words, *self.of_context, *names.keys() & {POS}:
             self._columns[name] = self.n_columns
             self.n_columns += self.width(name)
+
+    def extended(self, more_lexicons: Iterable[Lexicon], order: int) -> "Schema":
+        """A copy to train, which also reads these lexicons, and at most `order` earlier tags.
+
+        Old values keep their ids, and the templates of new lexicons come last.
+        """
+        templates, lexicons = self.templates.copy(), self.lexicons.copy()
+        for lexicon in more_lexicons:
+            if lexicon not in lexicons:
+                templates += lexicon.templates(_lexicon_prefix(len(lexicons)))
+                lexicons.append(lexicon)
+        return Schema(up_to_order(templates, order), lexicons, self.values())
+
+    def values(self) -> dict[str, list[Hashable]]:
+        """Those of each attribute, as the constructor takes them."""
+        return {name: ids.listed() for name, ids in self.vocabularies.items()}
 
     def width(self, name: str) -> int:
         return len(self.of_words[name].columns) if name in self.of_words else 1
@@ -120,5 +136,5 @@ class Schema:
         return TextCell(source, self._columns[name], offset, n_ids, self.width(name))
 
 
-def lexicon_prefix(number: int) -> str:
+def _lexicon_prefix(number: int) -> str:
     return f"lexicon{number + 1}_"

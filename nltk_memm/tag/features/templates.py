@@ -4,9 +4,13 @@ A template joins attributes of nearby tokens, each with its offset. `tag` is the
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cache
+from itertools import chain
+from operator import countOf
 
+from ..sentences import Tokens
 from .attributes import TAG_ATTRIBUTES
 
 TEMPLATES = {
@@ -68,18 +72,30 @@ CHARACTERS = """
 # Added where many words are new, as in a language with rich morphology or in a short text.
 # They double the cost of describing a new word.
 SPELLING = "prefix4[0]  prefix5[0]  suffix6[0]  suffix7[0]  inside[0]  root[0]"
+_MANY_NEW = 0.1  # of the tokens: English treebanks have about 6%, and a Turkish one 25%
 
 # Added where tags have parts. There are then too many pairs of whole tags to learn each.
 PARTS = "head[-1]  tag[-2]"
 
 
-def choose_templates(kind: str, has_many_new_words: bool, has_parts: bool) -> list[str]:
+def choose_templates(
+    kind: str, sentences: list[Tokens], has_parts: bool, by_characters: bool
+) -> list[str]:
+    """Those that suit a training text."""
+    if kind == "words" and by_characters:
+        return CHARACTERS.split()
     templates = TEMPLATES[kind].split()
-    if has_many_new_words:
+    if kind == "words" and _has_many_new_words(sentences):
         templates += SPELLING.split()
     if has_parts:
         templates += PARTS.split()
     return templates
+
+
+def _has_many_new_words(sentences: list[Tokens]) -> bool:
+    """By Good and Turing, new words are about as common as those that occur once."""
+    counts = Counter(chain.from_iterable(dict.fromkeys(sentences)))
+    return countOf(counts.values(), 1) > _MANY_NEW * counts.total()
 
 
 @cache

@@ -1,7 +1,7 @@
 """`Lemmatizer`: the lemmas of words whose other tags are known."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import compress
 from typing import Any
@@ -76,7 +76,7 @@ class Lemmatizer:
         tags: Sequence[Tags],
         lemmas: Sequence[str | None],
         initial: "Lemmatizer | None" = None,
-        example_weights: Sequence[float] | None = None,
+        example_weights: Iterable[float] | None = None,
         lexicons: Sequence[Lexicon] = (),
     ) -> "Lemmatizer":
         """Learn from a text's tokens, and from the tokens and lexicons that `initial` had.
