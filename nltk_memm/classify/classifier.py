@@ -1,6 +1,6 @@
 """`MaxentClassifier`: NLTK's interface to a trained model."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 from typing import Any, ClassVar, Literal, TypeVar
@@ -15,7 +15,7 @@ from ..kernels import Array
 from ..linear import Training
 from ..linear.softmax import rank_one
 from ..storage import Saveable, State, checking
-from .featuresets import BAD_INPUT, Featureset
+from .featuresets import BAD_INPUT, Featureset, Place
 from .labels import in_given_order
 from .model import (
     Batch,
@@ -234,9 +234,7 @@ class MaxentClassifier(Saveable, NltkMaxentClassifier):
     def __repr__(self) -> str:
         return f"<MaxentClassifier: {len(self._labels)} labels, {len(self._given)} features>"
 
-    def _predict(
-        self, featuresets: Iterable[Featureset], place: Callable[[int], str], normalised: bool
-    ) -> Batch:
+    def _predict(self, featuresets: Iterable[Featureset], place: Place, normalised: bool) -> Batch:
         """Scores, which if `normalised` are base-2 log probabilities, and the best labels."""
         if (unconverted := self._unconverted) is not None and unconverted.calls_left > 0:
             scores = unconverted.logprobs(featuresets, place)

@@ -7,14 +7,14 @@ whole dict becomes a sparse row in one `join`, with no loop in Python.
 import math
 import reprlib
 import struct
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import accumulate, repeat
 from numbers import Real
 from operator import is_
 from types import MappingProxyType
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -25,6 +25,8 @@ from ..storage.markers import Marker  # pickles name it here
 
 Featureset = Mapping[Any, Any]
 Feature = tuple[Any, Any]
+Place = Callable[[int], str]  # from the number of a featureset to its name in errors
+Row = TypeVar("Row")
 
 FLOATS = (float, np.floating)
 NUMBERS: tuple[type, ...] = (Real, Decimal, np.bool_)
@@ -51,7 +53,7 @@ class Magnitude:
         return "<magnitude>" if self.position is None else f"<magnitude {self.position}>"
 
 
-def join_rows(packed: Sequence[bytearray]) -> Rows:
+def unpack_rows(packed: Sequence[bytearray]) -> Rows:
     starts = [end >> 2 for end in accumulate(map(len, packed), initial=0)]
     return Rows(np.array(starts, np.uint64), np.frombuffer(join(packed), np.uint32))
 
@@ -82,6 +84,23 @@ def as_vector(value: Any) -> Array:
     if not isinstance(vector, np.ndarray) or vector.ndim != 1 or vector.dtype.kind not in "biuf":
         raise TypeError("not a vector")
     return vector
+
+
+def read_each(
+    read: Callable[[Featureset], Row],
+    featuresets: Iterable[Featureset],
+    place: Place,
+    magnitudes: Mapping[Hashable, int | None] = MappingProxyType({}),
+) -> list[Row]:
+    """What `read` gives for each featureset. One is checked only if reading it fails."""
+    rows: list[Row] = []
+    for featureset in featuresets:
+        try:
+            rows.append(read(featureset))
+        except BAD_INPUT:
+            check_featureset(featureset, place(len(rows)), magnitudes)
+            raise
+    return rows
 
 
 def check_featureset(

@@ -1,6 +1,6 @@
 """The labels of training examples: reading, ordering and numbering them, and their parts."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 from ..checks import brief, is_listable
 from ..kernels import Array
 from ..linear import Parts
-from .featuresets import Featureset, is_blank
+from .featuresets import Featureset, Place, is_blank
 
 
 def example_place(number: int) -> str:
@@ -48,9 +48,7 @@ def in_given_order(labels: Iterable[Hashable]) -> list[Any]:
     return in_stable_order(labels) if is_set else list(dict.fromkeys(labels))
 
 
-def number_labels(
-    seen: Sequence[Hashable], labels: Sequence[Hashable], place: Callable[[int], str]
-) -> Array:
+def number_labels(seen: Sequence[Hashable], labels: Sequence[Hashable], place: Place) -> Array:
     numbers = {label: number for number, label in enumerate(labels) if not is_blank(label)}
     try:
         return np.fromiter(map(numbers.__getitem__, seen), np.uint32, len(seen))

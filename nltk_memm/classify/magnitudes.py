@@ -1,14 +1,13 @@
 """Magnitudes and vectors: the dense block, and what a missing value means.
 
-Where most examples have a magnitude, a missing one is unknown. A neutral value stands in for it,
-and the feature (name, MISSING) says so, since the gap may be telling. Otherwise it is 0.
+Where most examples have a magnitude, a missing one is unknown. A neutral value, its *fill*, stands
+in for it, and the feature (name, MISSING) flags the gap, which may be telling. Otherwise it is 0.
 """
 
 import math
-import reprlib
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from itertools import repeat
+from itertools import chain, compress, repeat
 from typing import Any
 
 import numpy as np
@@ -23,6 +22,7 @@ from .featuresets import (
     Feature,
     Featureset,
     Magnitude,
+    Place,
     as_vector,
     check_featureset,
     is_missing,
@@ -56,24 +56,76 @@ class Vectors:
         if len(vector) != self.length:
             raise ValueError("a vector of another length")
         if vector.dtype != np.float32 and self._dtype is np.float32:
-            self._numbers, self._dtype = bytearray(self.block().astype(float).tobytes()), float
+            widened = np.frombuffer(self._numbers, np.float32).astype(float)
+            self._numbers, self._dtype = bytearray(widened.tobytes()), float
         self._numbers += np.ascontiguousarray(vector, self._dtype).data
         self.examples.append(example)
         if not self.has_floats:
             self.has_floats = vector is value or any(isinstance(item, FLOATS) for item in value)
 
-    def block(self) -> Array:
-        """[example that has one, position]"""
-        return np.frombuffer(self._numbers, self._dtype).reshape(-1, self.length)
+    def values(self, n_examples: int) -> Array:
+        """[example, position], with NaN for the examples that have no vector."""
+        found = np.frombuffer(self._numbers, self._dtype).reshape(-1, self.length)
+        if len(found) == n_examples:
+            return found
+        values = np.full((n_examples, self.length), np.nan, self._dtype)
+        values[self.examples] = found
+        return values
 
-    def check(self, name: Hashable, place: Callable[[int], str]) -> None:
-        if not self.has_floats:
-            where = f"{place(self.examples[0])}, feature {reprlib.repr(name)}"
-            advice = "use floats or an array for a vector, and a tuple for a category"
-            raise TypeError(f"{where}: its values are lists of ints; {advice}")
-        if (is_infinite := np.isinf(block := self.block())).any():
-            row = is_infinite.any(axis=1).argmax()
-            check_featureset({name: block[row]}, place(self.examples[row]), {name: self.length})
+
+class DenseBlock:
+    """The magnitudes that have a fill: first the plain ones, then the positions of each vector."""
+
+    def __init__(self, features: list[Feature]) -> None:
+        self._plain: dict[Hashable, list[int]] = {}  # the columns of each name
+        self._vectors: dict[Hashable, list[int]] = {}
+        flags: dict[Hashable, int] = {}  # the column of (name, MISSING)
+        for column, (name, value) in enumerate(features):
+            if value is MISSING:
+                flags[name] = column
+            elif type(value) is Magnitude and value.fill is not None:
+                group = self._plain if value.position is None else self._vectors
+                group.setdefault(name, []).append(column)
+        by_name = self._plain | self._vectors
+        columns = list(chain.from_iterable(by_name.values()))
+        self.names = set(by_name)
+        self._columns = np.array(columns, np.uint32)
+        self._owners = [features[column][0] for column in columns]
+        self._fills = np.array([features[column][1].fill for column in columns])
+        self._firsts = [at for at, column in enumerate(columns) if not features[column][1].position]
+        self._has_flag = np.array([name in flags for name in by_name], bool)
+        self._flags = np.array([flags[name] for name in by_name if name in flags], np.uint32)
+
+    def read(self, featureset: Featureset) -> bytes:
+        """The block's values for one example, packed. A missing one is NaN."""
+        values = list(map(featureset.get, self._plain, repeat(math.nan)))
+        try:
+            numbers = pack_floats(values)
+        except BAD_INPUT:
+            numbers = pack_floats([math.nan if is_missing(value) else value for value in values])
+        for name, columns in self._vectors.items():
+            value = featureset.get(name)
+            vector = np.full(len(columns), np.nan) if is_missing(value) else as_vector(value)
+            if len(vector) != len(columns):
+                raise ValueError(name)
+            numbers += vector.astype(float, copy=False).tobytes()
+        return numbers
+
+    def beside(self, rows: Rows, values: Array, place: Place) -> Matrix:
+        """The matrix of the sparse `rows` and the block's `values`, with gaps filled and flagged.
+
+        A name is flagged only where all of its values are missing.
+        """
+        block = values.reshape(rows.size, len(self._columns))
+        if not np.isfinite(block).all():
+            for example, at in np.argwhere(np.isinf(block))[:1].tolist():
+                check_featureset({self._owners[at]: block.item(example, at)}, place(example))
+            are_missing = np.isnan(block)
+            np.copyto(block, self._fills, where=are_missing)
+            by_name = np.logical_and.reduceat(are_missing, self._firsts, axis=1)
+            gaps = as_rows(by_name[:, self._has_flag])
+            rows = side_by_side(rows, gaps._replace(columns=self._flags[gaps.columns])).sparse
+        return Matrix(rows, block, self._columns)
 
 
 def with_magnitudes(
@@ -81,177 +133,82 @@ def with_magnitudes(
     rows: Rows,
     vectors: dict[Hashable, Vectors],
     labels: Sequence[Hashable],
+    place: Place,
 ) -> tuple[list[Feature], Matrix]:
-    """The final features and their matrix. A new magnitude's value is still a `Marker`."""
-    builder = _BlockBuilder(features, rows, labels)
-    builder.add_numbers()
+    """In training: choose the dense block and its fills, and give the final features and matrix.
+
+    A new magnitude comes with a `Marker` as its value. Those of a model that continues stay as
+    they are.
+    """
+    dense = _dense_columns(features, rows)
+    rows, numbers = _split_off(rows, dense, len(features))
+    blocks = [numbers] if dense else []
+    flagged = {name for name, value in features if value is MISSING}
+    known = {name for name, value in features if type(value) is Magnitude}
+
+    fills = dict(zip(dense, _neutral_values(numbers, labels)))
+    features = [
+        (name, Magnitude(fills.get(column)) if value is Marker.MAGNITUDE else value)
+        for column, (name, value) in enumerate(features)
+    ]
+    with_gaps = [features[column][0] for column in compress(dense, np.isnan(numbers).any(axis=0))]
+    features += [(name, MISSING) for name in with_gaps if name not in flagged]
+
     for name, its_vectors in vectors.items():
-        builder.add_vectors(name, its_vectors)
-    return builder.features, builder.matrix()
+        blocks.append(values := its_vectors.values(rows.size))
+        lacks = np.isnan(values).all(axis=1)
+        if lacks.any() and name not in flagged:
+            features.append((name, MISSING))
+        if name not in known:
+            is_common = lacks.mean() < 0.5
+            neutral = _neutral_values(values, labels) if is_common else [0.0] * its_vectors.length
+            features += [(name, Magnitude(fill, position)) for position, fill in enumerate(neutral)]
+
+    if not blocks:
+        return features, as_matrix(rows)
+    values = np.hstack(blocks) if len(blocks) > 1 else blocks[0]  # which spares a copy
+    return features, DenseBlock(features).beside(rows, values, place)
 
 
-class _BlockBuilder:
-    def __init__(self, features: list[Feature], rows: Rows, labels: Sequence[Hashable]) -> None:
-        self.features, self._rows, self._labels = features, rows, labels
-        self._columns: dict[Feature, int] = {
-            (name, value.position if isinstance(value, Magnitude) else value): column
-            for column, (name, value) in enumerate(features)
-            if value is MISSING or (isinstance(value, Magnitude) and value.position is not None)
-        }
-        self._blocks: list[tuple[Array, list[int]]] = []  # values, and their columns
-        self._gaps: list[tuple[Array, int]] = []  # who lacks a name, and the column that says so
-
-    def add_numbers(self) -> None:
-        """Move the magnitudes that can be unknown from the rows to a block."""
-        rows, features, sparse = self._rows, self.features, Magnitude()
-        unknowable = self._unknowable()
-        if unknowable:
-            is_moved = np.isin(np.arange(len(features)), unknowable)
-            moves = is_moved[rows.columns]
-            block = np.full((rows.size, len(unknowable)), np.nan)
-            places = (np.cumsum(is_moved) - 1)[rows.columns[moves]]
-            block[rows.examples()[moves], places] = rows.explicit_values()[moves]
-            self._rows = rows.select(~moves)
-            are_missing = np.isnan(block)
-            for column, fill in zip(unknowable, self._neutral_values(block)):
-                if features[column][1] is Marker.MAGNITUDE:
-                    features[column] = features[column][0], Magnitude(fill)
-            for place in np.flatnonzero(are_missing.any(axis=0)).tolist():
-                self._note_gaps(features[unknowable[place]][0], are_missing[:, place])
-            self._add_block(block, unknowable)
-        for column, (name, value) in enumerate(features):
-            if value is Marker.MAGNITUDE:
-                features[column] = name, sparse
-
-    def add_vectors(self, name: Hashable, vectors: Vectors) -> None:
-        block, size, length = vectors.block(), self._rows.size, vectors.length
-        if len(block) < size:
-            block = np.full((size, length), np.nan, block.dtype)
-            block[vectors.examples] = vectors.block()
-        if (lacks := np.isnan(block).all(axis=1)).any():
-            self._note_gaps(name, lacks)
-        fills = self._neutral_values(block) if lacks.mean() < 0.5 else [0.0] * length
-        magnitudes = [Magnitude(fill, position) for position, fill in enumerate(fills)]
-        self._add_block(block, [self._column(name, each.position, each) for each in magnitudes])
-
-    def matrix(self) -> Matrix:
-        rows = self._rows
-        if (rows.values == 0).any():
-            rows = rows.select(rows.values != 0)
-        if (rows.values == 1).all():
-            rows = Rows(rows.starts, rows.columns)
-        if self._gaps:
-            masks, columns = zip(*self._gaps)
-            rows = _with_gaps(rows, np.column_stack(masks), columns)
-        if not self._blocks:
-            return as_matrix(rows)
-        blocks, dense_columns = zip(*self._blocks)
-        dense = np.hstack(blocks) if len(blocks) > 1 else blocks[0]  # which spares a copy
-        return Matrix(rows, dense, np.concatenate(dense_columns).astype(np.uint32))
-
-    def _unknowable(self) -> list[int]:
-        """The columns of the plain magnitudes for which missing does not mean 0."""
-        rows, features = self._rows, self.features
-        counts = rows.count_columns(len(features))
-        new = np.array([value is Marker.MAGNITUDE for _, value in features], bool)
-        is_common = new & (counts > rows.size / 2)
-        if is_common.sum() < new.sum() / 2:
-            # Most magnitudes are sparse, as tf-idf is. The commonest words are no different, unless
-            # their values keep well away from 0, as years do.
-            for column in np.flatnonzero(is_common & (counts < rows.size)).tolist():
-                sizes = np.abs(rows.values[rows.columns == column])
-                is_common[column] = sizes.min() > sizes.max() / 2 > sizes.min() / 2
-        for column, (_, value) in enumerate(features):
-            if isinstance(value, Magnitude):
-                is_common[column] = value.fill is not None and value.position is None
-        return np.flatnonzero(is_common).tolist()
-
-    def _neutral_values(self, block: Array) -> list[float]:
-        """For each column, a value that favours no label: the mean of the labels' medians."""
-        sample = np.random.default_rng(0).permutation(len(block))[:_SAMPLE].tolist()
-        by_label: dict[Hashable, list[int]] = {}
-        for example in sample:
-            by_label.setdefault(self._labels[example] if self._labels else None, []).append(example)
-        medians, shares, columns = [], [], np.arange(block.shape[1])
-        for examples in by_label.values():
-            ranked = np.sort(block[examples].astype(float), axis=0)  # NaN comes last
-            counts = np.count_nonzero(ranked == ranked, axis=0)
-            medians.append(
-                ranked[(counts - 1) // 2, columns] / 2 + ranked[counts // 2, columns] / 2
-            )
-            shares.append(counts.clip(max=_ENOUGH_FOR_A_LABEL))
-        return np.nansum(np.divide(shares, np.sum(shares, 0).clip(1)) * medians, axis=0).tolist()
-
-    def _note_gaps(self, name: Hashable, lacks: Array) -> None:
-        self._gaps.append((lacks, self._column(name, MISSING, MISSING)))
-
-    def _add_block(self, block: Array, columns: list[int]) -> None:
-        fills = np.array([self.features[column][1].fill for column in columns], block.dtype)
-        np.copyto(block, fills, where=np.isnan(block))
-        self._blocks.append((block, columns))
-
-    def _column(self, name: Hashable, key: Hashable, value: Hashable) -> int:
-        """That of a model that continues, or else a new one for (name, value)."""
-        if (name, key) not in self._columns:
-            self._columns[name, key] = len(self.features)
-            self.features.append((name, value))
-        return self._columns[name, key]
+def _dense_columns(features: list[Feature], rows: Rows) -> list[int]:
+    """The columns of the plain magnitudes for which missing does not mean 0."""
+    counts = rows.count_columns(len(features))
+    new = np.array([value is Marker.MAGNITUDE for _, value in features], bool)
+    is_common = new & (counts > rows.size / 2)
+    if is_common.sum() < new.sum() / 2:
+        # Most magnitudes are sparse, as tf-idf is. The commonest words are no different, unless
+        # their values keep well away from 0, as years do.
+        for column in np.flatnonzero(is_common & (counts < rows.size)).tolist():
+            sizes = np.abs(rows.values[rows.columns == column])
+            is_common[column] = sizes.min() > sizes.max() / 2 > sizes.min() / 2
+    for column, (_, value) in enumerate(features):
+        if isinstance(value, Magnitude):
+            is_common[column] = value.fill is not None and value.position is None
+    return np.flatnonzero(is_common).tolist()
 
 
-class BlockReader:
-    """Reads the magnitudes that go in the dense block: each has a slot, where NaN is missing."""
-
-    def __init__(self, features: list[Feature], lengths: dict[Hashable, int | None]) -> None:
-        self.names = set(lengths)
-        self._plain = [name for name, length in lengths.items() if length is None]
-        self._vectors = {name: length for name, length in lengths.items() if length is not None}
-        column_of = {
-            (name, value.position if type(value) is Magnitude else value): column
-            for column, (name, value) in enumerate(features)
-            if name in lengths
-        }
-        slots: list[tuple[Hashable, int | None]] = [(name, None) for name in self._plain]
-        slots += [(name, at) for name, length in self._vectors.items() for at in range(length)]
-        self._owners = [name for name, _ in slots]
-        self._columns = np.array([column_of[slot] for slot in slots], np.uint32)
-        self._fills = np.array([features[column][1].fill for column in self._columns.tolist()])
-        self._firsts = [number for number, (_, position) in enumerate(slots) if not position]
-        gaps = {
-            number: column_of[name, MISSING]
-            for number, name in enumerate([*self._plain, *self._vectors])
-            if (name, MISSING) in column_of
-        }
-        self._gap_names, self._gap_columns = list(gaps), list(gaps.values())
-
-    def read(self, featureset: Featureset) -> bytes:
-        values = list(map(featureset.get, self._plain, repeat(math.nan)))
-        try:
-            numbers = pack_floats(values)
-        except BAD_INPUT:
-            numbers = pack_floats([math.nan if is_missing(value) else value for value in values])
-        for name, length in self._vectors.items():
-            value = featureset.get(name)
-            vector = np.full(length, np.nan) if is_missing(value) else as_vector(value)
-            if len(vector) != length:
-                raise ValueError(name)
-            numbers += vector.astype(float, copy=False).tobytes()
-        return numbers
-
-    def beside(self, rows: Rows, numbers: bytearray, place: Callable[[int], str]) -> Matrix:
-        """The matrix of the `rows` and of what `read` gave for each."""
-        block = np.frombuffer(numbers).reshape(rows.size, len(self._owners))
-        if not np.isfinite(block).all():
-            for example, slot in np.argwhere(np.isinf(block))[:1].tolist():
-                check_featureset({self._owners[slot]: block.item(example, slot)}, place(example))
-            are_missing = np.isnan(block)
-            np.copyto(block, self._fills, where=are_missing)
-            by_name = np.logical_and.reduceat(are_missing, self._firsts, axis=1)
-            rows = _with_gaps(rows, by_name[:, self._gap_names], self._gap_columns)
-        return Matrix(rows, block, self._columns)
+def _split_off(rows: Rows, columns: list[int], n_features: int) -> tuple[Rows, Array]:
+    """The rows without these columns or any zeros, and the columns' values, NaN where missing."""
+    is_moved = np.isin(np.arange(n_features), columns)
+    moves, values = is_moved[rows.columns], rows.explicit_values()
+    block = np.full((rows.size, len(columns)), np.nan)
+    places = (np.cumsum(is_moved) - 1)[rows.columns[moves]]
+    block[rows.examples()[moves], places] = values[moves]
+    rest = rows.select(~moves & (values != 0))
+    return Rows(rest.starts, rest.columns) if (rest.values == 1).all() else rest, block
 
 
-def _with_gaps(rows: Rows, are_missing: Array, columns: Sequence[int]) -> Rows:
-    """Add the (name, MISSING) features in `columns`, wherever `are_missing` [example, name]."""
-    gaps = as_rows(are_missing)
-    gaps = gaps._replace(columns=np.array(columns, np.uint32)[gaps.columns])
-    return side_by_side(rows, gaps).sparse
+def _neutral_values(block: Array, labels: Sequence[Hashable]) -> list[float]:
+    """For each column, a value that favours no label: the mean of the labels' medians."""
+    by_label: dict[Hashable, list[int]] = {}
+    for example in np.random.default_rng(0).permutation(len(block))[:_SAMPLE].tolist():
+        by_label.setdefault(labels[example] if labels else None, []).append(example)
+    medians, shares, columns = [], [], np.arange(block.shape[1])
+    for examples in by_label.values():
+        sample = block[examples].astype(float)
+        is_given = np.isfinite(sample)
+        ranked = np.sort(np.where(is_given, sample, np.nan), axis=0)  # NaN comes last
+        counts = is_given.sum(axis=0)
+        medians.append(ranked[(counts - 1) // 2, columns] / 2 + ranked[counts // 2, columns] / 2)
+        shares.append(counts.clip(max=_ENOUGH_FOR_A_LABEL))
+    return np.nansum(np.divide(shares, np.sum(shares, 0).clip(1)) * medians, axis=0).tolist()

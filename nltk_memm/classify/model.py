@@ -1,6 +1,6 @@
 """A linear model whose features and labels have names, and what it predicts."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +13,7 @@ from nltk.probability import DictionaryProbDist
 from ..kernels import Array
 from ..linear import Evidence, Layout, LinearModel
 from ..linear.softmax import rank
-from .featuresets import Feature, Featureset, Magnitude
+from .featuresets import Feature, Featureset, Magnitude, Place
 from .labels import Outputs
 from .vectorizer import FeatureIndex
 
@@ -83,7 +83,7 @@ class DictModel:
         """Whether a score is just a sum of weights: there are no magnitudes, and no parts."""
         return not (self.index.magnitudes or self.linear.parts.are_shared)
 
-    def scores(self, featuresets: Iterable[Featureset], place: Callable[[int], str]) -> Array:
+    def scores(self, featuresets: Iterable[Featureset], place: Place) -> Array:
         """Base-2 scores, by featureset and label."""
         return self.linear.scores(self.index.encode(featuresets, place))
 

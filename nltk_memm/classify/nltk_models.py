@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable, Hashable, ItemsView, Iterable, Iterator
+from collections.abc import Hashable, ItemsView, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -15,7 +15,17 @@ from ..checks import brief
 from ..kernels import Array
 from ..linear import Layout, Rows, as_rows
 from ..linear.sparse import offsets
-from .featuresets import BAD_INPUT, FLOATS, UNSEEN, Feature, Featureset, Magnitude, check_featureset
+from .featuresets import (
+    BAD_INPUT,
+    FLOATS,
+    UNSEEN,
+    Feature,
+    Featureset,
+    Magnitude,
+    Place,
+    check_featureset,
+    read_each,
+)
 from .labels import Outputs, in_given_order
 from .model import DictModel, WeightedFeature
 from .vectorizer import FeatureIndex
@@ -130,7 +140,7 @@ class JointModel:
     encoding: Any
     weights: Array  # base 2
 
-    def scores(self, featuresets: Iterable[Featureset], place: Callable[[int], str]) -> Array:
+    def scores(self, featuresets: Iterable[Featureset], place: Place) -> Array:
         rows, layout, ids = joint_rows(self.encoding, featuresets, place)
         cells = rows.examples() * len(self.labels) + layout.outputs[rows.columns]
         amounts = self.weights[ids[rows.columns]] * rows.values
@@ -159,7 +169,7 @@ class JointModel:
 
 
 def joint_rows(
-    encoding: Any, featuresets: Iterable[Featureset], place: Callable[[int], str]
+    encoding: Any, featuresets: Iterable[Featureset], place: Place
 ) -> tuple[Rows, Layout, Array]:
     """Rows with a column for each (id, label) that fires, their layout, and each column's id."""
     labels, length = in_given_order(encoding.labels()), encoding.length()
@@ -221,19 +231,15 @@ class Unconverted(dict[Feature, list[float]]):
         self[feature] = row = [0.0 if f_id is None else self._weights.item(f_id) for f_id in ids]
         return row
 
-    def logprobs(self, featuresets: Iterable[Featureset], place: Callable[[int], str]) -> Array:
+    def logprobs(self, featuresets: Iterable[Featureset], place: Place) -> Array:
         """[featureset, label], in base 2."""
-        sums: list[list[float]] = []
-        for featureset in featuresets:
-            try:
-                rows = map(self.__getitem__, featureset.items())
-                sums.append(list(map(sum, zip(self._bias, *rows))))
-            except BAD_INPUT:
-                check_featureset(featureset, place(len(sums)))
-                raise
+        sums = read_each(self._scores, featuresets, place)
         self.calls_left -= len(sums)
         scores = np.array(sums).reshape(len(sums), len(self._labels))
         return scores - np.logaddexp2.reduce(scores, axis=1, keepdims=True)
+
+    def _scores(self, featureset: Featureset) -> list[float]:
+        return list(map(sum, zip(self._bias, *map(self.__getitem__, featureset.items()))))
 
 
 def from_naive_bayes(model: Any) -> DictModel:

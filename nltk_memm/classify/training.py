@@ -13,7 +13,7 @@ from ..checks import brief
 from ..kernels import Array
 from ..linear import Dataset, LinearModel, Matrix, Parts, Training, as_matrix, fit
 from ..progress import is_watched, progress_bar
-from .featuresets import Feature, Magnitude
+from .featuresets import Feature, Magnitude, Place
 from .labels import (
     Outputs,
     example_place,
@@ -32,7 +32,7 @@ def train_model(
     examples: Iterable[Any],
     options: Options,
     initial: DictModel | None = None,
-    place: Callable[[int], str] = example_place,
+    place: Place = example_place,
     share_parts: bool = False,
 ) -> tuple[DictModel, Training]:
     """Learn from (featureset, label) pairs, which are read once."""

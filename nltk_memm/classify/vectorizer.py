@@ -30,21 +30,23 @@ from .featuresets import (
     Feature,
     Featureset,
     Magnitude,
+    Place,
     check_featureset,
     is_bag,
     is_blank,
     is_missing,
     join,
-    join_rows,
     pack,
     pack_floats,
+    read_each,
+    unpack_rows,
 )
-from .magnitudes import BlockReader, Vectors, with_magnitudes
+from .magnitudes import DenseBlock, Vectors, with_magnitudes
 
 Numeric = bool | Collection[Hashable] | None
 
 _NUMBER = Marker.MAGNITUDE  # stands for a magnitude's value until all have been read
-_UNKNOWN = 2**32 - 1  # in place of a column
+_NO_COLUMN = 2**32 - 1
 _PLAIN_TYPES = frozenset({str, bool, int, type(None), tuple})
 _FLOAT_TYPES = frozenset({float, np.float64, np.float32})
 
@@ -67,9 +69,7 @@ class Collector:
     The `known` features of a model that continues keep their columns and their kinds.
     """
 
-    def __init__(
-        self, numeric: Numeric, place: Callable[[int], str], known: Sequence[Feature] = ()
-    ) -> None:
+    def __init__(self, numeric: Numeric, place: Place, known: Sequence[Feature] = ()) -> None:
         self._place, self._known = place, known
         self._for_all = numeric if isinstance(numeric, bool) else None
         self._declared: dict[Hashable, bool] = {}
@@ -91,7 +91,6 @@ class Collector:
         numbers = map(pack, count())
         self._columns = defaultdict(numbers.__next__, zip(keys, numbers))
         self._category_types = set(_PLAIN_TYPES)
-        self._has_floats = False  # among the categories
         self._floats = bytearray()  # the value of each entry that is a `_NUMBER`, in order
         self._reference: tuple[list[Hashable], list[Any], list[int], bytearray] | None = None
 
@@ -108,25 +107,16 @@ class Collector:
         if np.bool_ in self._category_types:
             features = [(n, bool(v) if type(v) is np.bool_ else v) for n, v in features]
         self._check_declared(features)
-        is_plain = self._category_types == _PLAIN_TYPES and not self._has_floats
-        if self._floats or self._for_all or any(self._is_numeric.values()) or not is_plain:
+        if not self._has_only_plain_categories():
             rows = self._settle_kinds(features, rows)
-        elif cutoff <= 1 and not self._vectors:
-            return features, as_matrix(rows)
-        counts = rows.count_columns(len(features))
-        keep = counts >= max(cutoff, 1)
-        keep[: len(self._known)] = True
-        if not keep.all():
-            rows = rows.select(keep[rows.columns])
-            rows = rows._replace(columns=(np.cumsum(keep) - 1).astype(np.uint32)[rows.columns])
-            features = list(compress(features, keep.tolist()))
-        features[: len(self._known)] = self._known
-        self._check_vectors(features, rows)
+        features, rows = self._without_rare(features, rows, cutoff)
         if not (len(rows.values) or self._vectors or any(self._is_numeric.values())):
             return features, as_matrix(rows)
-        return with_magnitudes(features, rows, self._vectors, labels)
+        self._check_vectors(features, rows)
+        return with_magnitudes(features, rows, self._vectors, labels, self._place)
 
     def _read_rows(self, featuresets: Iterable[Featureset]) -> Rows:
+        """`_read_mixed` can read any dict. The branches before it are short cuts to its result."""
         packed: list[bytearray] = []
         column_of, no_floats = self._columns.__getitem__, self._category_types.issuperset
         column_of_word, width = _ByName(self._columns, True).__getitem__, -1
@@ -154,7 +144,7 @@ class Collector:
                 lengths = {name: vectors.length for name, vectors in self._vectors.items()}
                 check_featureset(featureset, self._place(len(packed)), lengths)
                 raise
-        return join_rows(packed)
+        return unpack_rows(packed)
 
     def _read_changes(self, featureset: Featureset) -> bytearray | None:
         """The row, if it differs only in a few categories from an earlier one."""
@@ -187,8 +177,6 @@ class Collector:
                 if is_numeric(name, default):
                     floats.append(value)
                     value = _NUMBER
-                else:
-                    self._has_floats = True
             elif isinstance(value, VECTORS):
                 if name not in self._vectors:
                     self._vectors[name] = Vectors.like(value, bool(is_numeric(name, self._for_all)))
@@ -210,6 +198,11 @@ class Collector:
             close = get_close_matches(str(unknown[0]), [n for n in names if isinstance(n, str)], 1)
             hint = f"; did you mean {close[0]!r}?" if close else ""
             raise ValueError(f"numeric names {unknown[0]!r}, which no example has{hint}")
+
+    def _has_only_plain_categories(self) -> bool:
+        """Whether every value was a string or the like, and no name's kind was set beforehand."""
+        has_set_kinds = self._for_all is not None or self._is_numeric
+        return self._category_types == _PLAIN_TYPES and not (self._floats or has_set_kinds)
 
     def _settle_kinds(self, features: list[Feature], rows: Rows) -> Rows:
         """Give each entry its value, and drop the missing ones.
@@ -254,6 +247,18 @@ class Collector:
             rows = rows.select(~are_missing)
         return rows if names else Rows(rows.starts, rows.columns)
 
+    def _without_rare(
+        self, features: list[Feature], rows: Rows, cutoff: int
+    ) -> tuple[list[Feature], Rows]:
+        """Drop the new features that occur under `cutoff` times, or no longer at all."""
+        keep = rows.count_columns(len(features)) >= max(cutoff, 1)
+        keep[: len(self._known)] = True
+        if not keep.all():
+            rows = rows.select(keep[rows.columns])
+            rows = rows._replace(columns=(np.cumsum(keep) - 1).astype(np.uint32)[rows.columns])
+            features = list(compress(features, keep.tolist()))
+        return [*self._known, *features[len(self._known) :]], rows
+
     def _check(
         self, rows: Rows, column: int, name: Hashable, value: Any, kinds: dict[Hashable, Any]
     ) -> None:
@@ -265,7 +270,7 @@ class Collector:
             check_featureset({name: value}, self._place(example), kinds)
 
     def _check_vectors(self, features: list[Feature], rows: Rows) -> None:
-        """A name that has vectors must have nothing else."""
+        """A name that has vectors must have nothing else, and floats in some of them."""
         if not self._vectors:
             return
         for column, (name, value) in enumerate(features):
@@ -279,7 +284,10 @@ class Collector:
                 problem = "it has vectors in some examples, and other values in others"
                 raise TypeError(f"{self._place(example)}, feature {reprlib.repr(name)}: {problem}")
         for name, vectors in self._vectors.items():
-            vectors.check(name, self._place)
+            if not vectors.has_floats:
+                where = f"{self._place(vectors.examples[0])}, feature {reprlib.repr(name)}"
+                advice = "use floats or an array for a vector, and a tuple for a category"
+                raise TypeError(f"{where}: its values are lists of ints; {advice}")
 
 
 class FeatureIndex:
@@ -301,22 +309,15 @@ class FeatureIndex:
             if type(value) is Magnitude
         }
 
-    def encode(self, featuresets: Iterable[Featureset], place: Callable[[int], str]) -> Matrix:
-        """The features that the model knows. `place` names a dict by its number."""
+    def encode(self, featuresets: Iterable[Featureset], place: Place) -> Matrix:
+        """A row for each featureset, of the features that the model knows."""
         if self.magnitudes:
             return self._encode_mixed(featuresets, place)
         if isinstance(featuresets, list) and featuresets and not self._unseen:
             with suppress(*BAD_INPUT):  # the general way says what is wrong
                 if len(featuresets[0]) < WIDE and set(map(type, featuresets)) == {dict}:
                     return as_matrix(self._encode_together(featuresets))
-        rows: list[bytearray] = []
-        for featureset in featuresets:
-            try:
-                rows.append(self.encode_one(featureset))
-            except BAD_INPUT:
-                check_featureset(featureset, place(len(rows)))
-                raise
-        return as_matrix(join_rows(rows))
+        return as_matrix(unpack_rows(read_each(self.encode_one, featuresets, place)))
 
     def encode_one(self, featureset: Featureset) -> bytearray:
         """Packed columns, for a model without magnitudes."""
@@ -329,28 +330,23 @@ class FeatureIndex:
     def _encode_together(self, featuresets: list[Any]) -> Rows:
         """The same in one join, since for narrow dicts a loop would cost as much as the lookups."""
         items = chain.from_iterable(map(dict.items, featuresets))
-        found = join(map(self._columns.get, items, repeat(pack(_UNKNOWN))))
+        found = join(map(self._columns.get, items, repeat(pack(_NO_COLUMN))))
         lengths = np.fromiter(map(len, featuresets), int, len(featuresets))
         rows = Rows(offsets(lengths), np.frombuffer(found, np.uint32))
-        return rows.select(rows.columns != _UNKNOWN)
+        return rows.select(rows.columns != _NO_COLUMN)
 
-    def _encode_mixed(
-        self, featuresets: Iterable[Featureset], place: Callable[[int], str]
-    ) -> Matrix:
-        packed: list[bytearray] = []
-        values: list[float] = []
-        numbers, block = bytearray(), self._block
-        for featureset in featuresets:
-            try:
-                if not isinstance(featureset, dict):
-                    featureset = dict(featureset.items())
-                numbers += block.read(featureset)
-                packed.append(self._encode_sparse(featureset, values))
-            except BAD_INPUT:
-                check_featureset(featureset, place(len(packed)), self.magnitudes)
-                raise
-        rows = join_rows(packed)._replace(values=np.frombuffer(bytearray(pack_floats(values))))
-        return block.beside(rows, numbers, place)
+    def _encode_mixed(self, featuresets: Iterable[Featureset], place: Place) -> Matrix:
+        dense, sparse = bytearray(), list[float]()  # the values of all the featuresets
+
+        def read(featureset: Featureset) -> bytearray:
+            if not isinstance(featureset, dict):
+                featureset = dict(featureset.items())
+            dense.extend(self._block.read(featureset))
+            return self._encode_sparse(featureset, sparse)
+
+        rows = unpack_rows(read_each(read, featuresets, place, self.magnitudes))
+        rows = rows._replace(values=np.frombuffer(bytearray(pack_floats(sparse))))
+        return self._block.beside(rows, np.frombuffer(dense), place)
 
     def _encode_sparse(self, featureset: Featureset, values: list[float]) -> bytearray:
         """The packed columns of categories and sparse magnitudes. Their amounts go to `values`."""
@@ -405,7 +401,5 @@ class FeatureIndex:
         }
 
     @cached_property
-    def _block(self) -> BlockReader:
-        sparse = self._sparse_magnitudes
-        lengths = {name: length for name, length in self.magnitudes.items() if name not in sparse}
-        return BlockReader(self.features, lengths)
+    def _block(self) -> DenseBlock:
+        return DenseBlock(self.features)
