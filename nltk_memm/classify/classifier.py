@@ -15,13 +15,13 @@ from ..kernels import Array
 from ..linear import Training
 from ..linear.softmax import rank_one
 from ..storage import Saveable, State, checking
+from .explanation import WeightedFeature, strongest
 from .featuresets import BAD_INPUT, Featureset, Place
 from .labels import in_given_order
 from .model import (
     Batch,
     DictModel,
     Distribution,
-    WeightedFeature,
     best_labels,
     distributions,
     ranked,
@@ -212,16 +212,7 @@ class MaxentClassifier(Saveable, NltkMaxentClassifier):
 
         Each is a (name, value, label, weight) record. The bias is left out.
         """
-        if label is not None and label not in self._labels:
-            raise ValueError(f"{label!r} is not one of the labels {self._labels}")
-        weights = self.dict_model.weights
-        if label is None:
-            ids = self.dict_model.ids_for(None)
-            merit = np.abs(weights[ids])
-        else:
-            ids = self.dict_model.ids_for(self._labels.index(label))
-            merit = weights[ids]
-        return self.dict_model.describe(ids[np.argsort(-merit, kind="stable")[:n]])
+        return strongest(self.dict_model, n, label)
 
     def __setstate__(self, pickled: State) -> None:
         if "_encoding" not in pickled:

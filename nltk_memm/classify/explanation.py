@@ -1,16 +1,42 @@
-"""Why a token got its tag, or a text its label."""
+"""What the weights say: which are strongest, and why a token got its tag or a text its label."""
 
 import reprlib
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..kernels import Array
 from ..tables import Table, as_markdown, as_text
 from .featuresets import Feature
 from .model import DictModel
+from .nltk_models import JointModel
 
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = _SHORT.maxother = 70  # characters of a text
+
+
+class WeightedFeature(NamedTuple):
+    """How much `name` having `value` adds to the base-2 score of `label`, or of a part of it."""
+
+    name: Hashable
+    value: Hashable
+    label: Hashable
+    weight: float
+
+
+def strongest(
+    model: DictModel | JointModel, n: int | None, label: Hashable
+) -> list[WeightedFeature]:
+    """The `n` weights most in favour of `label`, or with `None` the largest in size."""
+    if label is not None and label not in model.labels:
+        raise ValueError(f"{label!r} is not one of the labels {model.labels}")
+    ids = model.ids_for(None if label is None else model.labels.index(label))
+    weights = model.weights[ids]
+    merits = np.abs(weights) if label is None else weights
+    best = np.argsort(-merits, kind="stable")[:n]
+    found = zip(model.keys(ids[best]), weights[best].tolist())
+    return [WeightedFeature(name, value, output, weight) for (name, value, output), weight in found]
 
 
 class Reason(NamedTuple):

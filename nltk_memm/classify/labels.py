@@ -9,29 +9,33 @@ import numpy as np
 from ..checks import brief, is_listable
 from ..kernels import Array
 from ..linear import Parts
-from .featuresets import Featureset, Place, is_blank
+from .featuresets import Place, is_blank
 
 
 def example_place(number: int) -> str:
     return f"example {number}"
 
 
-def featuresets_of(examples: Iterable[Any], labels: list[Hashable]) -> Iterator[Featureset]:
-    """Yield each example's featureset, and append its label to `labels`."""
-    expected = "a (featureset, label) pair with a hashable label"
+def inputs_of(
+    examples: Iterable[Any], labels: list[Hashable], kind: str = "featureset"
+) -> Iterator[Any]:
+    """Yield each example's input, which is of this `kind`, and append its label to `labels`."""
     if not is_listable(examples):
-        raise TypeError(f"expected an iterable of (featureset, label) pairs, got {brief(examples)}")
+        raise TypeError(f"expected an iterable of ({kind}, label) pairs, got {brief(examples)}")
     for example in examples:
         try:
-            featureset, label = example
+            if not (isinstance(example, tuple) or is_listable(example)):
+                raise TypeError
+            given, label = example
             hash(label)
         except (TypeError, ValueError):
+            expected = f"expected a ({kind}, label) pair with a hashable label"
             place = example_place(len(labels))
-            raise TypeError(f"{place}: expected {expected}, got {brief(example)}") from None
+            raise TypeError(f"{place}: {expected}, got {brief(example)}") from None
         labels.append(label)
-        yield featureset
+        yield given
     if not labels:
-        raise ValueError("there are no examples to train on")
+        raise ValueError("there are no examples")
 
 
 def in_stable_order(labels: Iterable[Hashable]) -> list[Any]:

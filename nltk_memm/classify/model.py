@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from nltk.probability import DictionaryProbDist
@@ -18,15 +18,6 @@ from .labels import Outputs
 from .vectorizer import FeatureIndex
 
 Batch = tuple[Array, list[int]]  # base-2 scores [example, label], and each example's best label
-
-
-class WeightedFeature(NamedTuple):
-    """How much `name` having `value` adds to the base-2 score of `label`, or of a part of it."""
-
-    name: Hashable
-    value: Hashable
-    label: Hashable
-    weight: float
 
 
 @dataclass(frozen=True)
@@ -93,11 +84,6 @@ class DictModel:
             return np.arange(self.n_pairs)
         outputs = self.linear.parts.members()[label]
         return np.flatnonzero(np.isin(self.linear.layout.outputs, outputs))
-
-    def describe(self, ids: Array) -> list[WeightedFeature]:
-        """The weights with these ids, none of which is in the bias."""
-        cells = zip(self.keys(ids), self.linear.weights[ids].tolist())
-        return [WeightedFeature(*key, weight) for key, weight in cells]
 
     def keys(self, ids: Array) -> list[tuple[Hashable, Hashable, Hashable]]:
         """The (name, value, output) of some ids, none of which is in the bias."""

@@ -27,7 +27,7 @@ from .featuresets import (
     read_each,
 )
 from .labels import Outputs, in_given_order
-from .model import DictModel, WeightedFeature
+from .model import DictModel
 from .vectorizer import FeatureIndex
 
 
@@ -156,11 +156,9 @@ class JointModel:
         wanted = self.labels[label]
         return np.array([f_id for f_id, key in self._keys.items() if key[2] == wanted], np.intp)
 
-    def describe(self, ids: Array) -> list[WeightedFeature]:
-        """An encoding without NLTK's mapping gives its description as the name, and no more."""
-        keys = (self._keys.get(i) or (self.encoding.describe(i), None, None) for i in ids.tolist())
-        weights = self.weights[ids].tolist()
-        return [WeightedFeature._make((*key, weight)) for key, weight in zip(keys, weights)]
+    def keys(self, ids: Array) -> list[tuple[Any, ...]]:
+        """The (name, value, label) of some ids. Without NLTK's mapping, a name alone is known."""
+        return [self._keys.get(i) or (self.encoding.describe(i), None, None) for i in ids.tolist()]
 
     @cached_property
     def _keys(self) -> dict[int, tuple[Hashable, ...]]:

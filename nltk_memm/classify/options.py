@@ -49,7 +49,7 @@ class Options:
     solver: Solver
     penalty: Penalty
     bias: bool
-    fill: bool  # whether frequent features get a weight for every label
+    only_attested: bool  # whether a feature has weights just for the labels that it occurs with
     trace: float
     labels: list[Hashable] | None
     count_cutoff: int
@@ -75,7 +75,7 @@ def parse_options(arguments: Mapping[str, Any], others: Collection[str]) -> Opti
         solver=Solver(algorithm.solver, steps, _number(arguments, "tolerance"), dropout),
         penalty=_penalty(arguments, algorithm),
         bias=algorithm.bias,
-        fill=not algorithm.is_nltk,
+        only_attested=algorithm.is_nltk,
         trace=_number(arguments, "trace", least=-math.inf) or 0,
         labels=_labels(arguments.get("labels")),
         count_cutoff=math.ceil(min(_number(arguments, "count_cutoff") or 0, 1e18)),

@@ -10,14 +10,12 @@ from ..checks import brief, is_listable
 from ..kernels import Array
 from ..linear import Rows, Training
 from ..storage import Saveable, State, checking, require
-from .classifier import MaxentClassifier
-from .explanation import Explanation, explain
-from .labels import Outputs, example_place, in_stable_order, number_labels
+from .explanation import Explanation, WeightedFeature, explain, strongest
+from .labels import Outputs, example_place, in_stable_order, inputs_of, number_labels
 from .model import (
     Batch,
     DictModel,
     Distribution,
-    WeightedFeature,
     best_labels,
     distributions,
     ranked,
@@ -26,9 +24,8 @@ from .model import (
 from .options import Options, parse_options
 from .saving import array_in, model_from_state, model_to_state, training_in
 from .scores import Evaluation, evaluate
-from .terms import TermIndex, are_short, count_terms, find_terms, map_batches
+from .terms import TermIndex, are_short, count_terms, find_terms, map_batches, weigh
 from .text_training import STEPS, Texts, fit_calibrated
-from .text_weighting import weigh
 from .training import weights_of_examples
 from .vectorizer import FeatureIndex
 
@@ -57,7 +54,7 @@ class TextClassifier(Saveable, ClassifierI):
 
     KIND = KIND
     _OWN_ATTRIBUTES: ClassVar = {
-        "_vocabulary",
+        "_term_index",
         "_has_runs",
         "_scales",
         "_model",
@@ -74,14 +71,14 @@ class TextClassifier(Saveable, ClassifierI):
 
     def __init__(
         self,
-        vocabulary: TermIndex,
+        term_index: TermIndex,
         has_runs: bool,
         scales: Array,
         model: DictModel,
         training: Training | None,
     ) -> None:
         """Use `train` or `load` instead."""
-        self._vocabulary, self._has_runs = vocabulary, has_runs
+        self._term_index, self._has_runs = term_index, has_runs
         self._scales, self._model = scales, model
         self._tie_order, self.training = tie_order(model.labels), training
 
@@ -104,37 +101,34 @@ class TextClassifier(Saveable, ClassifierI):
         seen: list[Hashable] = []
         strings = list(_texts_of(labelled_texts, seen))
         has_runs = are_short(strings)
-        vocabulary, counts = count_terms(strings, has_runs)
+        term_index, counts = count_terms(strings, has_runs)
         labels = settings.labels or in_stable_order(seen)
         targets = number_labels(seen, labels, example_place)
         weights = weights_of_examples(targets, labels, settings)
-        texts = Texts(counts, vocabulary.are_words(), targets, weights, labels, has_runs)
+        texts = Texts(counts, term_index.are_words(), targets, weights, labels, has_runs)
         if not weights.all():
             texts = texts.only(weights > 0)
-        cutoff = settings.count_cutoff or (2 if vocabulary.n_columns > _MANY_TERMS else 1)
+        cutoff = settings.count_cutoff or (2 if term_index.n_columns > _MANY_TERMS else 1)
         stays = texts.common_terms(cutoff)
-        vocabulary, texts = vocabulary.only(stays), texts.knowing(stays)
-        if gaussian_prior_sigma == "auto":
-            fit = fit_calibrated(texts, settings, cutoff, _SIGMAS)
-        elif gaussian_prior_sigma:
-            fit = texts.fit(settings)
+        term_index, texts = term_index.only(stays), texts.knowing(stays)
+        if gaussian_prior_sigma and gaussian_prior_sigma != "auto":
+            scales, linear, training = texts.fit(settings)
         else:
-            fit = fit_calibrated(
-                texts, settings, cutoff, [_SIGMA_WITH_RUNS if has_runs else _SIGMA]
-            )
-        scales, linear, training = fit
+            default = _SIGMA_WITH_RUNS if has_runs else _SIGMA
+            sigmas = _SIGMAS if gaussian_prior_sigma else [default]
+            scales, linear, training = fit_calibrated(texts, settings, cutoff, sigmas)
         if settings.penalty.l1:  # a term with no weights stays, as it adds to a text's length
             linear, _ = linear.pruned(needed=np.ones(len(scales), bool))
-        index = FeatureIndex(vocabulary.features)
+        index = FeatureIndex(term_index.features)
         model = DictModel(labels, index, linear, True, Outputs.plain(labels))
         # Single precision halves the file, and is far finer than what training resolves.
         rounded = model.weights.astype(np.float32).astype(float)
-        return cls(vocabulary, has_runs, scales, model.with_weights(rounded), training)
+        return cls(term_index, has_runs, scales, model.with_weights(rounded), training)
 
     @property
     def n_terms(self) -> int:
         """How many words, pairs, prefixes, suffixes and runs of letters it knows."""
-        return self._vocabulary.n_columns - 1
+        return self._term_index.n_columns - 1
 
     def labels(self) -> list[Any]:
         """The labels that the classifier can give."""
@@ -185,14 +179,13 @@ class TextClassifier(Saveable, ClassifierI):
         Each is a (name, value, label, weight) record. The name is "word", "pair", "prefix",
         "suffix" or "letters".
         """
-        strongest = MaxentClassifier.from_model(self._model, self.training).top_features(n, label)
-        return [feature for feature in strongest if feature.weight]
+        return [feature for feature in strongest(self._model, n, label) if feature.weight]
 
     def to_state(self) -> State:
         """What a model file holds."""
         return {
             "kind": KIND,
-            "terms": self._vocabulary.spellings,
+            "terms": self._term_index.spellings,
             "runs": self._has_runs,
             "scales": self._scales,
             "columns": list(self.columns),
@@ -202,14 +195,14 @@ class TextClassifier(Saveable, ClassifierI):
 
     def _restore(self, saved: State, source: object) -> None:
         with checking(source):
-            vocabulary = TermIndex(saved["terms"])
+            term_index = TermIndex(saved["terms"])
             scales = array_in(saved, "scales", np.float32)
-            require(len(scales) == vocabulary.n_columns, "its terms do not add up")
+            require(len(scales) == term_index.n_columns, "its terms do not add up")
             require(np.isfinite(scales).all(), "a scale is not a number")
-            index = FeatureIndex(vocabulary.features)
+            index = FeatureIndex(term_index.features)
             model = model_from_state(saved, index, len(scales))
             training = training_in(saved)
-            TextClassifier.__init__(self, vocabulary, bool(saved["runs"]), scales, model, training)
+            TextClassifier.__init__(self, term_index, bool(saved["runs"]), scales, model, training)
             self.columns = tuple(map(str, saved["columns"]))
 
     def __repr__(self) -> str:
@@ -219,7 +212,7 @@ class TextClassifier(Saveable, ClassifierI):
         return ranked(self._model.linear.scores(self._rows(texts)), self._tie_order)
 
     def _rows(self, texts: Sequence[str]) -> Rows:
-        rows = self._vocabulary.rows(find_terms(texts, self._has_runs))
+        rows = self._term_index.rows(find_terms(texts, self._has_runs))
         weigh(*rows, self._scales)
         return rows
 
@@ -240,23 +233,11 @@ def _settings(options: dict[str, Any], trace: int, sigma: float | str | None) ->
 
 def _texts_of(examples: Iterable[Any], labels: list[Hashable]) -> Iterator[str]:
     """Yield each example's text, and append its label to `labels`."""
-    if not is_listable(examples):
-        raise TypeError(f"expected an iterable of (text, label) pairs, got {brief(examples)}")
-    for example in examples:
-        try:
-            if not (isinstance(example, tuple) or is_listable(example)):
-                raise TypeError
-            text, label = example
-            hash(label)
-        except (TypeError, ValueError):
-            expected = "expected a (text, label) pair with a hashable label"
-            raise TypeError(f"example {len(labels)}: {expected}, got {brief(example)}") from None
+    for text in inputs_of(examples, labels, "text"):
         if not isinstance(text, str):
-            raise TypeError(f"example {len(labels)}: the text must be a string, got {brief(text)}")
-        labels.append(label)
+            place = example_place(len(labels) - 1)
+            raise TypeError(f"{place}: the text must be a string, got {brief(text)}")
         yield text
-    if not labels:
-        raise ValueError("there are no examples")
 
 
 def _checked(texts: Iterable[Any]) -> Iterator[str]:

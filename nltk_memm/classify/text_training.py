@@ -23,8 +23,7 @@ from ..linear.sparse import offsets
 from ..threads import run_all
 from .options import Options
 from .singletons import learn_sparse
-from .terms import UNKNOWN
-from .text_weighting import choose_scales, weigh
+from .terms import UNKNOWN, choose_scales, weigh
 
 STEPS = 15  # by default: later ones change neither the accuracy nor the log loss on new texts
 _HURRIED_STEPS = 6  # in their place, for the trials of a large set

@@ -17,9 +17,9 @@ from .featuresets import Feature, Magnitude, Place
 from .labels import (
     Outputs,
     example_place,
-    featuresets_of,
     in_given_order,
     in_stable_order,
+    inputs_of,
     number_labels,
 )
 from .model import DictModel
@@ -38,7 +38,7 @@ def train_model(
     """Learn from (featureset, label) pairs, which are read once."""
     seen: list[Hashable] = []
     collector = Collector(options.numeric, place, initial.index.features if initial else ())
-    features, rows = collector.read(featuresets_of(examples, seen), options.count_cutoff, seen)
+    features, rows = collector.read(inputs_of(examples, seen), options.count_cutoff, seen)
     labels, outputs = choose_labels(seen, options, initial, share_parts)
     targets = number_labels(seen, labels, place)
     has_bias = needs_bias(rows, options, initial)
@@ -58,11 +58,11 @@ def train_encoding(
     seen: list[Hashable] = []
     if known := as_blank_model(encoding):
         model, ids = known
-        rows = model.index.encode(featuresets_of(examples, seen), example_place)
+        rows = model.index.encode(inputs_of(examples, seen), example_place)
         layout, has_bias, parts = model.linear.layout, model.has_bias, model.outputs.parts
         magnitudes = _are_magnitudes(model.index.features)
     else:
-        joint, layout, ids = joint_rows(encoding, featuresets_of(examples, seen), example_place)
+        joint, layout, ids = joint_rows(encoding, inputs_of(examples, seen), example_place)
         rows = as_matrix(joint)
         has_bias, parts = False, Parts.plain(len(labels))
         magnitudes = np.bincount(joint.columns, joint.values != 1, len(ids)) > 0
@@ -127,7 +127,7 @@ def learn(
 ) -> tuple[LinearModel, Training]:
     """`fit` with the user's options. It shows progress, and Ctrl-C gives the best model so far."""
     weights = weights_of_examples(dataset.targets, labels, options)
-    dataset = replace(dataset, weights=weights, fill=options.fill)
+    dataset = replace(dataset, weights=weights, fill=not options.only_attested)
     trace = options.trace if is_watched() else 0
     with _progress() if trace >= 3 else nullcontext(lambda objective: None) as progress:
         model, training = fit(dataset, options.penalty, options.solver, initial, progress=progress)
@@ -193,11 +193,11 @@ def amounts(given: Iterable[float], keyword: str) -> Array:
     if isinstance(given, (str, Mapping)):
         raise TypeError(f"{keyword} must be a list of numbers, got {brief(given)}")
     try:
-        amounts = np.fromiter(given, float)
+        numbers = np.fromiter(given, float)
     except (TypeError, ValueError) as error:
         raise TypeError(f"{keyword} must hold numbers: {error}") from None
-    if not (is_valid := np.isfinite(amounts) & (amounts >= 0)).all():
-        number = is_valid.argmin()
-        problem = f"weight {number} is {amounts[number]}"
+    if not (is_valid := np.isfinite(numbers) & (numbers >= 0)).all():
+        first = is_valid.argmin()
+        problem = f"weight {first} is {numbers[first]}"
         raise ValueError(f"{keyword} must be finite and not negative, but {problem}")
-    return amounts
+    return numbers

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ..classify.classifier import MaxentClassifier
-from ..classify.model import WeightedFeature
+from ..classify.explanation import WeightedFeature
 from ..classify.text import KIND, TextClassifier
 from ..storage import State, checking
 from ..tables import Report, Table, printable

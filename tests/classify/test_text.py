@@ -19,8 +19,7 @@ from nltk_memm import MaxentClassifier, TextClassifier
 from nltk_memm.classify import terms as terms_module
 from nltk_memm.classify import text_training
 from nltk_memm.classify.scores import evaluate
-from nltk_memm.classify.terms import count_terms
-from nltk_memm.classify.text_weighting import choose_scales, weigh
+from nltk_memm.classify.terms import choose_scales, count_terms, weigh
 
 REVIEWS = [
     ("A warm and funny film.", "good"),
