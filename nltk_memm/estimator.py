@@ -81,16 +81,7 @@ class MaxentEstimator(ClassifierMixin, BaseEstimator):
         options = self.get_params() | {"labels": labels, "example_weights": weights, "trace": 0}
         options["class_weights"] = _class_weights(options.pop("class_weight"), labels)
         self._table = None if issparse(X) or isinstance(X, list) else _Table.of(X)
-        self.classifier_: Any
-        if _holds(X, str):
-            self.classifier_ = _train_on_texts(X, targets, options)
-        elif _is_matrix(X) and not (self._table and self._table.named):
-            self.classifier_ = _train_on_matrix(X, targets, options)
-        else:
-            if self._table:
-                X, options["numeric"] = self._table.featuresets(X), self._table.declared
-            examples = zip(X, map(labels.__getitem__, targets.tolist()))
-            self.classifier_ = MaxentClassifier.train(examples, **options)
+        self.classifier_: Any = _train(X, targets, self._table, options)
         training: Any = self.classifier_.training
         stops_early_by_design = self.algorithm == "adagrad" or _holds(X, str)
         if training.stop == "max_iter" and (self.max_iter or not stops_early_by_design):
@@ -301,12 +292,21 @@ def _in_standard_form(X: Any, targets: Array, weights: Array) -> tuple[Any, Arra
     return X[kept], targets[kept], totals
 
 
-def _train_on_texts(texts: list[str], targets: Array, options: dict[str, Any]) -> TextClassifier:
-    """The estimator's defaults are not passed on, since texts have their own."""
-    given = {name: value for name, value in options.items() if value is not None}
-    if given["algorithm"] == "lbfgs":
-        del given["algorithm"]
-    return TextClassifier.train(zip(texts, map(given["labels"].__getitem__, targets)), **given)
+def _train(
+    X: Any, targets: Array, table: _Table | None, options: dict[str, Any]
+) -> MaxentClassifier | TextClassifier:
+    """The classifier that suits `X`: a matrix of numbers, texts, or rows that are feature dicts."""
+    if _is_matrix(X) and not (table and table.named):
+        return _train_on_matrix(X, targets, options)
+    labels = map(options["labels"].__getitem__, targets.tolist())
+    if _holds(X, str):  # texts have defaults of their own, so the estimator's are not passed on
+        given = {name: value for name, value in options.items() if value is not None}
+        if given["algorithm"] == "lbfgs":
+            del given["algorithm"]
+        return TextClassifier.train(zip(X, labels), **given)
+    if table:
+        X, options = table.featuresets(X), options | {"numeric": table.declared}
+    return MaxentClassifier.train(zip(X, labels), **options)
 
 
 def _train_on_matrix(X: Any, targets: Array, options: dict[str, Any]) -> MaxentClassifier:

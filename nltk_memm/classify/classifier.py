@@ -153,13 +153,13 @@ class MaxentClassifier(Saveable, NltkMaxentClassifier):
         """The likeliest label of each featureset."""
         if self._overrides("classify") or self._overrides("prob_classify"):
             return super().classify_many(featuresets)
-        return best_labels(self._labels, self._batches(featuresets, normalised=False))
+        return best_labels(self._labels, self._batches(featuresets))
 
     def prob_classify_many(self, featuresets: Iterable[Featureset]) -> list[Distribution]:
         """The probability of each label, for each featureset."""
         if self._overrides("prob_classify"):
             return super().prob_classify_many(featuresets)
-        return distributions(self._labels, self._batches(featuresets, normalised=True))
+        return distributions(self._labels, self._batches(featuresets))
 
     def weights(self) -> Array:
         """The weights in base 2, by feature id. After changing them, call `set_weights`."""
@@ -225,15 +225,14 @@ class MaxentClassifier(Saveable, NltkMaxentClassifier):
     def __repr__(self) -> str:
         return f"<MaxentClassifier: {len(self._labels)} labels, {len(self._given)} features>"
 
-    def _predict(self, featuresets: Iterable[Featureset], place: Place, normalised: bool) -> Batch:
-        """Scores, which if `normalised` are base-2 log probabilities, and the best labels."""
+    def _predict(self, featuresets: Iterable[Featureset], place: Place) -> Batch:
         if (unconverted := self._unconverted) is not None and unconverted.calls_left > 0:
             scores = unconverted.logprobs(featuresets, place)
             return scores, self._tie_order[scores[:, self._tie_order].argmax(axis=1)].tolist()
-        return ranked(self.dict_model.scores(featuresets, place), self._tie_order, normalised)
+        return ranked(self.dict_model.scores(featuresets, place), self._tie_order)
 
     def _predict_one(self, featureset: Featureset) -> tuple[Array, int]:
-        """The same for one featureset, where a batch's overhead would be most of the time."""
+        """`_predict` for one featureset, where a batch's overhead would be most of the time."""
         model = self.dict_model if self._unconverted is None else None
         if isinstance(model, DictModel) and model.is_plain:
             try:
@@ -245,10 +244,10 @@ class MaxentClassifier(Saveable, NltkMaxentClassifier):
                 return scores, rank_one(
                     columns, *linear.layout, linear.weights, linear.bias, scores, self._tie_order
                 )
-        (scores,), (best,) = self._predict([featureset], lambda _: "featureset", normalised=True)
+        (scores,), (best,) = self._predict([featureset], lambda _: "featureset")
         return scores, best
 
-    def _batches(self, featuresets: Iterable[Featureset], normalised: bool) -> Iterator[Batch]:
+    def _batches(self, featuresets: Iterable[Featureset]) -> Iterator[Batch]:
         if isinstance(featuresets, (str, Mapping)):
             raise TypeError(f"expected a list of featuresets, got {brief(featuresets)}")
         remaining, done = iter(featuresets), 0
@@ -260,10 +259,10 @@ class MaxentClassifier(Saveable, NltkMaxentClassifier):
             batch: Iterable[Featureset] = islice(remaining, _BATCH)
             # Anything but a list may change a dict after handing it over, so is read one by one.
             batch = list(batch) if type(featuresets) is list else batch
-            scores, best = self._predict(batch, place, normalised)
+            logprobs, best = self._predict(batch, place)
             if not best:
                 return
-            yield scores, best
+            yield logprobs, best
             done += _BATCH
 
     def _overrides(self, method: str) -> bool:

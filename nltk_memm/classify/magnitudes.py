@@ -7,7 +7,7 @@ in for it, and the feature (name, MISSING) flags the gap, which may be telling. 
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, compress, repeat
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -65,10 +65,10 @@ class Vectors:
 
     def values(self, n_examples: int) -> Array:
         """[example, position], with NaN for the examples that have no vector."""
-        found = np.frombuffer(self._numbers, self._dtype).reshape(-1, self.length)
+        found: Array = np.frombuffer(self._numbers, self._dtype).reshape(-1, self.length)
         if len(found) == n_examples:
             return found
-        values = np.full((n_examples, self.length), np.nan, self._dtype)
+        values: Array = np.full((n_examples, self.length), np.nan, self._dtype)
         values[self.examples] = found
         return values
 
@@ -151,7 +151,7 @@ def with_magnitudes(
         (name, Magnitude(fills.get(column)) if value is Marker.MAGNITUDE else value)
         for column, (name, value) in enumerate(features)
     ]
-    with_gaps = [features[column][0] for column in compress(dense, np.isnan(numbers).any(axis=0))]
+    with_gaps = [features[dense[at]][0] for at in np.flatnonzero(np.isnan(numbers).any(axis=0))]
     features += [(name, MISSING) for name in with_gaps if name not in flagged]
 
     for name, its_vectors in vectors.items():

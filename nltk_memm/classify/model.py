@@ -17,7 +17,7 @@ from .featuresets import Feature, Featureset, Magnitude, Place
 from .labels import Outputs
 from .vectorizer import FeatureIndex
 
-Batch = tuple[Array, list[int]]  # base-2 scores [example, label], and each example's best label
+Batch = tuple[Array, list[int]]  # base-2 log probabilities [example, label], and the best of each
 
 
 @dataclass(frozen=True)
@@ -129,10 +129,10 @@ class Distribution(DictionaryProbDist):
         return dict(zip(self._labels, self._values.tolist()))
 
 
-def ranked(scores: Array, order: Array, normalised: bool = True) -> Batch:
-    """Ties are won in `order`. If `normalised`, the scores become log probabilities."""
+def ranked(scores: Array, order: Array) -> Batch:
+    """Turn scores into log probabilities, in place, and find the best. Ties are won in `order`."""
     best = np.empty(len(scores), np.uint32)
-    rank(scores, order, normalised, best)
+    rank(scores, order, best)
     return scores, best.tolist()
 
 

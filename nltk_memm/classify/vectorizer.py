@@ -109,10 +109,10 @@ class Collector:
         self._check_declared(features)
         if not self._has_only_plain_categories():
             rows = self._settle_kinds(features, rows)
+        self._check_vectors(features, rows)
         features, rows = self._without_rare(features, rows, cutoff)
         if not (len(rows.values) or self._vectors or any(self._is_numeric.values())):
             return features, as_matrix(rows)
-        self._check_vectors(features, rows)
         return with_magnitudes(features, rows, self._vectors, labels, self._place)
 
     def _read_rows(self, featuresets: Iterable[Featureset]) -> Rows:
@@ -201,8 +201,9 @@ class Collector:
 
     def _has_only_plain_categories(self) -> bool:
         """Whether every value was a string or the like, and no name's kind was set beforehand."""
-        has_set_kinds = self._for_all is not None or self._is_numeric
-        return self._category_types == _PLAIN_TYPES and not (self._floats or has_set_kinds)
+        if self._floats or self._vectors or self._for_all is not None or self._is_numeric:
+            return False
+        return self._category_types == _PLAIN_TYPES
 
     def _settle_kinds(self, features: list[Feature], rows: Rows) -> Rows:
         """Give each entry its value, and drop the missing ones.
@@ -233,6 +234,8 @@ class Collector:
                 continue
             if is_blank(value) or (value is None and name in names):
                 amounts[column] = np.nan
+                continue
+            if name in self._vectors:  # for `_check_vectors` to refuse
                 continue
             self._check(rows, column, name, value, {name: None} if name in names else {})
             if name in names:
@@ -274,13 +277,12 @@ class Collector:
         if not self._vectors:
             return
         for column, (name, value) in enumerate(features):
-            is_part = value is MISSING or (
-                isinstance(value, Magnitude) and value.position is not None
-            )
-            if name in self._vectors and not is_part:
-                # The odd one out is whichever came later.
-                vectors, others = self._vectors[name], rows.examples()[rows.columns == column]
-                example = max(others[:1].tolist() + vectors.examples[:1])
+            is_part = value is MISSING or isinstance(value, Magnitude)
+            if is_part or name not in self._vectors:
+                continue
+            others = rows.examples()[rows.columns == column][:1].tolist()
+            if others or column < len(self._known):
+                example = max(others + self._vectors[name].examples[:1])  # the odd one out
                 problem = "it has vectors in some examples, and other values in others"
                 raise TypeError(f"{self._place(example)}, feature {reprlib.repr(name)}: {problem}")
         for name, vectors in self._vectors.items():

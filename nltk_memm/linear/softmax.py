@@ -126,14 +126,13 @@ def _best(scores: Array, preference: Array) -> int:
 
 
 @kernel
-def rank(scores: Array, preference: Array, normalised: bool, best: Array) -> None:
+def rank(scores: Array, preference: Array, best: Array) -> None:
     """best [example] = the top label of scores [example, label]; of equals, the first `preference`.
 
-    If they are to be `normalised`, the scores become base-2 log probabilities.
+    The scores become base-2 log probabilities.
     """
     for example in range(len(scores)):
-        if normalised:
-            normalise(scores[example])
+        normalise(scores[example])
         best[example] = _best(scores[example], preference)
 
 

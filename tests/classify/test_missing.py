@@ -99,3 +99,10 @@ def test_a_model_that_continues_keeps_what_missing_means():
     continued = train([({}, "new"), ({}, "old")], initial=train(years(500)))
     assert nltk.classify.accuracy(continued, list(years(500, 1))) > 0.92
     assert 0.2 < continued.prob_classify({}).prob("new") < 0.8
+
+
+@pytest.mark.parametrize("blank", [None, math.nan])
+def test_none_nan_and_absence_are_alike_for_a_vector(blank):
+    given = [({"v": np.array([1.0, 2.0])}, "x"), ({"v": np.array([3.0, 2.0])}, "y")]
+    classifier = train([*given, ({"v": blank}, "z")])
+    assert classifier.weights() == pytest.approx(train([*given, ({}, "z")]).weights())
