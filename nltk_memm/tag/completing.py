@@ -30,8 +30,6 @@ def completed(
     initial: Decoder | None,
 ) -> Labels:
     """The labels with each `OneOf` chosen by a model of the whole ones."""
-    if OneOf not in map(type, chain.from_iterable(labels)):
-        return labels
     whole: Labels = [[None if isinstance(x, OneOf) else x for x in row] for row in labels]
     if any(label is not None for label in chain.from_iterable(whole)):
         with all_or_nothing():

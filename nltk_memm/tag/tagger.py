@@ -27,7 +27,7 @@ from ..threads import run_all
 from . import saving
 from .arguments import Arguments, tagger_options
 from .columns import Columns, column_names, is_unlabelled
-from .completing import completed
+from .completing import OneOf, completed
 from .constraints import Constraints, Masks
 from .features import Detector, ExtraFeatures, Lexicon
 from .lemmas import Lemmatizer
@@ -120,7 +120,9 @@ class MEMMTagger(Saveable, TaggerI):
         else:
             train = partial(train_builtin, arguments, sentences)
         labels = named.to_learn(tags, settings.labels or (), old.model.labels if old else ())
-        return cls(train(completed(sentences, labels, train, old)), named)
+        if OneOf in map(type, chain.from_iterable(labels)):
+            labels = completed(sentences, labels, train, old)
+        return cls(train(labels), named)
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -14,7 +14,6 @@ from ...kernels import Array
 from ...sequence.lattice import Lattice, Search
 from ...sequence.scoring import NO_SCORES, WORD_ROW, Scorer, output_scores, search_text
 from ...sequence.templates import GAP, NO_ID
-from ...unicode import composed
 from ..sentences import Places, Tokens, check_kind, words_of
 from .attributes import ABSENT, BOUNDARY, POS
 from .describing import Describer
@@ -59,11 +58,7 @@ class BuiltinFeatures:
         self.user_index, self.extra, self.respells = user_index, extra, respells
         self.templates, self.words = schema.compile(), dictionary.entries
         self.keys: Array = np.empty(0, np.int64)
-        self._respeller = Respeller(self.words)
-        # Nothing in a straight quotation mark says whether it opens or closes.
-        self._pairs_quotes = (
-            respells and '"' not in self.words and {"``", "''"} <= self.words.keys()
-        )
+        self._respeller = Respeller(self.words if respells else {})
         self._describer = Describer(schema, self.words)
         self._summed_words = self._describer.remember(list(self.words), _MOST_SUMMED // n_outputs)
         self._compiled: tuple[DictModel, Scorer] | None = None
@@ -136,20 +131,17 @@ class BuiltinFeatures:
         """The ids [position, column]. A token of a wrong kind raises a TypeError, with no place."""
         words = words_of(list(chain.from_iterable(sentences)), self.kind)
         text, unknown = self._describer.text(words, list(map(len, sentences)))
-        if self.respells and len(unknown):
+        if len(unknown):
             symbols = {position: words[number] for number, position in unknown.tolist()}
-            if self._pairs_quotes and '"' in symbols.values():
+            if self._respeller.pairs_quotes and '"' in symbols.values():
                 return self._text(list(map(with_paired_quotes, sentences)))
-            stand_ins = {position: self._respelt(word) for position, word in symbols.items()}
+            stand_ins = {position: self._respeller(word) for position, word in symbols.items()}
             if respelt := {at: word for at, word in stand_ins.items() if word != symbols[at]}:
                 rows, _ = self._describer.text(list(respelt.values()), [len(respelt)])
                 rows[:, WORD_ROW] = NO_ID  # so that a stand-in is never settled by itself alone
                 text[list(respelt)] = rows[GAP:-GAP]
         self.schema.add_context(text, sentences, self.kind)
         return text
-
-    def _respelt(self, word: str) -> str:
-        return self._respeller(composed(word)) if self.respells else word
 
     def _window(
         self, tokens: list[Any], index: int, history: Sequence[Hashable]
@@ -158,10 +150,10 @@ class BuiltinFeatures:
         window: dict[int, dict[str, Any]] = {offset: {} for offset in range(-GAP, GAP + 1)}
         places = range(max(index - GAP, 0), min(index + GAP + 1, len(tokens)))
         check_kind([tokens[places.start : places.stop]], self.kind)
-        if self._pairs_quotes:
+        if self._respeller.pairs_quotes:
             tokens = with_paired_quotes(tokens)
         near = tokens[places.start : places.stop]
-        words = list(map(self._respelt, words_of(near, self.kind)))
+        words = list(map(self._respeller, words_of(near, self.kind)))
         columns: dict[str, Any] = self._describer.values(words)
         if self.kind == "pairs":
             columns[POS] = [pos for _, pos in near]

@@ -37,9 +37,12 @@ _APOSTROPHES = str.maketrans("’ʼ´", "'''")
 class Respeller:
     def __init__(self, dictionary: Entries) -> None:
         self._known = dictionary
+        # Nothing in a straight quotation mark says whether it opens or closes.
+        self.pairs_quotes = '"' not in dictionary and {"``", "''"} <= dictionary.keys()
 
     def __call__(self, word: str) -> str:
         """The word itself, unless it is unknown and has a known stand-in."""
+        word = composed(word)
         is_ordinary = word.isascii() and len(word) > 1 and word not in _SPELT
         if is_ordinary or word.isalnum() or word in self._known:
             return word
