@@ -49,9 +49,12 @@ def learn_sparse(
 
 def _shared_out(model: LinearModel, sources: Array, shares: Array) -> LinearModel:
     """The model in which feature f has `shares[f]` times the weights of feature `sources[f]`."""
-    starts = offsets(np.diff(model.layout.starts)[sources]).astype(np.uint32)
-    layout, weights = Layout(starts, np.empty(starts[-1], np.uint32)), np.empty(starts[-1])
-    _copy_weights(model.layout, model.weights, sources, shares, layout, weights)
+    old = model.layout
+    lengths = np.diff(old.starts)[sources]
+    starts = offsets(lengths).astype(np.intp)
+    places = np.arange(starts[-1]) + np.repeat(old.starts[sources] - starts[:-1], lengths)
+    layout = Layout(starts.astype(np.uint32), old.outputs[places])
+    weights = layout.spread(shares) * model.weights[places]
     return LinearModel(layout, weights, model.bias, model.parts)
 
 
@@ -86,16 +89,3 @@ def _merge(
             next_column += 1
         merged.starts[example + 1] = used
     return next_column
-
-
-@kernel
-def _copy_weights(
-    old: Layout, old_weights: Array, sources: Array, shares: Array, new: Layout, weights: Array
-) -> None:
-    """weights[f, :] = shares[f] * old_weights[sources[f], :], and likewise the outputs."""
-    for feature in range(len(sources)):
-        source = np.int64(old.starts[sources[feature]])
-        for place in range(new.starts[feature], new.starts[feature + 1]):
-            new.outputs[place] = old.outputs[source]
-            weights[place] = shares[feature] * old_weights[source]
-            source += 1

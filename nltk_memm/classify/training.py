@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -132,8 +131,9 @@ def learn(
     with _progress() if trace >= 3 else nullcontext(lambda objective: None) as progress:
         model, training = fit(dataset, options.penalty, options.solver, initial, progress=progress)
     solver = options.solver
-    is_cut_short = solver.algorithm != "adagrad" and solver.max_iter is None
-    is_cut_short = training.stop == "interrupted" or (is_cut_short and training.stop != "converged")
+    should_converge = solver.algorithm != "adagrad" and solver.max_iter is None
+    fell_short = should_converge and training.stop != "converged"
+    is_cut_short = fell_short or training.stop == "interrupted"
     if trace > 0 or is_cut_short:  # a half-trained model must not pass unnoticed
         summary = "{0.algorithm}: {0.steps} steps, objective {0.objective:.6g} ({0.stop})"
         size = len(model.weights) + len(model.bias)
@@ -153,9 +153,7 @@ def _progress() -> Iterator[Callable[[float], None]]:
 
 
 def _are_magnitudes(features: Sequence[Feature]) -> Array:
-    if Magnitude not in map(type, map(itemgetter(1), features)):
-        return np.zeros(len(features), bool)
-    return np.array([type(value) is Magnitude for _, value in features])
+    return np.array([type(value) is Magnitude for _, value in features], bool)
 
 
 def _are_booleans(features: Sequence[Feature]) -> Array:
