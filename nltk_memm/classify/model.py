@@ -119,14 +119,15 @@ class Distribution(DictionaryProbDist):
     """A `DictionaryProbDist` that knows its best label, and builds its dict only when asked."""
 
     def __init__(
-        self, labels: Sequence[Hashable], values: Array, best: int, log: bool = True
+        self, labels: Sequence[Hashable], values: Array, best: int, row: Any = ..., log: bool = True
     ) -> None:
-        """The `values` are base-2 log probabilities or, without `log`, probabilities."""
-        self._labels, self._values, self._max, self._log = labels, values, labels[best], log
+        """`values[row]` are base-2 log probabilities or, without `log`, probabilities."""
+        self._labels, self._max, self._log = labels, labels[best], log
+        self._values, self._row = values, row
 
     @cached_property
     def _prob_dict(self) -> dict[Hashable, float]:
-        return dict(zip(self._labels, self._values.tolist()))
+        return dict(zip(self._labels, self._values[self._row].tolist()))
 
 
 def ranked(scores: Array, order: Array) -> Batch:

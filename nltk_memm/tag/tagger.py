@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from itertools import chain, repeat
+from itertools import chain
 from threading import local
 from typing import Any, ClassVar, TypeVar
 
@@ -192,8 +192,11 @@ class MEMMTagger(Saveable, TaggerI):
         tokens, decoder = as_list(tokens, _TOKENS), self._decoder
         table = marginals(decoder.all_paths([tokens], constraints))[GAP:-GAP]
         best = decoder.preference[table.take(decoder.preference, axis=1).argmax(axis=1)].tolist()
-        found = map(Distribution, repeat(decoder.model.labels), table, best, repeat(False))
-        return list(zip(tokens, found))
+        labels = decoder.model.labels
+        return [
+            (token, Distribution(labels, table, best[index], index, False))
+            for index, token in enumerate(tokens)
+        ]
 
     def prob_runs(
         self, tokens: Tokens, runs: Runs, constraints: Constraints | Masks | None = None
