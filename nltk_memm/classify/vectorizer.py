@@ -355,7 +355,7 @@ class FeatureIndex:
         row, in_block = bytearray(), self._block.names
         if featureset.keys() <= in_block:
             return row
-        magnitude, columns = self._sparse_magnitudes.get, self._columns
+        magnitude = self._sparse_magnitudes.get
         for name, value in featureset.items():
             if column := magnitude(name):
                 if not (type(value) is float and -math.inf < value < math.inf):
@@ -366,8 +366,8 @@ class FeatureIndex:
                 if value:  # a zero is left out, since its weight may be -inf
                     row += column
                     values.append(value)
-            elif name not in in_block and (name, value) in columns:
-                row += columns[name, value]
+            elif name not in in_block and (column := self._column_of(name, value)) != b"":
+                row += column
                 values.append(1.0)
         return row
 

@@ -327,7 +327,7 @@ class MEMMChunker(Saveable, ChunkParserI):
             scheme, options["initial"] = initial.scheme, initial.tagger
         states, scheme = States.of_types(types), scheme or _IOB2
         if not feature_detector and _chunks_are_spelt_out(sentences):
-            options["by_characters"] = True
+            options["_by_characters"] = True
             options.setdefault("beam", _CHARACTERS_BEAM)
             if options.get("class_weights") is None:
                 options["class_weights"] = {scheme.tag("O"): _OUTSIDE_WEIGHT}

@@ -70,7 +70,7 @@ class MEMMTagger(Saveable, TaggerI):
         order: int | None = None,
         beam: int | None = 3,
         trace: int = 3,
-        by_characters: bool = False,
+        _by_characters: bool = False,  # a chunker's choice of features
         **options: Any,
     ) -> Self:
         """Train on sentences of (token, tag) pairs. Ctrl-C returns the best model so far.
@@ -88,14 +88,13 @@ class MEMMTagger(Saveable, TaggerI):
             built-in features; a detector is by default free to read them all.
         :param beam: see `MEMMTagger.beam`.
         :param trace: on a terminal, 1 and 2 print a summary and 3 adds a progress bar.
-        :param by_characters: use the features that suit chunks of characters, as a chunker does.
         :param options: those of `MaxentClassifier.train`, but for `encoding`. The default
             algorithm is "adagrad" with dropout, which tags best as well as soonest.
         """
         settings = tagger_options({**options, "trace": trace})
         lexicons = as_list(lexicons, "lexicons to be a list")
         arguments = Arguments(
-            feature_detector, extra_features, lexicons, by_characters, order, beam, settings
+            feature_detector, extra_features, lexicons, _by_characters, order, beam, settings
         )
         named, old = Columns(() if columns is None else column_names(columns)), None
         if initial is not None:

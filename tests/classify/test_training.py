@@ -225,3 +225,22 @@ def test_a_new_label_is_learnt_whatever_shift_the_old_biases_share():
     initial = train([({"w": label}, label) for label in "xy" * 50])
     initial.set_weights(initial.weights() + 20 * (np.arange(6) >= 4))
     assert train([({"w": "new"}, "a")] * 10, initial=initial).classify({"w": "new"}) == "a"
+
+
+def test_naive_bayes_still_weighs_unseen_values_once_it_has_magnitudes():
+    old = [({"sky": "red"}, "rain")] * 30 + [({"sky": "blue"}, "dry")] * 2
+    new = [({"wind": 1.0}, "rain"), ({"wind": 2.0}, "dry")]
+    bayes = nltk.NaiveBayesClassifier.train(old)
+    continued = MaxentClassifier.train(new, initial=bayes, trace=0)
+
+    def shift(model):
+        unseen, absent = model.prob_classify({"sky": "green"}), model.prob_classify({})
+        return (
+            unseen.logprob("dry")
+            - unseen.logprob("rain")
+            - absent.logprob("dry")
+            + absent.logprob("rain")
+        )
+
+    assert shift(continued) == pytest.approx(shift(bayes), abs=1e-6)
+    assert shift(bayes) > 1
