@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..kernels import Array
-from .data import Dataset, as_rows
+from .data import Dataset, as_rows, choose_layout
 from .model import Evidence, LinearModel
 from .objective import TrainingSet
 from .optimize import Solver
@@ -37,11 +37,12 @@ class Continued(Task):
     ) -> "Continued":
         """The `initial` model's features and labels are the first of the dataset's."""
         initial = initial.renumbered(np.arange(initial.layout.n_features), dataset.n_features)
-        scaled = in_standard_units(dataset, penalty.raw, solver.is_adagrad, initial.evidence)
-        old = initial.evidence or _presumed(initial, dataset, scaled.evidence)
-        layout, weights, bias = _with_initial(scaled.layout, dataset.parts, initial)
+        old = initial.evidence
+        dataset, units, new = in_standard_units(dataset, penalty.raw, solver.is_adagrad, old)
+        old = old or _presumed(initial, dataset, new)
+        layout, weights, bias = _with_initial(choose_layout(dataset), dataset.parts, initial)
 
-        data, units = TrainingSet.of(scaled.dataset, layout), scaled.units
+        data = TrainingSet.of(dataset, layout)
         if not solver.is_adagrad:  # whose bias stands in for folded features, but here is held
             data = folded(data, dataset.counts)
         if dataset.has_bias and not penalty.raw:  # measure the examples from the old ones' mean
@@ -54,21 +55,21 @@ class Continued(Task):
         weights, bias = units.to_standard(layout, dataset.parts, weights, bias)
         # The old biases may share any shift, and a new label must start among them.
         bias[len(initial.bias) :] = np.median(bias[: len(initial.bias)])
-        scaled = scaled._replace(layout=layout, units=units, evidence=_joined(old, scaled.evidence))
-        return cls(scaled, data, penalty, data.pack(weights, bias), old)
+        centre = data.pack(weights, bias)
+        return cls(dataset, units, _joined(old, new), layout, data, penalty, centre, old)
 
     def precisions(self, prior: Prior, sigmas: Array) -> tuple[Array, float]:
         # A free bias would forget the labels that the new examples lack.
         by_feature, for_bias = (1 / sigmas) ** 2, prior.categories**-2
         if not self.penalty.raw:
-            growth = (self.old.units / self.scaled.units.scale).clip(max=1e10)  # of a value
+            growth = (self.old.units / self.units.scale).clip(max=1e10)  # of a value
             by_feature += _FIRMNESS * self.old.counts * growth**2
             for_bias += _FIRMNESS * self.old.total
         return by_feature, for_bias
 
     def known_prior(self) -> tuple[float, str] | None:
         """The old one, if more examples chose it."""
-        return self.old.prior if self.old.total >= self.scaled.dataset.weights.sum() else None
+        return self.old.prior if self.old.total >= self.dataset.weights.sum() else None
 
 
 def _presumed(initial: LinearModel, dataset: Dataset, new: Evidence) -> Evidence:

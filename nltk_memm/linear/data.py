@@ -1,6 +1,6 @@
 """What `fit` learns from: a matrix of examples by features, and which weights they get."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,6 +43,12 @@ class Matrix(NamedTuple):
             magnitudes[rows.columns[(rows.values != 0) & (rows.values != 1)]] = True
         magnitudes[columns] = ((dense != 0) & (dense != 1)).any(axis=0)
         return magnitudes
+
+    def only(self, keep: Array) -> "Matrix":
+        """The examples in the mask."""
+        rows = self.sparse.select(keep[self.sparse.examples()])
+        rows = rows._replace(starts=rows.starts[np.append(keep, True)])
+        return Matrix(rows, self.dense[keep], self.dense_columns)
 
     def with_dense(self, wanted: Array) -> "Matrix":
         """The same matrix, with just the features of the mask in its dense block."""
@@ -171,13 +177,24 @@ class Dataset:
     def n_features(self) -> int:
         return len(self.counts)
 
+    def without_weightless(self) -> "Dataset":
+        """Examples of weight 0 must have no say in the units, the layout or the folds."""
+        keep = self.weights != 0
+        if keep.all():
+            return self
+        matrix, targets, weights = self.matrix.only(keep), self.targets[keep], self.weights[keep]
+        counts = matrix.count_columns(self.n_features)
+        return replace(self, matrix=matrix, targets=targets, weights=weights, counts=counts)
+
 
 def choose_layout(dataset: Dataset) -> Layout:
-    """Give a weight to each (feature, output) pair that occurs.
+    """Give a weight to each (feature, output) pair that occurs, unless the dataset has a layout.
 
     With `fill`, frequent features get every output, so that they can also count against one.
     Those of the dense block always do.
     """
+    if dataset.layout:
+        return dataset.layout
     matrix, counts, parts, fill = dataset.matrix, dataset.counts, dataset.parts, dataset.fill
     rows, n_features, n_outputs = matrix.sparse, len(counts), parts.n_outputs
     full = np.full(n_features, fill and (n_outputs <= 2 or n_features * n_outputs <= _SMALL_TABLE))

@@ -4,35 +4,20 @@ An L1 term is handled orthant by orthant, as in OWL-QN (Andrew and Gao, 2007).
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ..kernels import Array, kernel
-from .objective import dot
+from .objective import Objective, dot
+from .precondition import Preconditioner, is_newton, preconditioner
 
 _MEMORY = 6  # steps that L-BFGS remembers: more save fewer steps than they cost
 _SUFFICIENT = 1e-4  # Armijo's rule: a step must gain this share of what the slope promised
 _EAGER, _PATIENT = 6, 30  # steps between preconditioners, which each cost two to five
 _TRIES = 30  # of a line search. Each shortens the step severalfold, so the last is negligible
 _FUSSY_TRIES = 4  # after these, any step that gains enough will do
-
-Preconditioner = Callable[[Array], Array]  # multiplies by about the inverse of the Hessian
-
-
-class Problem(NamedTuple):
-    """A convex function to minimise."""
-
-    evaluate: Callable[[Array], tuple[float, Array]]  # its value, and the smooth part's gradient
-    preconditioner: Callable[[Array, bool], Preconditioner]  # near a point; True if steps are many
-    least_curvature: Array  # [parameter]: the Hessian is at least this diagonal
-    l1: Array | None  # [parameter]
-    is_newton: bool = False  # whether the preconditioner is the exact inverse, and is cheap
-    project: Callable[[Array], None] = lambda direction: None  # removes its useless components
-    # The function's own variables may be fewer than the model's parameters.
-    from_parameters: Callable[[Array], Array] = np.asarray
-    to_parameters: Callable[[Array], Array] = np.asarray
 
 
 class Point(NamedTuple):
@@ -105,9 +90,9 @@ class ConjugateGradients:
 Method = type[LBFGS] | type[ConjugateGradients]
 
 
-def visit(problem: Problem, weights: Array) -> Point:
-    value, gradient = problem.evaluate(weights)
-    slope, l1 = gradient, problem.l1
+def visit(objective: Objective, weights: Array) -> Point:
+    value, gradient = objective.evaluate(weights)
+    slope, l1 = gradient, objective.l1
     if l1 is not None:
         slope = gradient + np.where(
             weights == 0, np.clip(-gradient, -l1, l1), np.sign(weights) * l1
@@ -116,17 +101,16 @@ def visit(problem: Problem, weights: Array) -> Point:
 
 
 def descend(
-    problem: Problem, point: Point, method: Method
+    objective: Objective, point: Point, method: Method
 ) -> Iterator[tuple[Point, Preconditioner]]:
     """Yield the start, then ever better points, until no step improves on them."""
     directions, is_fresh = method(), True
-    precondition = problem.preconditioner(point.weights, False)
+    precondition = preconditioner(objective, point.weights, False)
     steps, refreshed_at, refreshed_value = 0, 0, point.value
     yield point, precondition
     while True:
-        direction = directions.direction(point, precondition)
-        problem.project(direction)
-        better = _line_search(problem, point, direction, directions.flatness)
+        direction = objective.project(directions.direction(point, precondition))
+        better = _line_search(objective, point, direction, directions.flatness)
         if better:
             directions.learn(point, better)
             point, steps, is_fresh = better, steps + 1, False
@@ -135,11 +119,11 @@ def descend(
         else:
             directions, is_fresh = method(), True
         # Curvature changes most at first, and wherever the value still falls fast.
-        patience = _EAGER if problem.is_newton else min(2 * refreshed_at + 12, _PATIENT)
+        patience = _EAGER if is_newton(objective.data) else min(2 * refreshed_at + 12, _PATIENT)
         if is_fresh or steps >= refreshed_at + patience or point.value < refreshed_value / 4:
-            precondition = problem.preconditioner(point.weights, steps > _PATIENT)
+            precondition = preconditioner(objective, point.weights, steps > _PATIENT)
             refreshed_at, refreshed_value = steps, point.value
-            if problem.is_newton:  # then past steps can only mislead
+            if is_newton(objective.data):  # then past steps can only mislead
                 directions, is_fresh = method(), True
         if better:
             yield point, precondition
@@ -151,9 +135,11 @@ class _Try(NamedTuple):
     slope: float
 
 
-def _line_search(problem: Problem, start: Point, direction: Array, flatness: float) -> Point | None:
+def _line_search(
+    objective: Objective, start: Point, direction: Array, flatness: float
+) -> Point | None:
     """A point along `direction` that is low enough and, if a few tries find one, flat enough."""
-    l1 = problem.l1
+    l1 = objective.l1
     if l1 is not None:
         orthant = np.sign(np.where(start.weights == 0, -start.slope, start.weights)) * (l1 > 0)
         direction[(start.weights == 0) & (direction * start.slope >= 0)] = 0
@@ -167,7 +153,7 @@ def _line_search(problem: Problem, start: Point, direction: Array, flatness: flo
         _add_multiple(direction, length, weights)
         if l1 is not None:
             weights[weights * orthant < 0] = 0
-        point = visit(problem, weights)
+        point = visit(objective, weights)
         slope = dot(direction if l1 is None else direction * (weights != 0), point.slope)
         to_beat = min(start.value + _SUFFICIENT * length * descent, (best or start).value)
         improved = point.value < to_beat

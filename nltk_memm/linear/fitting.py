@@ -10,7 +10,7 @@ import numpy as np
 
 from ..kernels import Array
 from .continuing import Continued
-from .data import Dataset
+from .data import Dataset, choose_layout
 from .model import LinearModel
 from .objective import Objective, TrainingSet
 from .optimize import Solution, Solver, solve, verified
@@ -57,7 +57,7 @@ def fit(
     :param initial: a model of the first features and labels, to start from and to stay near.
     :param progress: hears the objective after each step.
     """
-    task = _scaled_task(dataset, penalty, solver, initial)
+    task = _scaled_task(dataset.without_weightless(), penalty, solver, initial)
     latest: tuple[Prior, Objective, Solution] | None = None
 
     def run(prior: Prior, objective: Objective, solver: Solver, nearby: Array | None) -> Array:
@@ -99,10 +99,11 @@ def _scaled_task(
     if initial:
         task = Continued.of(initial, dataset, penalty, solver)
     else:
-        scaled = in_standard_units(dataset, penalty.raw, solver.is_adagrad)
-        data = reduced(TrainingSet.of(scaled.dataset, scaled.layout), dataset.counts, dataset.ties)
-        zeros = data.pack(np.zeros(len(scaled.layout.outputs)), np.zeros(data.n_labels))
-        task = Task(scaled, data, penalty, zeros)
+        dataset, units, evidence = in_standard_units(dataset, penalty.raw, solver.is_adagrad)
+        layout = choose_layout(dataset)
+        data = reduced(TrainingSet.of(dataset, layout), dataset.counts, dataset.ties)
+        zeros = data.pack(np.zeros(len(layout.outputs)), np.zeros(data.n_labels))
+        task = Task(dataset, units, evidence, layout, data, penalty, zeros)
     if solver.is_adagrad:  # it takes one example at a time
         return replace(task, data=task.data.without_block())
     return task
@@ -115,8 +116,8 @@ def _untrained(task: Task) -> tuple[Prior, Objective, Solution]:
 
 def _unscaled(task: Task, prior: Prior, parameters: Array) -> LinearModel:
     """The model in bits, for raw values."""
-    dataset, layout, units, _, evidence = task.scaled
-    weights, bias = units.to_raw(layout, dataset.parts, *task.data.unpack(parameters))
+    dataset, layout, evidence = task.dataset, task.layout, task.evidence
+    weights, bias = task.units.to_raw(layout, dataset.parts, *task.data.unpack(parameters))
     if dataset.magnitudes.any():
         evidence = evidence._replace(prior=(prior.magnitudes, prior.units))
     return LinearModel(layout, weights / LN2, bias / LN2, dataset.parts, evidence)

@@ -49,6 +49,7 @@ class TrainingSet:
     parts: Parts
     layout: Layout
     has_bias: bool
+    ties: Array | None = None  # [parameter]: the shared weight that it takes, in a user's encoding
 
     dense_outputs: ClassVar[slice] = slice(None)  # those that the dense block has weights for
 
@@ -83,13 +84,6 @@ class TrainingSet:
         return self.layout.starts[self.dense_columns][:, np.newaxis] + np.arange(width)
 
     @cached_property
-    def full_rows(self) -> Array:
-        """Where each run of parameters starts that has one for every label, the bias included."""
-        starts = self.layout.starts
-        is_full = np.append(np.diff(starts) == self.n_labels, self.has_bias)
-        return starts[:0] if self.parts.are_shared else starts[is_full]
-
-    @cached_property
     def dense_norms(self) -> Array:
         """[example]: the squared length of its row of the dense block, plus 1 for the bias."""
         return np.einsum("ij,ij->i", self.dense, self.dense) + 1.0
@@ -122,7 +116,16 @@ class TrainingSet:
     def costs(self, by_feature: Array, for_bias: float, power: int) -> Array:
         """[parameter]: the factors of |parameter| ** power, from those of |weight| ** power."""
         biases = np.full(self.n_labels if self.has_bias else 0, for_bias, float)
-        return np.append(self.layout.spread(by_feature), biases)
+        costs = np.append(self.layout.spread(by_feature), biases)
+        if self.ties is not None:  # a shared weight is penalised once
+            costs /= np.bincount(self.ties)[self.ties]
+        return costs
+
+    def tied(self, vector: Array) -> Array:
+        """[parameter]: with tied ones at their mean, so that a step along it keeps them equal."""
+        if self.ties is None:
+            return vector
+        return np.bincount(self.ties, vector)[self.ties] / np.bincount(self.ties)[self.ties]
 
     def base_scores(self, weights: Array) -> Array:
         """[label]: the part of the scores that all examples share."""
@@ -209,7 +212,8 @@ class Objective:
             sparse.scatter(data.base, 0, data.layout, by_output, gradient)
         if data.has_bias:
             gradient[data.bias] = by_label
-        return loss + self.penalty(weights, gradient), gradient
+        value = loss + self.penalty(weights, gradient)
+        return value, data.tied(gradient)
 
     def value(self, weights: Array) -> float:
         """The same without the gradient, in about half the time."""
@@ -247,6 +251,24 @@ class Objective:
             penalty += dot(self.l1, np.abs(weights))
         return penalty
 
+    def project(self, step: Array) -> Array:
+        """The step without its useless components. It may be overwritten.
+
+        Adding the same to a feature's weight for every label changes no probability, so under a
+        Gaussian prior the optimum has none of that. With an L1 penalty, this holds for the bias
+        alone.
+        """
+        if self.data.ties is None and not self.data.parts.are_shared:
+            _centre_rows(self._full_rows, self.data.n_labels, step)
+        return self.data.tied(step)
+
+    @cached_property
+    def _full_rows(self) -> Array:
+        """Where each run of parameters starts that has one for every label, and no L1 penalty."""
+        data = self.data
+        is_full = (np.diff(data.layout.starts) == data.n_labels) & (self.l1 is None)
+        return data.layout.starts[np.append(is_full, data.has_bias)]
+
 
 def summed(results: list[tuple[Any, ...]]) -> list[Any]:
     """The shards' results, added field by field. The first shard's arrays hold the sums."""
@@ -275,3 +297,15 @@ def _gaussian(weights: Array, centre: Array, precision: Array, gradient: Array) 
             gradient[place] += precision[place] * distance
         penalty += precision[place] * distance * distance
     return penalty / 2
+
+
+@kernel
+def _centre_rows(starts: Array, width: int, vector: Array) -> None:
+    """From each vector[start : start + width], subtract its mean."""
+    for start in starts:
+        row, mean = vector[start : start + width], 0.0
+        for place in range(np.uint32(width)):
+            mean += row[place]
+        mean /= width
+        for place in range(np.uint32(width)):
+            row[place] -= mean

@@ -3,27 +3,17 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels import Array, kernel
+from ..kernels import Array
 from . import adagrad
-from .descent import (
-    LBFGS,
-    ConjugateGradients,
-    Method,
-    Point,
-    Preconditioner,
-    Problem,
-    descend,
-    visit,
-)
+from .descent import LBFGS, ConjugateGradients, Method, Point, descend, visit
 from .objective import Objective, TrainingSet, dot
-from .precondition import least_curvature, preconditioner
-from .reduce import Contrast, Tied
+from .precondition import Preconditioner, is_newton, least_curvature
+from .reduce import Contrast
 
 METHODS: dict[str, Method] = {"lbfgs": LBFGS, "cg": ConjugateGradients}
 
@@ -31,7 +21,6 @@ _LOOSEST = 3e-3  # tolerance: it leaves the held-out log loss within about 1% of
 _TIGHTEST = 1e-11  # near the rounding error of a sum of losses
 _FEW_FEATURES = 64  # so few that many examples are alike
 _SLACK = 6  # the bound on what is left to gain is rarely within this factor of the truth
-_MOST_FOR_NEWTON = 250  # features: so few that their Hessian costs only a few steps
 _MAX_STEPS = 1000
 _WARM_EPOCHS = 4  # of AdaGrad. Each saves more than it costs, as it skips the examples learnt
 _WARM_STEPS = 7  # stand in for those where AdaGrad is not used
@@ -78,7 +67,7 @@ def verified(objective: Objective, solution: Solution) -> Solution:
 
 def _suits_adagrad(data: TrainingSet) -> bool:
     """Features that were folded into the base can only move if a bias makes up for them."""
-    return not isinstance(data, Tied) and (data.has_bias or not len(data.base.columns))
+    return data.ties is None and (data.has_bias or not len(data.base.columns))
 
 
 def _gains_by_adagrad(data: TrainingSet) -> bool:
@@ -95,7 +84,6 @@ def _descent(objective: Objective, solver: Solver, nearby: Array | None) -> Iter
     # With many labels a step mostly waits for weights, and a loose tolerance needs few digits.
     if tolerance >= 1e-3 and data.parts.n_outputs >= 10 and len(start) > 100_000:
         objective = replace(objective, dtype=np.float32)
-    problem = _problem(objective)
 
     weights, uncounted = start, 0
     if nearby is not None:
@@ -103,28 +91,24 @@ def _descent(objective: Objective, solver: Solver, nearby: Array | None) -> Iter
     elif _suits_adagrad(data) and _gains_by_adagrad(data):
         for weights, loss in islice(adagrad.epochs(objective, start, 0.0), _WARM_EPOCHS):
             yield Solution(weights, loss, 0, "max_iter")
-        problem.project(step_taken := weights - start)
-        weights = start + step_taken
+        weights = start + objective.project(weights - start)
     else:
         uncounted = _WARM_STEPS
-    point = visit(problem, problem.from_parameters(weights))
+    point = visit(objective, weights)
     if weights is not start and not point.value < objective.value(start):  # it diverged
-        point = visit(problem, problem.from_parameters(start))
+        point = visit(objective, start)
 
-    iterates = descend(problem, point, METHODS[solver.algorithm])
+    least = least_curvature(objective)
+    iterates = descend(objective, point, METHODS[solver.algorithm])
     for step, (point, precondition) in enumerate(iterates, -uncounted):
-        weights = problem.to_parameters(point.weights)
-        solution = Solution(weights, point.value, max(step, 0), "max_iter")
-        loss = point.value - objective.penalty(weights)
-        is_within = partial(_is_near_optimum, objective, loss, problem, point, precondition)
-        if is_within(tolerance):
-            yield solution._replace(stop="converged")
-            return
-        yield solution
-        if step >= limit:
+        is_near = _is_near_optimum(objective, least, point, precondition, tolerance)
+        stop = "converged" if is_near else "max_iter"
+        yield (solution := Solution(point.weights, point.value, max(step, 0), stop))
+        if is_near or step >= limit:
             return
     # No step helps. A tight tolerance may be beyond the arithmetic, but the loosest is not.
-    yield solution._replace(stop="converged" if is_within(_LOOSEST) else "stalled")
+    is_near = _is_near_optimum(objective, least, point, precondition, _LOOSEST)
+    yield solution._replace(stop="converged" if is_near else "stalled")
 
 
 def _passes(objective: Objective, start: Array, solver: Solver) -> Iterator[Solution]:
@@ -143,64 +127,24 @@ def _passes(objective: Objective, start: Array, solver: Solver) -> Iterator[Solu
             return
 
 
-def _problem(objective: Objective) -> Problem:
-    data, l1 = objective.data, objective.l1
-    # Adding the same to a feature's weight for every label changes no probability, so under a
-    # Gaussian prior the optimum has none of that. The preconditioner does not know it. With an
-    # L1 penalty, this holds for the bias alone.
-    rows = data.full_rows if l1 is None else data.full_rows[data.full_rows == data.bias.start]
-    problem = Problem(
-        objective.evaluate,
-        partial(preconditioner, objective),
-        least_curvature(objective),
-        l1,
-        is_newton=_is_newton(data),
-        project=partial(_centre_rows, rows, data.n_labels),
-    )
-    return data.over_shared_weights(problem) if isinstance(data, Tied) else problem
-
-
-def _is_newton(data: TrainingSet) -> bool:
-    """With two labels and only a dense block, the preconditioner leaves nothing out."""
-    is_small = 0 < data.dense.shape[1] <= _MOST_FOR_NEWTON
-    return isinstance(data, Contrast) and is_small and not len(data.rows.columns)
-
-
-@kernel
-def _centre_rows(starts: Array, width: int, vector: Array) -> None:
-    """From each vector[start : start + width], subtract its mean."""
-    for start in starts:
-        row, mean = vector[start : start + width], 0.0
-        for place in range(np.uint32(width)):
-            mean += row[place]
-        mean /= width
-        for place in range(np.uint32(width)):
-            row[place] -= mean
-
-
 def _is_near_optimum(
-    objective: Objective,
-    loss: float,
-    problem: Problem,
-    point: Point,
-    precondition: Preconditioner,
-    tolerance: float,
+    objective: Objective, least: Array, point: Point, precondition: Preconditioner, tolerance: float
 ) -> bool:
     """Whether what is left to gain is within the tolerance, both by a bound and by an estimate.
 
     Small steps do not show that: correlated features cause them too. But if the Hessian is at least
-    D, a gradient g leaves at most g' D^-1 g / 2 to gain. The estimate has the preconditioner for
-    D^-1.
+    the diagonal D, `least`, a gradient g leaves at most g' D^-1 g / 2 to gain. The estimate has the
+    preconditioner for D^-1.
     """
+    loss, slope = point.value - objective.penalty(point.weights), point.slope
     # A loss near 0 can always be halved again, to no purpose.
     allowed = tolerance * (loss + 1e-3 * objective.mean_weight)
-    slope = point.slope
-    bound = dot(slope, slope / problem.least_curvature) / 2
+    bound = dot(slope, slope / least) / 2
     return bound <= _SLACK * allowed and dot(slope, precondition(slope)) / 2 <= allowed
 
 
 def _default_tolerance(data: TrainingSet) -> float:
-    if _is_newton(data):  # each step then doubles the number of right digits
+    if is_newton(data):  # each step then doubles the number of right digits
         return _TIGHTEST
     # Where many examples are alike, one near tie may decide them all.
     are_empty = np.diff(data.rows.starts) == 0

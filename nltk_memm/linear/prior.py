@@ -14,9 +14,12 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from ..kernels import Array
+from .data import Dataset
+from .model import Evidence
 from .objective import Objective, TrainingSet, dot
 from .optimize import Solver
-from .scaling import Scaled
+from .scaling import Units
+from .sparse import Layout
 
 _BIAS_SIGMA = 30.0  # only to keep the bias of a label without examples finite
 _FAINT_SIGMA = 30.0  # likewise for any weight
@@ -61,15 +64,18 @@ Solve = Callable[[Prior, Objective, Solver, Array | None], Array]  # weights, fr
 class Task:
     """All that an objective is made of, but for its `Prior`."""
 
-    scaled: Scaled
-    data: TrainingSet  # the same examples
+    dataset: Dataset  # in the `units`, with its frequent magnitudes in the dense block
+    units: Units
+    evidence: Evidence
+    layout: Layout  # the model's
+    data: TrainingSet  # the same examples, reduced for the solvers
     penalty: Penalty
     centre: Array  # [parameter]
 
     def objective(self, prior: Prior) -> Objective:
-        dataset, data, scale = self.scaled.dataset, self.data, self.scaled.units.scale
+        dataset, data, scale = self.dataset, self.data, self.units.scale
         # The parameter for a weight of 1. The limits keep its precision finite.
-        unit = scale.clip(1e-50, 1e50) if prior.units == "raw" else scale / self.scaled.standard
+        unit = scale.clip(1e-50, 1e50) if prior.units == "raw" else scale / self.units.standard
         if dataset.booleans is not None and not self.penalty.raw:  # a pair acts as True alone would
             unit = np.where(dataset.booleans, unit / math.sqrt(2), unit)
         sigmas = np.where(dataset.magnitudes, prior.magnitudes, prior.categories) * unit
@@ -83,7 +89,7 @@ class Task:
     def precisions(self, prior: Prior, sigmas: Array) -> tuple[Array, float]:
         """Those of each feature's weights and of the bias, from `sigmas` [feature]."""
         # A sharp threshold far from a magnitude's median takes a bias as large as its weight.
-        widest = sigmas.max(initial=0, where=self.scaled.dataset.magnitudes)
+        widest = sigmas.max(initial=0, where=self.dataset.magnitudes)
         for_bias = max(_BIAS_SIGMA, 5 * widest) ** -2 if prior.categories < math.inf else 0
         return (1 / sigmas) ** 2, for_bias
 
@@ -94,16 +100,16 @@ class Task:
 
 def choose_prior(task: Task, solver: Solver, solve: Solve) -> tuple[Prior, Array | None]:
     """The best prior and, if there was a search, its weights on most of the examples."""
-    prior, weights, dataset = default_prior(task), None, task.scaled.dataset
+    prior, weights, dataset = default_prior(task), None, task.dataset
     if task.penalty.raw:
         return prior, weights
-    can_search = np.count_nonzero(dataset.weights) >= _FEWEST_TO_SEARCH
+    can_search = dataset.matrix.size >= _FEWEST_TO_SEARCH
     has_magnitudes = dataset.magnitudes.any()
     if has_magnitudes and (known := task.known_prior()):
         prior = Prior(prior.categories, *known)
     # AdaGrad's few passes regularise more than the prior does, so a search would tell little.
     elif has_magnitudes and can_search and not solver.is_adagrad:
-        grids = _magnitudes_grids(task.scaled, prior.categories)
+        grids = _magnitudes_grids(task, prior.categories)
         prior, weights = _cross_validate(grids, task, solver, solve)
     if task.penalty.sigma == "auto" and can_search and not dataset.magnitudes.all():
         grid = [
@@ -120,37 +126,37 @@ def default_prior(task: Task) -> Prior:
     if sigma == "auto":
         sigma = 1.0
     elif sigma == "faint":
-        sigma = _faint_sigma(task.scaled)
-    if task.penalty.raw or not task.scaled.dataset.magnitudes.any():
+        sigma = _faint_sigma(task)
+    if task.penalty.raw or not task.dataset.magnitudes.any():
         return Prior(sigma, sigma, "raw")
     # Together, an example's magnitudes may then move its scores by 8: enough for certainty.
-    return Prior(sigma, 8 / _magnitudes_norm(task.scaled), "standard")
+    return Prior(sigma, 8 / _magnitudes_norm(task), "standard")
 
 
-def _faint_sigma(scaled: Scaled) -> float:
+def _faint_sigma(task: Task) -> float:
     """Next to no prior where NLTK would converge. Elsewhere its early stopping acts as one.
 
     It converges on toys of some 50 weights, and where no feature is rare and each weight has
     several examples to itself.
     """
-    counts, n_weights = scaled.dataset.counts, max(len(scaled.layout.outputs), 1)
+    counts, n_weights = task.dataset.counts, max(len(task.layout.outputs), 1)
     sigma = _FAINT_SIGMA * (50 / n_weights) ** 2
     if len(counts) and np.quantile(counts, 0.1) >= 10:
-        sigma = max(sigma, _EARLY_STOP_SIGMA * (scaled.dataset.matrix.size / n_weights) ** 2)
+        sigma = max(sigma, _EARLY_STOP_SIGMA * (task.dataset.matrix.size / n_weights) ** 2)
     return min(max(sigma, _EARLY_STOP_SIGMA), _FAINT_SIGMA)
 
 
-def _magnitudes_norm(scaled: Scaled) -> float:
+def _magnitudes_norm(task: Task) -> float:
     """The usual length of an example's magnitudes, as a vector in standard units."""
-    dataset = scaled.dataset
+    dataset = task.dataset
     return math.sqrt(max(dataset.counts[dataset.magnitudes].sum() / dataset.matrix.size, 1))
 
 
-def _magnitudes_grids(scaled: Scaled, categories: float) -> list[list[Prior]]:
+def _magnitudes_grids(task: Task, categories: float) -> list[list[Prior]]:
     """For each of the units, the magnitudes' sigmas that are worth trying, narrowest first."""
-    scale = scaled.standard[scaled.dataset.magnitudes]
+    scale = task.units.standard[task.dataset.magnitudes]
     # The narrowest lets an example's magnitudes move its scores by 0.3: next to nothing.
-    standard = 0.3 / _magnitudes_norm(scaled)
+    standard = 0.3 / _magnitudes_norm(task)
     raw = standard / float(np.median(scale))
     narrowest = {"standard": standard}
     # Where all scales are alike, the two units give the same models. But a scale may be
@@ -176,8 +182,8 @@ def _cross_validate(
 
     The Brier score is bounded. By the log loss, a few outliers would decide for all the rest.
     """
-    data, example_weights = task.data, task.scaled.dataset.weights
-    folds = [example_weights * held_out for held_out in _folds(data, example_weights)]
+    data, example_weights = task.data, task.dataset.weights
+    folds = [example_weights * held_out for held_out in _folds(data)]
     rough = replace(solver, tolerance=_ROUGH_TOLERANCE)
     if not solver.is_adagrad and (solver.max_iter is None or solver.max_iter > _ROUGH_STEPS):
         rough = replace(rough, max_iter=_ROUGH_STEPS)
@@ -213,23 +219,19 @@ def _squared_error(data: TrainingSet, weights: Array, example_weights: Array) ->
     return total
 
 
-def _folds(data: TrainingSet, example_weights: Array) -> list[Array]:
+def _folds(data: TrainingSet) -> list[Array]:
     """Masks of the examples to hold out: stratified folds, and of large data only the first few.
 
     Copies of an example stay together, or learning it by heart would seem to pay. But where most
     examples are copies, new ones will be too.
     """
-    examples = np.flatnonzero(example_weights)
-    _, firsts, groups = np.unique(
-        _fingerprints(data)[examples], return_index=True, return_inverse=True
-    )
-    if len(firsts) < max(len(examples) / 4, _FEWEST_TO_SEARCH):
-        firsts = np.random.default_rng(0).permutation(len(examples))
+    _, firsts, groups = np.unique(_fingerprints(data), return_index=True, return_inverse=True)
+    if len(firsts) < max(len(groups) / 4, _FEWEST_TO_SEARCH):
+        firsts = np.random.default_rng(0).permutation(len(groups))
         groups = np.argsort(firsts)
     order = np.random.default_rng(0).permutation(np.argsort(firsts))
-    order = order[np.argsort(data.targets[examples[firsts[order]]], kind="stable")]
-    folds = np.full(len(example_weights), -1)
-    folds[examples] = np.argsort(order)[groups] % _FOLDS
+    order = order[np.argsort(data.targets[firsts[order]], kind="stable")]
+    folds = np.argsort(order)[groups] % _FOLDS
     needed = math.ceil(_ENOUGH_HELD_OUT * _FOLDS / len(firsts))
     return [folds == fold for fold in range(min(needed, _FOLDS))]
 

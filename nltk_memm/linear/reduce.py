@@ -1,12 +1,11 @@
 """Training sets with the same optimum as a plain one, in fewer entries or fewer parameters."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar
+from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 
 from ..kernels import Array, kernel
-from .descent import Preconditioner, Problem
 from .objective import TrainingSet
 from .sparse import Layout, Rows, offsets, value_at
 
@@ -15,15 +14,11 @@ def reduced(data: TrainingSet, counts: Array, ties: Array | None) -> TrainingSet
     """The smallest form, for a prior centred on zero. `counts` and `ties` are a `Dataset`'s."""
     data, layout = folded(data, counts), data.layout
     if ties is not None:
-        return Tied(**_fields(data), ties=ties)
+        return replace(data, ties=ties)
     if data.parts.n_nodes == 2 and len(layout.outputs) == 2 * layout.n_features:
         differences = Layout(layout.starts // 2, layout.outputs[1::2].copy())
-        return Contrast(**_fields(replace(data, layout=differences)))
+        return Contrast(**vars(replace(data, layout=differences)))
     return data
-
-
-def _fields(data: TrainingSet) -> dict[str, Any]:
-    return {field.name: getattr(data, field.name) for field in fields(data)}
 
 
 def folded(data: TrainingSet, counts: Array) -> TrainingSet:
@@ -115,37 +110,3 @@ def _scatter_differences(rows: Rows, first: int, amounts: Array, totals: Array) 
         amount = amounts[index, 1]
         for entry in range(rows.starts[first + index], rows.starts[first + index + 1]):
             totals[rows.columns[entry]] += value_at(rows, entry) * amount
-
-
-@dataclass(frozen=True)
-class Tied(TrainingSet):
-    """Weights that several (feature, label) pairs share, as a user's joint features may."""
-
-    ties: Array  # [parameter]: the shared weight that it takes
-
-    def costs(self, by_feature: Array, for_bias: float, power: int) -> Array:
-        """Each shared weight is penalised once, so its pairs split its cost evenly."""
-        return super().costs(by_feature, for_bias, power) / np.bincount(self.ties)[self.ties]
-
-    def over_shared_weights(self, problem: Problem) -> Problem:
-        ties, sizes = self.ties, np.bincount(self.ties)
-
-        def means(values: Array) -> Array:
-            return np.bincount(ties, values) / sizes
-
-        def evaluate(shared: Array) -> tuple[float, Array]:
-            value, gradient = problem.evaluate(shared[ties])
-            return value, np.bincount(ties, gradient)
-
-        def preconditioner(shared: Array, is_slow: bool) -> Preconditioner:
-            apply = problem.preconditioner(shared[ties], is_slow)
-            return lambda vector: means(apply((vector / sizes)[ties]))
-
-        return Problem(
-            evaluate,
-            preconditioner,
-            least_curvature=np.bincount(ties, problem.least_curvature),
-            l1=None if problem.l1 is None else np.bincount(ties, problem.l1),
-            from_parameters=means,
-            to_parameters=lambda shared: shared[ties],
-        )

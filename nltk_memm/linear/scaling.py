@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels import Array, kernel
-from .data import Dataset, Matrix, as_rows, choose_layout
+from .data import Dataset, Matrix, as_rows
 from .model import Evidence
 from .parts import Parts
 from .sparse import Layout, Rows
@@ -23,10 +23,11 @@ _FEW = 5  # fewer small values than this are no evidence of a small unit
 
 
 class Units(NamedTuple):
-    """A feature's standard value is (value - origin) / scale."""
+    """The solvers see a feature's value as (value - origin) / scale."""
 
     origin: Array  # [feature]
     scale: Array  # [feature]
+    standard: Array  # [feature]: the raw size of its standard unit, which is nearly always `scale`
 
     def to_standard(
         self, layout: Layout, parts: Parts, weights: Array, bias: Array
@@ -49,31 +50,19 @@ class Units(NamedTuple):
         return parts.to_labels(by_output.astype(float)[np.newaxis])[0]
 
 
-class Scaled(NamedTuple):
-    """A dataset as the solvers see it."""
-
-    dataset: Dataset  # in the `units`, with its frequent magnitudes in the dense block
-    layout: Layout
-    units: Units
-    standard: Array  # [feature]: the raw size of its standard unit, which is nearly always `scale`
-    evidence: Evidence
-
-
 def in_standard_units(
     dataset: Dataset, alike: bool, for_adagrad: bool, old: Evidence | None = None
-) -> Scaled:
+) -> tuple[Dataset, Units, Evidence]:
     """Gather the dense block, and change to standard units. See `_standardise` for the options."""
-    matrix = dataset.matrix
+    matrix, weights = dataset.matrix, dataset.weights
     if matrix.has_values and dataset.ties is None:
         matrix = matrix.with_dense(_for_dense_block(dataset))
     matrix, units = _standardise(replace(dataset, matrix=matrix), alike, old)
-    standard, weights = units.scale, dataset.weights
     counts, means = dataset.counts * weights.mean(), _dense_means(matrix, units)
-    evidence = Evidence.of(float(weights.sum()), counts, standard, means)
+    evidence = Evidence.of(float(weights.sum()), counts, units.standard, means)
     if for_adagrad:
         matrix, units = _shorten_block(matrix, units)
-    dataset = replace(dataset, matrix=matrix)
-    return Scaled(dataset, dataset.layout or choose_layout(dataset), units, standard, evidence)
+    return replace(dataset, matrix=matrix), units, evidence
 
 
 def _for_dense_block(dataset: Dataset) -> Array:
@@ -123,7 +112,7 @@ def _standardise(dataset: Dataset, alike: bool, old: Evidence | None) -> tuple[M
         origin[columns] = origin[columns].astype(dense.dtype)
         dense = dense - origin[columns].astype(dense.dtype)
         dense *= (varies / scale[columns]).astype(dense.dtype)
-    return Matrix(rows, dense, columns), Units(origin, scale)
+    return Matrix(rows, dense, columns), Units(origin, scale, standard=scale)
 
 
 def _dense_means(standard: Matrix, units: Units) -> Array | None:
@@ -142,7 +131,7 @@ def _shorten_block(matrix: Matrix, units: Units) -> tuple[Matrix, Units]:
         return matrix, units
     scale = units.scale.copy()
     scale[matrix.dense_columns] *= factor
-    return matrix._replace(dense=matrix.dense / factor), Units(units.origin, scale)
+    return matrix._replace(dense=matrix.dense / factor), units._replace(scale=scale)
 
 
 def _measure_block(dense: Array, centre: bool) -> tuple[Array, Array, Array]:

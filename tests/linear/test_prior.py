@@ -139,6 +139,18 @@ def test_noise_gets_next_to_no_weight_even_if_its_examples_are_repeated(copies):
     ) * np.log(2)
 
 
+@pytest.mark.parametrize("form", [np.asarray, csr_matrix])
+def test_examples_of_weight_zero_are_as_if_absent(form):
+    random = np.random.default_rng(0)
+    X, y = unlike_units(random)
+    weights = random.integers(3, size=len(y)).astype(float)
+    kept = weights > 0
+    X[~kept] *= 5
+    with_them, _ = fit(Dataset.of(form(X), y, example_weights=weights))
+    without, _ = fit(Dataset.of(form(X[kept]), y[kept], example_weights=weights[kept]))
+    assert with_them.scores(X) == pytest.approx(without.scores(X))
+
+
 def test_a_level_stretch_does_not_end_the_search():
     """The first feature needs a narrow prior's weight, and the difference a far wider one's."""
     random = np.random.default_rng(0)
