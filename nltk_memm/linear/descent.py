@@ -11,11 +11,11 @@ import numpy as np
 
 from ..kernels import Array, kernel
 from .objective import Objective, dot
-from .precondition import Preconditioner, is_newton, preconditioner
+from .precondition import Preconditioner, preconditioner
 
 _MEMORY = 6  # steps that L-BFGS remembers: more save fewer steps than they cost
 _SUFFICIENT = 1e-4  # Armijo's rule: a step must gain this share of what the slope promised
-_EAGER, _PATIENT = 6, 30  # steps between preconditioners, which each cost two to five
+_PATIENT = 30  # the most steps between preconditioners, which each cost two to five
 _TRIES = 30  # of a line search. Each shortens the step severalfold, so the last is negligible
 _FUSSY_TRIES = 4  # after these, any step that gains enough will do
 
@@ -119,12 +119,10 @@ def descend(
         else:
             directions, is_fresh = method(), True
         # Curvature changes most at first, and wherever the value still falls fast.
-        patience = _EAGER if is_newton(objective.data) else min(2 * refreshed_at + 12, _PATIENT)
+        patience = min(2 * refreshed_at + 12, _PATIENT)
         if is_fresh or steps >= refreshed_at + patience or point.value < refreshed_value / 4:
             precondition = preconditioner(objective, point.weights, steps > _PATIENT)
             refreshed_at, refreshed_value = steps, point.value
-            if is_newton(objective.data):  # then past steps can only mislead
-                directions, is_fresh = method(), True
         if better:
             yield point, precondition
 

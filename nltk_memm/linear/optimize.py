@@ -12,7 +12,7 @@ from ..kernels import Array
 from . import adagrad
 from .descent import LBFGS, ConjugateGradients, Method, Point, descend, visit
 from .objective import Objective, TrainingSet, dot
-from .precondition import Preconditioner, is_newton, least_curvature
+from .precondition import Preconditioner, least_curvature
 from .reduce import Contrast
 
 METHODS: dict[str, Method] = {"lbfgs": LBFGS, "cg": ConjugateGradients}
@@ -21,6 +21,7 @@ _LOOSEST = 3e-3  # tolerance: it leaves the held-out log loss within about 1% of
 _TIGHTEST = 1e-11  # near the rounding error of a sum of losses
 _FEW_FEATURES = 64  # so few that many examples are alike
 _SLACK = 6  # the bound on what is left to gain is rarely within this factor of the truth
+_NARROW = 250  # features: so few that their covariance costs only a few steps
 _MAX_STEPS = 1000
 _WARM_EPOCHS = 4  # of AdaGrad. Each saves more than it costs, as it skips the examples learnt
 _WARM_STEPS = 7  # stand in for those where AdaGrad is not used
@@ -144,7 +145,8 @@ def _is_near_optimum(
 
 
 def _default_tolerance(data: TrainingSet) -> float:
-    if is_newton(data):  # each step then doubles the number of right digits
+    # With two labels and only a dense block, the preconditioner is exact, and digits are cheap.
+    if isinstance(data, Contrast) and not len(data.rows.columns) and data.dense.shape[1] <= _NARROW:
         return _TIGHTEST
     # Where many examples are alike, one near tie may decide them all.
     are_empty = np.diff(data.rows.starts) == 0

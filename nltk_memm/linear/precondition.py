@@ -17,13 +17,11 @@ import numpy as np
 from ..kernels import Array, kernel
 from ..threads import run_all
 from .objective import Objective, TrainingSet, summed
-from .reduce import Contrast
 from .sparse import scatter
 
 _LEAST_PRECISION = 1e-3  # for an example of weight 1. With no prior, steps must still be finite
 _MOST_EXACT = 250  # parameters: the exact Hessian of more would cost more steps than it saves
 _MOST_IF_SLOW = 1200  # but where steps have proved many, it pays up to here
-_MOST_FOR_NEWTON = 250  # features: so few that their Hessian costs only a few steps
 _WIDEST = 1024  # features: inverting a covariance takes cubic time, so wider ones are split
 _ROWS_PER_COLUMN = 16  # a covariance from so many examples is right to a factor of about 1.6
 _NEAR_ZERO = 1e-3  # in standard units. Without a margin, steps would only creep towards zero
@@ -70,12 +68,6 @@ def preconditioner(objective: Objective, weights: Array, is_slow: bool) -> Preco
         return data.tied(result)
 
     return apply
-
-
-def is_newton(data: TrainingSet) -> bool:
-    """With two labels and only a dense block, the preconditioner leaves nothing out."""
-    is_small = 0 < data.dense.shape[1] <= _MOST_FOR_NEWTON
-    return isinstance(data, Contrast) and is_small and not len(data.rows.columns)
 
 
 def least_curvature(objective: Objective) -> Array:
