@@ -1,7 +1,8 @@
-"""Which keys of JSON Lines hold the text or the tokens, and the spans or the tags."""
+"""The objects of JSON Lines, and which keys hold the text or tokens, and the spans or tags."""
 
 import json
-from collections.abc import Callable, Iterable
+import reprlib
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -13,6 +14,10 @@ Row = dict[str, Any]
 
 PREDICTED = "predicted_"  # begins the keys that tagging adds to a record
 
+_ONE_VALUE = (
+    "this is JSON, but not JSON Lines. Write an object on each line, as `jq -c '.[]'` does for an "
+    'array, or pandas\' to_json(orient="records", lines=True)'
+)
 _TEXTS = "text", "data", "content", "sentence"
 _TOKENS = "tokens", "words"
 _POS = "pos_tags", "pos", "xpos", "upos"
@@ -35,6 +40,27 @@ class Keys(NamedTuple):
     def __str__(self) -> str:
         words, marks = ("texts", "spans") if self.is_text else ("tokens", "tags")
         return f"jsonl, with {words} in {self.words!r} and {marks} in {self.marks!r}"
+
+
+def json_lines(source: Source) -> Iterator[tuple[int, str, Row]]:
+    """Each line that is not blank, between its number and its object."""
+    for number, line in source.lines():
+        if not line.strip():
+            continue
+        if line.lstrip().startswith("[") or line.strip() == "{":
+            raise source.error(number, _ONE_VALUE)
+        try:
+            row = json.loads(line)
+        except (RecursionError, ValueError) as error:
+            raise source.error(number, f"expected a JSON object on each line: {error}") from None
+        if not isinstance(row, dict):
+            raise source.error(number, f"expected a JSON object, got {reprlib.repr(row)}")
+        yield number, line, row
+
+
+def is_rejected(row: Row) -> bool:
+    """Whether an annotator turned down a record or a span, as Prodigy notes it."""
+    return row.get("answer") in ("reject", "ignore")
 
 
 def holds_entities(source: Source) -> bool:
@@ -127,14 +153,14 @@ class _Sample:
         ]
 
     def tag_keys(self, tokens: str | None) -> list[str]:
-        """The keys that mostly have an item for each token. Reading finds the exceptions."""
+        """The keys with an item for each token of some record. Reading finds the exceptions."""
         rows = [row for row in self.rows if isinstance(row.get(str(tokens)), list)]
         sizes = [(row, len(row[str(tokens)])) for row in rows if row[str(tokens)]]
         return [
             key
             for key in self.lists
             if key not in (tokens, *_TOKENS, PREDICTED + "tokens")
-            and 2 * sum(_are_tags(row.get(key), size) for row, size in sizes) >= len(sizes) > 0
+            and any(_are_tags(row.get(key), size) for row, size in sizes)
         ]
 
     def only(self, keys: list[str]) -> str:
@@ -142,7 +168,6 @@ class _Sample:
         tests: list[Callable[[str], bool]] = [
             lambda key: "ner" in key.lower().split("_"),
             lambda key: mark_spans({x for xs in self.lists[key] for x in xs if isinstance(x, str)}),
-            self.has_strings,
         ]
         for test in tests:
             keys = list(filter(test, keys)) or keys

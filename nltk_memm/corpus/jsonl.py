@@ -12,12 +12,10 @@ from ..storage import Source
 from ..tag.chunker import Chunk
 from ..tag.entities import PARAGRAPHS, MarkedText, Misfits, Passage, passages
 from ..tag.tokenizing import Knows, Span
-from .json_keys import PREDICTED, Keys, Row, keys_of, span_parts
+from .json_keys import PREDICTED, Keys, Row, is_rejected, json_lines, keys_of, span_parts
 from .reading import Reading, Settings
 from .sentence import Sentence, Tagging, slashed
-from .texts import format_of, json_rows
-
-_REJECTIONS = "reject", "ignore"  # an annotator's `answer`
+from .texts import format_of
 
 
 def is_jsonl(source: Source, settings: Settings) -> bool:
@@ -27,17 +25,17 @@ def is_jsonl(source: Source, settings: Settings) -> bool:
 
 def read_records(source: Source, settings: Settings) -> Iterator["Record"]:
     """A file's records, one at a time."""
-    rows = json_rows(source) if source.head else iter(())  # the head stays, for `keys_of`
+    rows = json_lines(source) if source.head else iter(())  # the head stays, for `keys_of`
     if not (first := next(rows, None)):
         return
     keys = keys_of(source, settings)
     reading = Reading(source, str(keys), settings.pairs)
-    tags = first[1].get(keys.marks) if isinstance(first[1], dict) and keys.marks else None
+    tags = first[2].get(str(keys.marks))
     if not keys.is_text and isinstance(tags, list) and tags and isinstance(tags[0], dict):
         reading = replace(reading, names=tuple(tags[0]))
     kind = Document if keys.is_text else Record
-    for number, row in chain([first], rows):
-        yield kind(reading, number, [], dict(row), keys)
+    for number, _, row in chain([first], rows):
+        yield kind(reading, number, [], row, keys)
 
 
 @dataclass
@@ -50,7 +48,7 @@ class Record(Sentence):
     @property
     def is_rejected(self) -> bool:
         """Whether its annotator turned it down, so that its tags or spans are not to be trusted."""
-        return self.row.get("answer") in _REJECTIONS
+        return is_rejected(self.row)
 
     def words(self) -> list[str]:
         tokens = self._value(self.keys.words, list)
@@ -137,7 +135,7 @@ class Document(Record):
             if str(fields.get("text", there)).split() != there.split():
                 found = f"the span of {reprlib.repr(fields['text'])} is at {reprlib.repr(there)}"
                 raise self.error(0, f"{found}; offsets must count characters, as a slice does")
-            if fields.get("answer") not in _REJECTIONS:
+            if not is_rejected(fields):
                 spans.append(parts)
         return MarkedText.checked(text, spans)
 

@@ -44,7 +44,7 @@ _MARKS = [
 _LOOSE_STOP = re.compile(r"\s[.,;!?](?!\S)")
 _JOINED_STOP = re.compile(r"\w[.,;!?](?!\S)")
 _WORD_COLUMNS = ("word", "lemma", "lexelt", "item")
-_SAMPLE = 200  # rows: enough to show how a table is marked and tokenised
+_SAMPLE = 200  # rows: enough to show how a table is tokenised
 
 
 def read_senses(
@@ -136,7 +136,8 @@ def _from_table(table: TextFile) -> Iterator[SensevalInstance]:
     texts = [text for _, _, text, _ in rows]
     if rows and not any(map(str.strip, texts)):
         raise table.source.error(rows[0][0], "this row and all the others have no sentence")
-    mark, split = _mark_of(texts[:_SAMPLE]), _splitter_of(texts[:_SAMPLE])
+    names_senses = bool(table.label and "sense" in table.label.name.lower())
+    mark, split = _mark_of(texts, names_senses), _splitter_of(texts[:_SAMPLE])
     others = [column for column in table.columns if column not in (*table.texts, table.label)]
     keys = [column.key for column in others if column.name.lower() in _WORD_COLUMNS]
     word = _name_of(table.source)
@@ -155,10 +156,11 @@ def _from_table(table: TextFile) -> Iterator[SensevalInstance]:
         yield SensevalInstance(word, position, tokens, [sense])
 
 
-def _mark_of(texts: list[str]) -> re.Pattern[str] | None:
-    """The mark that the most texts have once, if most have any."""
+def _mark_of(texts: list[str], names_senses: bool) -> re.Pattern[str] | None:
+    """The mark that every text has once. Under a header of senses, a row without it is a slip."""
     counts = [sum(len(mark.findall(text)) == 1 for text in texts) for mark in _MARKS]
-    return _MARKS[counts.index(max(counts))] if 2 * max(counts) > len(texts) else None
+    is_marked = any(counts) if names_senses else len(texts) in counts
+    return _MARKS[counts.index(max(counts))] if is_marked else None
 
 
 def _splitter_of(texts: list[str]) -> Splitter:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..storage import NeedsSetting, Source
+from ..storage.header import is_numbering, stands_out
 from .reading import ColumnName
 
 # What headers call the two columns. The first name of each wins over the others.
@@ -20,7 +21,6 @@ _LABEL_NAMES = (
     *("sense", "polarity"),
 )
 _ID_NAME = re.compile(r"|id|idx|index|.*[ _]id|unnamed: \d+")
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
 
 
 class Wanted(NamedTuple):
@@ -60,7 +60,8 @@ class Column(NamedTuple):
     def is_ignored(self) -> bool:
         """Whether it holds ids, or has neither a name nor a value."""
         if self.is_named:
-            return bool(_ID_NAME.fullmatch(self.name.lower()))
+            name = self.name.lower()
+            return bool(_ID_NAME.fullmatch(name)) and name[:-3] not in _LABEL_NAMES  # class_id
         if not any(self.cells):
             return True
         return all(map(str.isdecimal, self.cells)) and len(set(self.cells)) == len(self.cells) > 2
@@ -77,14 +78,9 @@ def is_header(cells: list[str], rows: list[list[str]], wanted: Wanted) -> bool:
     is_first = cells == next((row for row in rows if all(row[1:])), None)
     if not is_first or len(cells) != len(rows[-1]):
         return False
-    if _are_pandas_numbers(names):
+    if is_numbering(names):
         return True
     return not recurs and (_has_apt_name(names, columns, wanted) or _stands_out(names, columns))
-
-
-def _are_pandas_numbers(names: list[str]) -> bool:
-    numbers = names if names[0] else names[1:]
-    return len(names) > 1 and numbers == [str(number) for number in range(len(numbers))]
 
 
 def _has_apt_name(names: list[str], columns: list[list[str]], wanted: Wanted) -> bool:
@@ -98,16 +94,13 @@ def _has_apt_name(names: list[str], columns: list[list[str]], wanted: Wanted) ->
 
 
 def _stands_out(names: list[str], columns: list[list[str]]) -> bool:
-    """Whether a word stands above numbers alone, or a capital above lower-case words alone."""
+    """How a cell is capitalised is evidence only among single words."""
     are_words = all(" " not in name for name in names)
-    for place, (name, column) in enumerate(zip(names, columns)):
-        if not (below := set(column) - {""}) or (place and not name):
-            continue
-        if all(map(_NUMBER.fullmatch, below)) and not _NUMBER.fullmatch(name):
-            return True
-        if are_words and name[:1].isupper() and all(x.islower() and " " not in x for x in below):
-            return True
-    return False
+    return any(
+        stands_out(name, below) and (are_words or not any(map(str.isalpha, "".join(below))))
+        for place, (name, below) in enumerate(zip(names, columns))
+        if (name or not place) and " " not in "".join(below)
+    )
 
 
 def choose(

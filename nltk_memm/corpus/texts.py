@@ -3,6 +3,7 @@
 import json
 import re
 import reprlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, pairwise
@@ -24,11 +25,13 @@ from ..storage.table import (
     unguarded,
 )
 from ..unicode import composed
+from .json_keys import Row, is_rejected, json_lines
 from .text_columns import Column, Wanted, choose, is_header
 
 FORMATS = ("table", "jsonl", "lines")
 
 _FASTTEXT_LABEL = re.compile(r"__label__(?<!\S__label__)([^\s,;]+)(?!\S)")
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _LABEL_AND_TEXT = re.compile(r'\s*([^\s,;|"]+)[^\S\t]+(\S.*)')
 _SPACED = ("rest of the line", "first word")  # what a model remembers as the columns of such lines
 _BETWEEN_COLUMNS = "\n"
@@ -63,7 +66,7 @@ def format_of(source: Source) -> str | None:
     if source.path != "-" and Path(source.path).is_dir():
         return "folder"
     first = next(filter(str.strip, source.head), "")
-    if source.suffix in (".jsonl", ".ndjson") or re.match(r'\s*\{\s*"', first):
+    if source.suffix in (".jsonl", ".ndjson") or _JSON.match("".join(source.head[:3]) + first):
         return "jsonl"
     if source.suffix != ".csv" and _FASTTEXT_LABEL.search(first):
         return "fasttext"
@@ -76,11 +79,6 @@ def read_texts(source: Source, wanted: Wanted) -> TextFile:
     if wanted.given and format in ("folder", "fasttext", "lines"):
         raise ValueError(f"{source} has no columns to choose from: its format is {format}")
     return _READERS[format or _format_by_shape(source, wanted)](source, wanted)
-
-
-def json_rows(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The object on each line of JSON Lines, after the line's number."""
-    return ((number, row) for number, _, row in _json_lines(source))
 
 
 def _format_by_shape(source: Source, wanted: Wanted) -> str:
@@ -178,43 +176,35 @@ def _refuse_tags(source: Source, text: Column, label: Column) -> None:
     )
 
 
-def _json_lines(source: Source) -> Iterator[tuple[int, str, dict[str, Any]]]:
-    for number, line in source.lines():
-        if not line.strip():
-            continue
-        try:
-            row = json.loads(line)
-        except (RecursionError, ValueError) as error:
-            raise source.error(number, f"expected a JSON object on each line: {error}") from None
-        if not isinstance(row, dict):
-            raise source.error(number, f"expected a JSON object, got {reprlib.repr(row)}")
-        yield number, line, row
-
-
 def _jsonl(source: Source, wanted: Wanted) -> TextFile:
-    lines = _json_lines(source)
+    lines = json_lines(source)
     first = list(islice(lines, 1 if source.is_typed else _FIRST_OBJECTS))
     rows = [row for _, _, row in first]
     keys = dict.fromkeys(chain(*rows))
     columns = [Column(key, key, [str(row.get(key, "")) for row in rows]) for key in keys]
+    if "accept" in keys and not wanted.label_column and "label" not in keys:
+        wanted = wanted._replace(label_column="accept")  # Prodigy's key for the chosen options
     texts, label = choose(source, columns, wanted) if columns else ([], None)
 
-    def text_in(number: int, row: dict[str, Any], key: str) -> str:
+    def text_in(number: int, row: Row, key: str) -> str:
         if isinstance(text := row.get(key), str):
             return text
         if key not in row or isinstance(text, (list, dict)):
-            raise source.error(number, f"expected a string under {key!r}")
+            raise source.error(number, f"expected a string in {key!r}, got {reprlib.repr(text)}")
         return "" if text is None else str(text)
+
+    def label_in(number: int, row: Row, key: str) -> Any:
+        value = None if key != "answer" and is_rejected(row) else row.get(key)
+        if isinstance(value, list) and len(value) < 2:  # annotation tools list even one label
+            value = value[0] if value else None
+        if isinstance(value, (list, dict)):
+            raise source.error(number, f"expected one label, got {reprlib.repr(value)}")
+        return _label(value)
 
     def examples() -> Iterator[Example]:
         for number, line, row in chain(first, lines) if columns else ():
-            value = label and row.get(label.key)
-            if isinstance(value, (list, dict)):
-                raise source.error(number, f"expected one label, got {reprlib.repr(value)}")
-            text = text_in(number, row, texts[0].key)
-            for column in texts[1:]:
-                text += _BETWEEN_COLUMNS + text_in(number, row, column.key)
-            yield number, [line], text, _label(value)
+            text = _BETWEEN_COLUMNS.join([text_in(number, row, column.key) for column in texts])
+            yield number, [line], text, label and label_in(number, row, label.key)
 
     return TextFile(source, examples(), "JSON Lines", None, None, columns, texts, label)
 
@@ -309,17 +299,20 @@ class LabelledTexts:
                 self.place = f"column {file.label.name} of {source}"
                 texts = " and ".join(f"column {column.name}" for column in file.texts)
                 read += f", with texts in {texts}, and labels in column {file.label.name}"
-            count, n_blank, first = 0, 0, ""
+            counts, n_blank, first = Counter[Any](), 0, ""
             for _, _, text, label in file.examples:
                 if label is None:
                     n_blank += 1
                     continue
-                count += 1
+                counts[label] += 1
                 first = first or f" The first is {reprlib.repr(text.strip())}, labelled {label!r}."
                 yield text, label
             self.n_blank += n_blank
             left_out = f"; left out {n_blank:,} with no label" if n_blank else ""
-            self._reports.append(f"{read}.\n{count:,} texts{left_out}.{first}")
+            has_no_header = file.label and not file.label.is_named
+            if has_no_header and next(iter(counts.values()), 0) == 1:
+                first += " No other has that label; if that row is a header, name its columns."
+            self._reports.append(f"{read}.\n{counts.total():,} texts{left_out}.{first}")
 
     def __str__(self) -> str:
         return "\n".join(self._reports)

@@ -108,6 +108,8 @@ def test_spans_are_cross_validated_and_continued(cli):
         ([{"text": TEXT, "label": [["0", "3", "PER"]]}], "not whole numbers"),
         ([SPANS, {"label": []}], "line 2: expected a string in 'text'"),
         ([{"text": TEXT, "spans": [OBJECTS[0] | {"text": "left"}]}], "must count characters"),
+        ([{"tokens": WORDS, "tags": [1, 0, 5], "langs": ["en"] * 3}], "give --tag-column"),
+        ([[SPANS, SPANS]], "not JSON Lines. Write an object on each line"),
         ([SPANS | {"spans": OBJECTS}], "give --tag-column"),
     ],
 )

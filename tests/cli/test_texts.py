@@ -44,6 +44,16 @@ FILES = {
     "no-header.tsv": table(None, [row[::-1] for row in ROWS], "\t"),
     "empty-column.csv": table(None, [(*row, "") for row in ROWS]),
     "own-names.csv": table(["Beschwerde", "Abteilung"], ROWS, ";"),
+    "numbered.csv": table(["v1", "v2"], ROWS),
+    "doccano.jsonl": "\n".join(
+        json.dumps({"text": x, "label": [y] if y else [], "Comments": []})
+        for x, y in [*ROWS, ("Later on", None)]
+    ),
+    "prodigy.jsonl": "\n".join(
+        json.dumps({"text": x, "_input_hash": 7, "accept": [y], "answer": answer})
+        for x, y in ROWS
+        for answer in ("accept", "reject", "ignore")
+    ),
     "pandas.csv": table(["", "Sentiment", "Review"], NUMBERED),
     "export.csv": "\ufeffReviews,\r\n,\r\n" + table(["text", "label"], [*ROWS, ("Later on", "")]),
     "lines.jsonl": "\n".join(json.dumps({"id": n, "label": y, "text": x}) for n, y, x in NUMBERED),
@@ -149,6 +159,9 @@ def test_evaluate_and_inspect(cli):
             "tokens,labels\n\"['a', 'b']\",\"['O', 'O']\"\n",
             "a list in",
         ),
+        ("train -o n", "text,class_id,user\na b,0,al\nc d,1,bo\n", "give --label-column"),
+        ("train -o n", json.dumps([{"text": "a", "label": 1}], indent=1), "jq -c"),
+        ("classify m", json.dumps([{"text": "a"}]), "jq -c"),
         ("evaluate m", "text\nwarm\n", "no column of labels"),
         ("classify m train.csv -o train.csv", None, "would replace the input"),
     ],
@@ -160,6 +173,22 @@ def test_mistakes_are_named(cli, command, text, message):
 
 def pairs_in(name, **wanted):
     return list(LabelledTexts([Source(name)], Wanted(**wanted)))
+
+
+@pytest.mark.usefixtures("cli")
+def test_a_first_row_that_may_be_a_header_is_pointed_out():
+    for header, is_said in [(["satz", "klasse"], True), (None, False)]:
+        write("a.csv", table(header, ROWS))
+        said = CliRunner().invoke(main, ["train", "-o", "m", "a.csv"]).stderr
+        assert ("if that row is a header" in said) == is_said
+    assert pairs_in("a.csv") == ROWS
+
+
+@pytest.mark.usefixtures("cli")
+def test_lower_case_names_above_capitalised_words_are_a_header():
+    rows = [("Rossi", "Italian"), ("Sato", "Japanese"), ("Russo", "Italian")]
+    write("a.csv", table(["surname", "origin"], rows))
+    assert pairs_in("a.csv") == rows
 
 
 MAILS = [("\n".join(f"Line {i}, of mail; {n}" for i in range(5)), "ab"[n % 2]) for n in range(6)]

@@ -75,6 +75,13 @@ def test_mistakes_are_placed(read, text, message):
         read(text)
 
 
+def test_texts_are_whole_unless_all_are_marked_or_the_header_names_senses(read):
+    rows = "x,so *very* good\ny,a *real* mess\nx,fine\n"
+    assert [position for _, position, _ in read(f"label,text\n{rows}")["bank"]] == [None] * 3
+    with pytest.raises(ValueError, match="line 3: expected one marked target"):
+        read("sense,text\nx,a [bank]\ny,the bank\nx,my bank\n")
+
+
 def test_the_flag_of_a_proper_noun_is_no_sense(read):
     flagged = XML.replace('<answer instance="1"', '<answer senseid="P"/><answer')
     assert read(flagged) == read(XML)

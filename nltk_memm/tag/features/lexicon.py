@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import compress, count, pairwise, repeat
 from numbers import Real
 from typing import Any
@@ -158,8 +158,9 @@ class Lexicon:
         distinct, numbers = dict[Classes, int](), dict[str, int]()
         for entry, row in zip(entries, rows):
             numbers.setdefault(entry, distinct.setdefault(row, len(distinct) + 1))
+        tokenized = cache(_tokenized)  # phrases share their words
         for entry in [entry for entry in numbers if " " in entry and _MARK.search(entry)]:
-            numbers.setdefault(_tokenized(entry), numbers[entry])
+            numbers.setdefault(" ".join(map(tokenized, entry.split())), numbers[entry])
         self._keep(numbers, list(distinct))
         return self
 
@@ -213,9 +214,9 @@ def _entry(key: Any) -> str:
     return composed(" ".join(key.split()))
 
 
-def _tokenized(phrase: str) -> str:
+def _tokenized(word: str) -> str:
     """As it stands within a sentence, where a full stop at its end is an abbreviation's."""
-    return " ".join(tokenize(f"{phrase} x")[:-1])
+    return " ".join(tokenize(f"{word} x")[:-1])
 
 
 def _is_vector(value: Any) -> bool:

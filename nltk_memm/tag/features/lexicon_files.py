@@ -10,6 +10,7 @@ import numpy as np
 
 from ...kernels import Array
 from ...storage import FilePath, NeedsSetting, Source
+from ...storage.header import is_numbering, stands_out
 from ...storage.table import Row, dialect_of, even
 
 LAYOUTS = {
@@ -139,6 +140,11 @@ def _table(source: Source, rest: Iterator[Row], layout: str) -> tuple[str, Entri
     untitled = list(dropwhile(lambda row: sum(map(bool, row[1])) == 1, top))
     if named := _named_columns(untitled):
         (_, header), *top = untitled
+    elif _is_unknown_header(top, its_class):
+        (_, header), *top = top
+        where = f", below the header {reprlib.repr(header)}"
+        if header[0].strip().lower() in ("", "id") and len(header) > 2:
+            top, rest = list(_without_ids(top)), _without_ids(rest)
     if layout == "auto" and named:
         entry, its_class = named
         _, classes = _classes(source, top, entry, its_class)
@@ -177,6 +183,20 @@ def _named_columns(rows: list[Row]) -> tuple[int, int] | None:
     if its_class is None or any(first[its_class] in cells[its_class:][:1] for _, cells in rows[1:]):
         return None  # "name" may be a word like any other, whose class others have too
     return entry, its_class
+
+
+def _is_unknown_header(rows: list[Row], its_class: int) -> bool:
+    """Whether the first row numbers the columns, names ids, or is unlike the classes below it."""
+    names, *others = ([cell.strip() for cell in cells] for _, cells in rows)
+    if not others or min(map(len, [names, *others])) < 2:
+        return False
+    has_ids = names[0].lower() in ("", "id") and stands_out(names[0], [row[0] for row in others])
+    classes = [row[its_class] for row in others]
+    return is_numbering(names) or has_ids or stands_out(names[its_class], classes)
+
+
+def _without_ids(rows: Iterable[Row]) -> Iterator[Row]:
+    return ((number, cells[1:]) for number, cells in rows)
 
 
 def _doubt(source: Source, readings: list[str], line: str) -> NeedsSetting:
