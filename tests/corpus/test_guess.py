@@ -128,7 +128,7 @@ def test_doubt_is_refused_with_a_setting_that_helps(saved, text, message, remedy
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('[{"tokens": ["a", "b"], "tags": ["X", "Y"]}]', "is JSON or XML"),
+        ('[{"tokens": ["a", "b"], "tags": ["X", "Y"]}]', "not JSON Lines"),
         ("0>Pat>B-X>Q1|1>left>O|2>it>O", "line 1: .* has 4 columns"),
         ("fly to oslo>O O B-city|is it far>O O O", "line 1: column 2 has a whole sentence's tags"),
         ("we ran>PRP VBD|it is far>PRP VBZ RB|go>VB", "line 1: column 2 has a whole sentence's"),
