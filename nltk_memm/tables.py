@@ -50,6 +50,15 @@ def escaped(value: object) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(value))
 
 
+def quantity(number: int, noun: str, plural: str = "") -> str:
+    """A number, and the noun in the form that goes with it.
+
+    >>> quantity(1, "span"), quantity(2000, "span"), quantity(0, "entry", "entries")
+    ('1 span', '2,000 spans', '0 entries')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
 def _text_table(table: Table) -> str:
     if not table.rows:
         return ""

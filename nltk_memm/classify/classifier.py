@@ -15,6 +15,7 @@ from ..kernels import Array
 from ..linear import Training
 from ..linear.softmax import rank_one
 from ..storage import Saveable, State, checking
+from ..tables import quantity
 from .explanation import WeightedFeature, strongest
 from .featuresets import BAD_INPUT, Featureset, Place
 from .labels import in_given_order
@@ -223,7 +224,8 @@ class MaxentClassifier(Saveable, NltkMaxentClassifier):
         self.__dict__.update(theirs)
 
     def __repr__(self) -> str:
-        return f"<MaxentClassifier: {len(self._labels)} labels, {len(self._given)} features>"
+        labels = quantity(len(self._labels), "label")
+        return f"<MaxentClassifier: {labels}, {quantity(len(self._given), 'feature')}>"
 
     def _predict(self, featuresets: Iterable[Featureset], place: Place) -> Batch:
         if (unconverted := self._unconverted) is not None and unconverted.calls_left > 0:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from ..tables import Report, Table, as_markdown
+from ..tables import Report, Table, as_markdown, quantity
 from .labels import in_stable_order
 
 _MOST_LABELS = 20  # a matrix of more is too wide to read
@@ -62,7 +62,7 @@ class Evaluation(NamedTuple):
     def report(self, n_confusions: int = 10) -> Report:
         """The scores of a text classifier, and its commonest confusions."""
         overall = [
-            ("Accuracy", f"{self.accuracy:.2%}", f"of {self.n_examples:,} texts"),
+            ("Accuracy", f"{self.accuracy:.2%}", f"of {quantity(self.n_examples, 'text')}"),
             ("Macro F1", f"{self.macro_f1:.2%}", ""),
         ]
         return [

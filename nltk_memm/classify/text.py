@@ -10,6 +10,7 @@ from ..checks import brief, is_listable
 from ..kernels import Array
 from ..linear import Rows, Training
 from ..storage import Saveable, State, checking, require
+from ..tables import quantity
 from .explanation import Explanation, WeightedFeature, explain, strongest
 from .labels import Outputs, example_place, in_stable_order, inputs_of, number_labels
 from .model import (
@@ -206,7 +207,8 @@ class TextClassifier(Saveable, ClassifierI):
             self.columns = tuple(map(str, saved["columns"]))
 
     def __repr__(self) -> str:
-        return f"<TextClassifier: {len(self._model.labels)} labels, {self.n_terms:,} terms>"
+        labels = quantity(len(self._model.labels), "label")
+        return f"<TextClassifier: {labels}, {quantity(self.n_terms, 'term')}>"
 
     def _predict(self, texts: Sequence[str]) -> Batch:
         return ranked(self._model.linear.scores(self._rows(texts)), self._tie_order)

@@ -22,6 +22,7 @@ from ..corpus.texts import format_of, has_labels_before_spaces
 from ..corpus.training import TrainingSpans, TrainingText, training_text
 from ..progress import progress_bar
 from ..storage import NeedsSetting, Source
+from ..tables import quantity
 from ..tag.evaluation import TagEvaluation
 from ..tag.features.lexicon import Lexicon
 from ..tag.features.lexicon_files import LAYOUTS
@@ -136,9 +137,9 @@ def train(
 ) -> None:
     """Train a tagger, a chunker or a text classifier.
 
-    It learns from FILES, standard input or an NLTK corpus: word/TAG, CoNLL columns, CSV or
-    CoNLL-U. IOB tags make a chunker, and a table of labelled texts a text classifier. It finds the
-    layout, and says what it read.
+    It learns from FILES, standard input or an NLTK corpus: word/TAG, CoNLL columns, CSV, CoNLL-U
+    or JSON Lines. IOB tags or spans make a chunker, and labelled texts a text classifier. It finds
+    the layout, and says what it read.
 
     \b
       nltk-memm train -o ewt.memm en_ewt-ud-train.conllu --tag-column upos,xpos,feats,lemma
@@ -211,7 +212,7 @@ def _lexicons(
             settings = (setting.replace("layout", "lexicon_layout") for setting in error.settings)
             raise NeedsSetting(error.cause, *settings) from None
         first = reprlib.repr(lexicon.entries()[0])
-        size = "1 entry" if len(lexicon) == 1 else f"{len(lexicon):,} entries"
+        size = quantity(len(lexicon), "entry", "entries")
         what = f"{path} as {lexicon.read_as}: {size}, the first {first}"
         if not (n_matches := sum(map(lexicon.count_matches, _all_words(text, [])))):
             cause = f"read {what}. It matches no training word; if it is misread,"

@@ -7,6 +7,7 @@ from itertools import chain, groupby, islice, tee
 from typing import Any, NamedTuple
 
 from ..storage import FilePath, State, checking, modelfile
+from ..tables import quantity
 from ..tag.chunker import Chunk, MEMMChunker
 from ..tag.columns import BLANK, LEMMA, Columns
 from ..tag.constraints import Constraints, Masks
@@ -48,7 +49,8 @@ class _SetAside:
     n_rejected: int = 0
 
     def __str__(self) -> str:
-        notes = [f"Left out {self.n_rejected:,} rejected records."] if self.n_rejected else []
+        rejected = quantity(self.n_rejected, "rejected record")
+        notes = [f"Left out {rejected}."] if self.n_rejected else []
         if self.misfits:
             notes.append(f"Tags cannot spell {self.misfits}. The entity scores count them.")
         return " ".join(notes)

@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any
 
 from ..storage import Source
+from ..tables import quantity
 from ..tag.chunker import Chunk
 from ..tag.entities import PARAGRAPHS, MarkedText, Misfits, Passage, passages
 from ..tag.tokenizing import Knows, Span
@@ -95,7 +96,8 @@ class Record(Sentence):
     def _for_each_token(self, key: str | None) -> list[Any]:
         items, n_tokens = self._value(key, list), len(self._value(self.keys.words, list))
         if len(items) != n_tokens:
-            raise self.error(0, f"there are {n_tokens} tokens, but {len(items)} items in {key!r}")
+            sizes = f"{quantity(n_tokens, 'token')}, but {quantity(len(items), 'item')}"
+            raise self.error(0, f"it has {sizes} in {key!r}")
         return list(items)
 
     def _names(self, tags: list[Any], key: str | None) -> list[Any]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from typing import Any
 
+from ..tables import quantity
 from ..tag.chunker import MEMMChunker
 from ..tag.columns import Columns
 from ..tag.entities import MarkedText, Misfits, tokenizing_for
@@ -77,9 +78,8 @@ class TrainingSpans:
         """What was read, and how."""
         spans = [(text[start:end], x) for text, spans in self._texts for start, end, x in spans]
         types = Counter(label for _, label in spans).most_common()
-        sizes = f"{len(self._texts):,} texts, {len(spans):,} spans: " + ", ".join(
-            f"{n:,} {label}" for label, n in types
-        )
+        sizes = f"{quantity(len(self._texts), 'text')}, {quantity(len(spans), 'span')}: "
+        sizes += ", ".join(f"{n:,} {label}" for label, n in types)
         first = f"The first span is {reprlib.repr(spans[0][0])}, of the type {spans[0][1]!r}"
         return "\n".join([*_read(self._readings.values(), self._n_rejected), f"{sizes}. {first}."])
 
@@ -147,13 +147,13 @@ class TrainingText:
         """What was read, and how."""
         lines = _read(self.readings, self._n_rejected)
         n_tokens = sum(map(len, self.sentences))
-        tokens = f"{n_tokens:,} tokens"
+        tokens = quantity(n_tokens, "token")
         if self.n_unlabelled:
             tokens += f" ({self.n_unlabelled:,} unlabelled)"
         n_tags = len(set(Columns(self.columns).labels(list(self.counts))))  # without the lemmas
         token, tag = self.sentences[0][0]
         first = "unlabelled" if tag is None else f"tagged {tag!r}"
-        sizes = f"{len(self.sentences):,} sentences, {tokens}, {n_tags:,} tags"
+        sizes = f"{quantity(len(self.sentences), 'sentence')}, {tokens}, {quantity(n_tags, 'tag')}"
         return "\n".join([*lines, f"{sizes}. The first token is {token!r}, {first}."])
 
     def _stray(self, tag: str, sentence: Sentence) -> ValueError:
@@ -173,4 +173,4 @@ def _read(readings: Iterable[Reading], n_rejected: int) -> list[str]:
         f"Read {names[0] if len(names) == 1 else f'{len(names):,} files'} as {description}."
         for description, names in sources.items()
     ]
-    return [*lines, f"Left out {n_rejected:,} rejected records."] if n_rejected else lines
+    return [*lines, f"Left out {quantity(n_rejected, 'rejected record')}."] if n_rejected else lines

@@ -12,7 +12,7 @@ from typing import Any
 from ..classify.scores import Evaluation, evaluate
 from ..storage import FilePath, replacing
 from ..storage.table import guarded
-from ..tables import Markdown, as_markdown, escaped
+from ..tables import Markdown, as_markdown, escaped, quantity
 from .checks import one_of
 from .outcomes import Difference, Outcome, Setting, difference
 from .panels import Key, Panel, panels_of, score_tables, spread
@@ -153,7 +153,7 @@ class Results:
         return self.text().rstrip()
 
     def __repr__(self) -> str:
-        return f"<Results of {len(self.scores)} settings: {self.title}>"
+        return f"<Results of {quantity(len(self.scores), 'setting')}: {self.title}>"
 
     def _repr_markdown_(self) -> str:
         return self.text()

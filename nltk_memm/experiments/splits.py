@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels import Array
+from ..tables import quantity
 from .checks import whole_number
 
 _MAX_COUNT = 1000
@@ -50,7 +51,7 @@ class RandomSplits:
         return [Split(order[size:], order[:size]) for order in orders]
 
     def __str__(self) -> str:
-        splits = "1 split" if self.count == 1 else f"{self.count} splits"
+        splits = quantity(self.count, "split")
         size = self.test_size or f"a quarter (at most {_USUAL_TEST_SIZE})"
         return f"{splits} with {size} held out, seed {self.seed}"
 
@@ -69,7 +70,7 @@ class Folds:
     def of(self, n_examples: int) -> list[Split]:
         """The splits of so many examples."""
         if self.count > n_examples:
-            raise ValueError(f"cannot make {self.count} folds of {n_examples} examples")
+            raise ValueError(f"cannot make {self.count} folds of {quantity(n_examples, 'example')}")
         order = np.random.default_rng(self.seed).permutation(n_examples)
         folds = np.arange(n_examples) % self.count
         return [Split(order[folds != fold], order[folds == fold]) for fold in range(self.count)]

@@ -10,6 +10,7 @@ from itertools import chain, islice
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+from ..tables import quantity
 from .source import CHARACTER_LIMIT, Source, take
 
 DELIMITERS = "\t,;|"  # that are looked for
@@ -191,7 +192,7 @@ def even(source: Source, rows: Iterable[Row], width: int = 0) -> Iterator[Row]:
 
 def misfit(cells: list[str], width: int) -> str:
     """What is wrong with a row that has too many cells or too few."""
-    columns = "1 column" if len(cells) == 1 else f"{len(cells)} columns"
+    columns = quantity(len(cells), "column")
     return f"{reprlib.repr(cells)} has {columns}, but the other lines have {width}"
 
 

@@ -13,7 +13,7 @@ from nltk.tree import Tree
 from ..checks import brief, checked_text
 from ..storage import Saveable, State, checking, require
 from ..storage.ready_made import shared
-from ..tables import Table, as_markdown
+from ..tables import Table, as_markdown, quantity
 from .arguments import uses_adagrad
 from .chunk_states import STATES, States, run_of, states_of, states_to_learn, tokens_and_spans
 from .completing import OneOf
@@ -305,7 +305,7 @@ class MEMMChunker(Saveable, ChunkParserI):
         MEMMChunker.__init__(self, self.tagger, Scheme(*pickled.get("scheme", _IOB2)))
 
     def __repr__(self) -> str:
-        return f"<MEMMChunker: {len(self.labels())} chunk types>"
+        return f"<MEMMChunker: {quantity(len(self.labels()), 'chunk type')}>"
 
     @classmethod
     def _train(

@@ -9,6 +9,7 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from ..checks import brief, checked_text, is_listable
+from ..tables import quantity
 from .sentences import Tagged
 from .spans import Scheme, Span
 from .tokenizing import PARAGRAPH, Knows, fine_spans, sentence_spans, token_spans, tokenize
@@ -146,7 +147,7 @@ class Misfits:
 
     def __str__(self) -> str:
         causes = [f"{n:,} {why}, such as {self._firsts[why]}" for why, n in self.counts.items()]
-        return f"{self.counts.total():,} of {self.n_spans:,} spans ({'; '.join(causes)})"
+        return f"{self.counts.total():,} of {quantity(self.n_spans, 'span')} ({'; '.join(causes)})"
 
 
 def _checked_span(text: str, span: Any) -> Span:

@@ -14,7 +14,7 @@ from ..classify.scores import (
     confusions_table,
     scores_table,
 )
-from ..tables import Report, Table, as_markdown
+from ..tables import Report, Table, as_markdown, quantity
 from .columns import is_unlabelled
 from .spans import Span, mark_spans, may_reach_back, may_reach_on, parse_tag, spans_of
 
@@ -53,7 +53,7 @@ class TagEvaluation(NamedTuple):
     def report(self, n_confusions: int = 10) -> Report:
         """Each score that applies, and the commonest confusions."""
         shares = [
-            ("Accuracy", self.accuracy, f"of {self.n_tokens:,} tokens"),
+            ("Accuracy", self.accuracy, f"of {quantity(self.n_tokens, 'token')}"),
             ("  without -NONE- traces", self.without_traces, ""),
             ("  on known words", self.known, f"of {self.n_tokens - self.n_unknown:,}"),
             ("  on unknown words", self.unknown, f"of {self.n_unknown:,}"),

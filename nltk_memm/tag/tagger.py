@@ -23,6 +23,7 @@ from ..sequence.paths import marginals, run_probabilities
 from ..sequence.templates import GAP
 from ..storage import Saveable, State
 from ..storage.ready_made import shared
+from ..tables import quantity
 from ..threads import run_all
 from . import saving
 from .arguments import Arguments, tagger_options
@@ -248,7 +249,7 @@ class MEMMTagger(Saveable, TaggerI):
         """Which features chose the tag of `tokens[index]` over the runner-up. Print the result."""
         tokens = as_list(tokens, _TOKENS)
         if not -len(tokens) <= index < len(tokens):
-            raise IndexError(f"a sentence of {len(tokens)} tokens has no index {index}")
+            raise IndexError(f"a sentence of {quantity(len(tokens), 'token')} has no index {index}")
         tags = list(self._columns.labels([tag for _, tag in self.tag(tokens)]))
         index %= len(tokens)
         featureset = self.feature_detector(tokens, index, tags[:index])
@@ -355,7 +356,8 @@ class MEMMTagger(Saveable, TaggerI):
         MEMMTagger.__init__(self, *saving.from_state(saved, code, source))
 
     def __repr__(self) -> str:
-        return f"<MEMMTagger: {len(self._labels)} tags, order {self.order}, beam {self.beam}>"
+        tags = quantity(len(self._labels), "tag")
+        return f"<MEMMTagger: {tags}, order {self.order}, beam {self.beam}>"
 
     def _compare(self, gold: Iterable[Any]) -> tuple[list[Hashable], list[Hashable]]:
         sentences, tags = split_tagged(gold)

@@ -14,6 +14,7 @@ from ...kernels import Array
 from ...sequence.lattice import Lattice, Search
 from ...sequence.scoring import NO_SCORES, WORD_ROW, Scorer, output_scores, search_text
 from ...sequence.templates import GAP, NO_ID
+from ...tables import quantity
 from ..sentences import Places, Tokens, check_kind, words_of
 from .attributes import ABSENT, BOUNDARY, POS
 from .describing import Describer
@@ -65,7 +66,8 @@ class BuiltinFeatures:
 
     @property
     def summary(self) -> str:
-        additions = [f"{len(self.schema.lexicons)} lexicons"] if self.schema.lexicons else []
+        lexicons = self.schema.lexicons
+        additions = [quantity(len(lexicons), "lexicon")] if lexicons else []
         additions += ["extra_features"] if self.extra else []
         return ", and ".join([f"built in, for {self.kind}", *additions])
 

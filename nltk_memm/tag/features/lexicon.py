@@ -12,6 +12,7 @@ import numpy as np
 from ...checks import brief, is_listable
 from ...kernels import Array, collector_paused
 from ...storage import FilePath, State, require
+from ...tables import quantity
 from ...unicode import composed
 from ..tokenizing import tokenize
 from .attributes import WRITTEN, Attribute, ContextAttribute, Part
@@ -140,8 +141,11 @@ class Lexicon:
         return Lexicon.from_state, (self.to_state(),)
 
     def __repr__(self) -> str:
-        sizes = (f"{len(set(level)):,}" for level in zip(*self._classes[1:]))
-        return f"<Lexicon: {len(self):,} entries in {'/'.join(sizes)} classes>"
+        counts = [len(set(level)) for level in zip(*self._classes[1:])]
+        classes = quantity(counts[0], "class", "classes")
+        if len(counts) > 1:
+            classes = "/".join(f"{count:,}" for count in counts) + " classes"
+        return f"<Lexicon: {quantity(len(self), 'entry', 'entries')} in {classes}>"
 
     def _fill(self, keys: Iterable[Any], values: list[Hashable] | Array) -> "Lexicon":
         entries = list(map(_entry, keys))
