@@ -26,6 +26,8 @@ _ROLES = {
     "text": r"texts?",
 }
 _LONGEST_NAME = 40
+_LONG_WORD = 24
+_WORD_BREAK = re.compile(r" |\w[，。、；！？]")  # Chinese and Japanese have only punctuation
 _ENOUGH_REPEATS = 50  # of words, to tell tags from noise
 _EMPTY = frozenset(["", "_", "-", "*"])
 _COUNT = re.compile(r"(\d{1,9})(\.0*)?")
@@ -92,8 +94,13 @@ class Column:
 
     @cached_property
     def is_prose(self) -> bool:
-        """Whether most of its cells have spaces, or are longer than words are."""
-        return most([" " in cell or len(cell) > 24 for cell in self.cells])
+        """Whether most of its cells have several words."""
+        return most(list(map(_WORD_BREAK.search, self.cells)))
+
+    @cached_property
+    def is_long(self) -> bool:
+        """Whether most of its cells are longer than words usually are."""
+        return most([len(cell) > _LONG_WORD for cell in self.cells])
 
     @cached_property
     def holds_confidences(self) -> bool:

@@ -71,7 +71,7 @@ class _File:
         fitting = [sample for sample in wide if not sample.n_misfits]
         if len(fitting) > 1 and fitting[0].dialect != TABS and not self.may_be_plain:
             rivals = " or ".join(repr(sample.dialect.delimiter) for sample in fitting)
-            if not any(x.header or (x.holds_texts() and len(x.starts) == 1) for x in fitting):
+            if not any(x.header or (x.may_hold_texts() and len(x.starts) == 1) for x in fitting):
                 raise NeedsSetting(f"{self.source}: {rivals} may divide the cells", "delimiter")
         # If none fits, the reader will name the first line that does not fit the nearest.
         return min(fitting or wide or samples[-1:], key=lambda sample: sample.n_misfits)
@@ -136,6 +136,9 @@ def _text_in_each_row(file: _File) -> str | None:
         return "texts"
     is_settled = settings.columns or settings.model or not settings.needs_tags
     is_unbroken = len(table.starts) == 1 and len(table.rows) > _LONG_SENTENCE
+    if table.is_table and not settings.columns and table.may_hold_texts():
+        cause = f"{file.source}: the cells are long for words, so each row may be a text or a token"
+        raise NeedsSetting(cause, "format texts", "format conll")
     if table.is_table and is_unbroken and not (is_settled or table.has_only_tokens):
         cause = f"{file.source}: no sentence ends, so each row may be a text or a token"
         raise NeedsSetting(cause, "format texts", "format conll")
@@ -168,9 +171,7 @@ class _Sample:
     def __init__(self, file: _File, dialect: Dialect, names: list[str] | None = None) -> None:
         self.source, self.settings, self.dialect = file.source, file.settings, dialect
         head, found, self.n_misfits = self.source.head, list[Row](), 1
-        with suppress(
-            ValueError
-        ):  # the reader will name the line, if the head did not cut it short
+        with suppress(ValueError):  # the reader will name the line, unless the head cut it short
             found += rows_in(self.source, dialect, head, 1)
             self.n_misfits = 0
         found = [(number, [cell.strip() for cell in cells]) for number, cells in found]
@@ -275,18 +276,26 @@ class _Sample:
 
     def holds_texts(self) -> bool:
         """Whether the words would be prose, or no sentence ends and some column has texts."""
+        is_named = len(self.starts) == 1 and any(x.role == "text" for x in self._wordy)
+        return is_named or any(column.is_prose for column in self._wordy)
+
+    def may_hold_texts(self) -> bool:
+        """Whether it does, or has cells that may be texts without spaces."""
+        return self.holds_texts() or any(column.is_long for column in self._wordy)
+
+    @cached_property
+    def _wordy(self) -> list[Column]:
+        """The columns that would hold the texts, if it is a table of them."""
         if self.has_only_tokens:
-            return False
+            return []
         worded = [column for column in self.columns if column.filled and not column.is_numeric]
         named = [column for column in worded if column.role in ("word", "text")]
         words = named or [column for column in worded if column in self.content][:1]
-        if len(self.starts) == 1:
-            return any(column.is_prose or column.role == "text" for column in worded)
-        return any(column.is_prose for column in words or worded)
+        return words if words and len(self.starts) > 1 else worded
 
     def shows_tokens(self) -> bool:
         """Whether it has a header, tabs, IOB tags, the model's tags, or a few tags in capitals."""
-        if not self.is_table or self.holds_texts():
+        if not self.is_table or self.may_hold_texts():
             return False
         is_named = all(map(role_of, self.header)) or self.dialect != SPACES
         if self.header_line == 1 and is_named and not self.n_misfits:
@@ -442,13 +451,15 @@ class _Choice:
         if model := self.settings.model:
             names = model.chosen.get("tags") or model.columns
             found = list(filter(None, map(self._remembered, names)))
-            is_known = len(found) != 1 or found[0] in self._with_known_tags(self.sample.columns)
+            known = self._with_known_tags(self.others)
+            is_known = len(found) != 1 or not known or self._with_known_tags(found)
             if found and len(found) == len(names) and is_known:
                 return found
         return [self._likeliest_tags()]
 
     def _likeliest_tags(self) -> Column:
-        rows, others = self.sample.rows, self._with_known_tags(self.others)
+        known = self._with_known_tags(self.others)
+        rows, others = self.sample.rows, known or self.others
         if not others and not rows:
             return Column(self.word.index + 1, "", None, [])
         if not others:
@@ -465,7 +476,8 @@ class _Choice:
             numbers=[x for x in filled if x.is_numeric and x in self.sample.content],
             last=(filled or others)[-1:],
         )
-        words_lead = self.word.index == 0 or self.settings.word_column
+        # Of several columns with the model's tags, the last may well be its own output.
+        words_lead = (self.word.index == 0 or self.settings.word_column) and not known
         if spelling := [column for column in candidates if column.spells_spans]:
             entities = [column for column in spelling if "NP" not in column.labels] or spelling[-1:]
             candidates = [x for x in entities if not any(map(x.is_nested_in, entities))]
@@ -477,12 +489,9 @@ class _Choice:
         return candidates[0]
 
     def _with_known_tags(self, columns: list[Column]) -> list[Column]:
-        """Those with the most of the model's tags, or all if none is mostly made of them."""
-        if not (model := self.settings.model):
-            return columns
-        shares = [model.share_known(column.filled) for column in columns]
-        best = max(shares, default=0)
-        return [column for column, share in zip(columns, shares) if best <= 0.5 or share == best]
+        """Those whose commonest tag the model has."""
+        model = self.settings.model
+        return [x for x in columns if model and model.knows_commonest(x.cells)]
 
     def _left(self, columns: list[Column]) -> list[Column]:
         content = [column for column in columns if column in self.sample.content]

@@ -4,17 +4,21 @@ import re
 import reprlib
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..storage import Source
+from ..storage import NeedsSetting, Source
 from ..storage.table import Dialect
 from ..tag.columns import BLANK, LEMMA
 from ..tag.tokenizing import Knows
+from .columns import most
 from .reading import Reading, Settings
 from .sentence import Sentence, Tagging, blocks, slashed
 
 _SEPARATORS = "/_|"  # of word and tag
-_CONFIDENCE = re.compile(r"(?<=.)[/_|][01]\.\d{4}$")  # after an item's tags
+_DECIMAL = re.compile(r"[-+]?(\d*\.\d+|\d(\.\d+)?e-\d+)")
+_PROBABILITY = re.compile(r"0?\.\d+|1\.0+|\d(\.\d+)?e-\d+")
+_PROBABILITY_OR_BIT = re.compile(f"{_PROBABILITY.pattern}|[01]")
+_RANKING = re.compile(r"^\d+\t-?\d+\.\d{4}\t")  # before each of a sentence's n best
 _ITEMS = 300  # that are looked at
 
 
@@ -39,6 +43,13 @@ class Inline(Sentence):
             raise self.error(0, "a word has one tag, but a POS tag and a chunk tag are needed")
         return self._as_tags(list(zip(*self._items))[-len(self.reading.tags) :])
 
+    def tagged(self) -> list[tuple[Any, Any]]:
+        if self.reading.width == 2 and not self.reading.pairs:
+            tagged = [(word, tag) for word, tag in self._items]
+            if BLANK not in [tag for _, tag in tagged]:
+                return tagged
+        return super().tagged()
+
     def render(self, tagging: Tagging) -> str:
         separator, width = self.reading.dialect.delimiter, self.reading.width
         n_kept = 2 if self.reading.pairs else max(width - len(tagging.columns), 1)
@@ -48,13 +59,20 @@ class Inline(Sentence):
     def _items(self) -> list[Any]:
         """Each word and its tags, without any confidence."""
         separator, width = self.reading.dialect.delimiter, self.reading.width
-        written = " ".join(self.lines).split()
+        written = _unranked(" ".join(self.lines)).split()
         self.reading.source.check_size(self.first, len(written))
-        return [self._parts(item, separator, width) for item in written]
+        return [
+            parts
+            if len(parts := item.split(separator)) == width and all(parts)
+            else self._parts(item)
+            for item in written
+        ]
 
-    def _parts(self, item: str, separator: str, width: int) -> list[str]:
-        parts = item.split(separator)
-        if len(parts) > width and _CONFIDENCE.search(item):
+    def _parts(self, item: str) -> list[str]:
+        """Those of an item that has more separators than its tags need, or is malformed."""
+        separator, width = self.reading.dialect.delimiter, self.reading.width
+        parts, confidence = item.split(separator), self.reading.confidence
+        if len(parts) > width and confidence and confidence.fullmatch(parts[-1]):
             parts.pop()
         if len(parts) > width:
             parts = self._rejoined(parts, separator, width)
@@ -89,7 +107,7 @@ class Inline(Sentence):
 
 def is_tagged(source: Source, settings: Settings, may_be_plain: bool) -> bool:
     """Whether its items have tags. The reader will name any that has none."""
-    lines, items, separator = _first_items(source)
+    lines, items, separator, _ = _first_items(source)
     tags = [item.rpartition(separator)[2] for item in items if separator in item[1:-1]]
     widths = set(map(len, lines))
     if widths == {1} and len(lines) > 1:  # cells may have separators too, as in sent_1,Pat,O
@@ -112,17 +130,18 @@ def is_tagged(source: Source, settings: Settings, may_be_plain: bool) -> bool:
 
 def reading_of(source: Source, settings: Settings) -> Reading:
     """Items have as many tags as all of the first ones have, or as the model needs."""
-    lines, items, separator = _first_items(source)
-    width = max(2, min(_count_parts(item, separator) for item in items)) if len(items) > 2 else 2
+    lines, items, separator, confidence = _first_items(source)
+    width = max(2, min((_count_parts(item, separator) for item in items), default=2))
+    if all(re.match(r"\d+/\d", item) for item in items):  # as in 1/2/CD
+        width = 2
     model = settings.model
     n_columns = model.n_columns if model else 1
-    if n_columns > 1 and settings.needs_tags:
+    if model and settings.needs_tags and LEMMA in model.columns:  # a lemma may have separators
+        width = 1 + settings.pairs + n_columns
+    elif n_columns > 1 and settings.needs_tags:
         width = max(width, 1 + n_columns)
-    rows = [item.rsplit(separator, width - 1) for item in items if separator in item[1:-1]]
-    n_words, n_tags = len({row[0] for row in rows}), len({row[-1] for row in rows})
-    if settings.needs_tags and not settings.format and n_tags > n_words + 1:
-        first = f"{reprlib.repr(items[0])} would be the word {reprlib.repr(rows[0][0])}"
-        raise ValueError(f"{source}: {first}, but then there are more tags than words")
+    if settings.needs_tags and not settings.format:
+        _refuse_doubt(source, items, separator, width, bool(model and model.columns))
     tags = tuple(range(max(width - n_columns, 1), width))
     model = model if len(tags) == n_columns else None
     return Reading(
@@ -135,18 +154,73 @@ def reading_of(source: Source, settings: Settings) -> Reading:
         names=model.columns if model else (),
         token_per_line=_has_gaps(source) and len(items) == len(lines),
         known_tags=model.tagset if model else frozenset(),
+        confidence=confidence,
     )
 
 
-def _first_items(source: Source) -> tuple[list[list[str]], list[str], str]:
-    """The items on each of the first lines, all those, and the separator that the most have."""
+def _refuse_doubt(
+    source: Source, items: list[str], separator: str, width: int, is_known: bool
+) -> None:
+    """Refuse what is hardly what the file means. A model's columns make its width known."""
+    rows = [item.rsplit(separator, width - 1) for item in items if separator in item[1:-1]]
+    words, tags = [row[0] for row in rows], {row[-1] for row in rows}
+
+    def doubt(row: list[str], cause: str) -> str:
+        item, word, tag = map(reprlib.repr, (separator.join(row), row[0], row[-1]))
+        return f"{source}: {item} would be the word {word} with the tag {tag}, but {cause}"
+
+    if len(tags) > len(set(words)) + 1:
+        raise ValueError(doubt(rows[0], "then there are more tags than words"))
+    if rows and not is_known and width > 2 and all(map(_DECIMAL.fullmatch, tags)):
+        cause = "such numbers may be scores; if they are tags,"
+        raise NeedsSetting(doubt(rows[0], cause), "format tagged")
+    have_tags = [re.search(rf".{re.escape(separator)}[^\W\d]", word) for word in words]
+    if not is_known and most(have_tags):
+        short = min(items, key=lambda item: _count_parts(item, separator))
+        cause = f"{reprlib.repr(short)} may lack a tag; if it does not,"
+        row = next(row for row, has_tag in zip(rows, have_tags) if has_tag)
+        raise NeedsSetting(doubt(row, cause), "format tagged")
+
+
+class _Items(NamedTuple):
+    """A file's first items, without their confidences."""
+
+    lines: list[list[str]]
+    items: list[str]  # of all those lines
+    separator: str  # that the most have
+    confidence: re.Pattern[str] | None
+
+
+def _first_items(source: Source) -> _Items:
     lines, items = [], list[str]()
     for line in filter(str.strip, source.head):
-        lines.append([_CONFIDENCE.sub("", item) for item in line.split(None, _ITEMS)[:_ITEMS]])
+        lines.append(_unranked(line).split(None, _ITEMS)[:_ITEMS])
         items += lines[-1]
         if len(items) >= _ITEMS:
             break
-    return lines, items, max(_SEPARATORS, key=lambda mark: sum(mark in x[1:-1] for x in items))
+    separator = max(_SEPARATORS, key=lambda mark: sum(mark in x[1:-1] for x in items))
+    confidence = _confidence([item.split(separator) for item in items])
+
+    def bare(item: str) -> str:
+        rest, _, last = item.rpartition(separator)
+        return rest if separator in rest and confidence and confidence.fullmatch(last) else item
+
+    lines = [list(map(bare, line)) for line in lines]
+    return _Items(lines, list(map(bare, items)), separator, confidence)
+
+
+def _confidence(items: list[list[str]]) -> re.Pattern[str] | None:
+    """A probability after an item's tags is a confidence, unless the tags are such numbers too."""
+    scored = [parts for parts in items if len(parts) > 2 and _PROBABILITY.fullmatch(parts[-1])]
+    tags = {parts[1] for parts in items if len(parts) == 2}
+    if any(map(_DECIMAL.fullmatch, tags)):
+        return None
+    tags |= {parts[-2] for parts in scored}
+    return _PROBABILITY_OR_BIT if scored and tags.isdisjoint("01") else _PROBABILITY
+
+
+def _unranked(line: str) -> str:
+    return _RANKING.sub("", line) if "\t" in line else line
 
 
 def _count_parts(item: str, separator: str) -> int:

@@ -1,7 +1,10 @@
 """What a caller says of a file, and the record of how it is then read."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ..storage import Source
@@ -30,6 +33,11 @@ class ModelFacts(NamedTuple):
         """The share of some distinct tags that it has. IOB tags count by their types alone."""
         found = _unlettered(tags)
         return len(found & _unlettered(self.tagset)) / len(found) if found else 0.0
+
+    def knows_commonest(self, cells: Iterable[str]) -> bool:
+        """Whether it has a column's commonest tag, but for O and punctuation, which many have."""
+        ranked = (tag for tag, _ in Counter(cells).most_common() if _unlettered([tag]))
+        return bool(self.share_known(islice((x for x in ranked if re.search(r"[^\W_]", x)), 1)))
 
 
 @dataclass(frozen=True)
@@ -70,6 +78,7 @@ class Reading:
     chosen: Mapping[str, Any] = field(default_factory=dict)  # for a model to remember
     written_out: tuple[str, ...] = ()  # the attributes of MISC that the file gives as O too
     token_per_line: bool = False  # for "tagged"
+    confidence: re.Pattern[str] | None = None  # for "tagged": what may follow an item's tags
     known_tags: frozenset[str] = frozenset()  # to tell tags from the rest of an item or a comment
 
     def __str__(self) -> str:

@@ -102,9 +102,9 @@ def test_spans_are_cross_validated_and_continued(cli):
     ("bad", "message"),
     [
         ([{"tokens": WORDS, "ner_tags": [1, 0, 5]}], "line 1: 'ner_tags' has numbers"),
-        ([{"tokens": WORDS, "tags": TAGS}, {"tokens": WORDS, "tags": []}], "line 2: there are 3"),
+        ([{"tokens": WORDS, "tags": TAGS}, {"tokens": WORDS, "tags": []}], "line 2: it has 3"),
         ([SPANS, {"text": "Lee", "label": [[0, 4, "PER"]]}], "line 2: the span"),
-        ([{"tokens": WORDS, "tags": []}, {"tokens": WORDS, "tags": TAGS}], "line 1: there are 3"),
+        ([{"tokens": WORDS, "tags": []}, {"tokens": WORDS, "tags": TAGS}], "line 1: it has 3"),
         ([{"text": TEXT, "label": [["0", "3", "PER"]]}], "not whole numbers"),
         ([SPANS, {"label": []}], "line 2: expected a string in 'text'"),
         ([{"text": TEXT, "spans": [OBJECTS[0] | {"text": "left"}]}], "must count characters"),

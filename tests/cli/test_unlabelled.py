@@ -133,6 +133,13 @@ def test_an_absent_attribute_is_unlabelled_where_outside_is_written(tmp_path):
     assert list(read_tagged(path, tag_column="NER")) == [[("dogs", "O"), ("bark", None)]]
 
 
+def test_the_n_best_are_read_back_as_sentences(cli):
+    cli("train -o m", "dogs/N bark/V\n" * 5)
+    ranked = cli("tag m --nbest 2 --confidence", "dogs bark")
+    assert cli("tag m", ranked) == "dogs/N bark/V\n" * 2
+    assert scores(cli, "m", ranked)["n_tokens"] == 4
+
+
 def test_tagging_again_drops_old_confidences_and_ranks(cli):
     text = "# sent_id = a\n# parallel_id = pud/a\n" + conllu(DOGS, BARK).replace("_\n", "A=b\n", 1)
     cli("train -o m", text)

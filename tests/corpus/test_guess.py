@@ -111,6 +111,9 @@ def test_other_shapes_of_pos_tags(saved, text):
             {"format": "conll"},
             id="names",
         ),
+        ("a/D/97.5 dog/N/88.0 ran/V/97.5", "may be scores", {"format": "tagged"}),
+        ("a/D/B-NP dog/I-NP ran/V/O", "'dog/I-NP' may lack a tag", {"format": "tagged"}),
+        (f"{'ACGT' * 9},exon|{'GT' * 20},intron", "long for words", {"format": "conll"}),
         ("7 3|9 1||7 3|12 3", "words are all numbers", {"word_column": 1}),
         ("Sana Luokka|a D|b N|c D|d N", "if the line is a header", {"tag_column": "Luokka"}),
         ("text>label|A fine film.>good|It drags.>bad", "labelled text", {"format": "conll"}),
@@ -162,6 +165,39 @@ def test_plain_text_is_not_taken_for_a_table(saved, text):
     model = ModelFacts(frozenset(["DT", "NN"]), (), {})
     source = Source(saved(lines(text)))
     assert guess(source, Settings(needs_tags=False, model=model)).format == "text"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a/D/0.9 dog/N/0.85 1/2/CD/1 ran/V/2e-05", "a D|dog N|1/2 CD|ran V"),
+        ("a/D dog/N/0.9871 ran/V", "a D|dog N|ran V"),
+        ("a/D/B-NP/0.9 dog/N/I-NP/1.0", "a B-NP|dog I-NP"),
+        ("a/D/B-NP dog/N/I-NP", "a B-NP|dog I-NP"),
+        ("a/D/0 dog/N/1 ran/V/0", "a 0|dog 1|ran 0"),
+        ("a/D/0/0.9 dog/N/1", "a 0|dog 1"),
+        ("good/0.5 1/2/0.25 bad/0.5", "good 0.5|1/2 0.25|bad 0.5"),
+        ("1/2/CD", "1/2 CD"),
+        ("1>-0.0557>a/D dog/N", "a D|dog N"),
+        ("1>0.0000>a/D/1.0000", "a D"),
+    ],
+)
+def test_what_is_the_word_and_what_the_tag(saved, text, expected):
+    pairs = [tuple(pair.split()) for pair in expected.split("|")]
+    assert list(read_tagged(saved(lines(text)))) == [pairs]
+
+
+def test_short_texts_without_spaces_are_no_tokens(saved):
+    path = saved(lines("label,review|1,很好，下次再来|0,太贵了，不推荐"))
+    assert guess(Source(path), Settings()).format == "texts"
+
+
+def test_a_model_is_not_scored_against_its_own_tags(saved):
+    needs = Settings(model=ModelFacts(frozenset(["DT", "NN", "VB", "SYM"]), (), {}))
+    with pytest.raises(NeedsSetting, match="may be in column 2 or 3"):
+        guess(Source(saved(lines("the DT DT|dog NN NN|oh UH NN||a DT DT|ran VB VB"))), needs)
+    path = saved(lines("the DT DET|dog NN NOUN|+ SYM SYM||a DT DET|oh UH INTJ"))
+    assert guess(Source(path), needs).tags == (1,)
 
 
 def test_a_column_that_the_words_do_not_explain_is_in_doubt(saved):
