@@ -18,7 +18,7 @@ _SEPARATORS = "/_|"  # of word and tag
 _DECIMAL = re.compile(r"[-+]?(\d*\.\d+|\d(\.\d+)?e-\d+)")
 _PROBABILITY = re.compile(r"0?\.\d+|1\.0+|\d(\.\d+)?e-\d+")
 _PROBABILITY_OR_BIT = re.compile(f"{_PROBABILITY.pattern}|[01]")
-_RANKING = re.compile(r"^\d+\t-?\d+\.\d{4}\t")  # before each of a sentence's n best
+_RANKING = re.compile(r"^\d+\t-?\d+\.\d{4}\t(?=\S)")  # before each of a sentence's n best
 _ITEMS = 300  # that are looked at
 
 
@@ -33,43 +33,46 @@ class Inline(Sentence):
         return super().split(reading, knows)
 
     def words(self) -> list[str]:
-        return [parts[0] for parts in self._items]
+        return self._columns[0]
 
     def pos_tags(self) -> list[str]:
-        return [parts[1] for parts in self._items]
+        return self._columns[1]
 
     def tags(self) -> list[Any]:
-        if len(self._items[0]) == 2 and self.reading.pairs:
+        if self.reading.width == 2 and self.reading.pairs:
             raise self.error(0, "a word has one tag, but a POS tag and a chunk tag are needed")
-        return self._as_tags(list(zip(*self._items))[-len(self.reading.tags) :])
+        return self._as_tags(self._columns[-len(self.reading.tags) :])
 
     def tagged(self) -> list[tuple[Any, Any]]:
-        if self.reading.width == 2 and not self.reading.pairs:
-            tagged = [(word, tag) for word, tag in self._items]
-            if BLANK not in [tag for _, tag in tagged]:
-                return tagged
-        return super().tagged()
+        words, tags, *others = self._columns
+        if others or self.reading.pairs or BLANK in tags:
+            return super().tagged()
+        return list(zip(words, tags))
 
     def render(self, tagging: Tagging) -> str:
         separator, width = self.reading.dialect.delimiter, self.reading.width
         n_kept = 2 if self.reading.pairs else max(width - len(tagging.columns), 1)
-        return slashed([separator.join(x[:n_kept]) for x in self._items], tagging, separator)
+        kept = self._columns[:n_kept]
+        items = kept[0] if n_kept == 1 else list(map(separator.join, zip(*kept)))
+        return slashed(items, tagging, separator)
 
     @cached_property
-    def _items(self) -> list[Any]:
-        """Each word and its tags, without any confidence."""
-        separator, width = self.reading.dialect.delimiter, self.reading.width
-        written = _unranked(" ".join(self.lines)).split()
-        self.reading.source.check_size(self.first, len(written))
-        return [
-            parts
-            if len(parts := item.split(separator)) == width and all(parts)
-            else self._parts(item)
-            for item in written
-        ]
+    def _columns(self) -> list[list[str]]:
+        """The words, and each layer of tags, without any confidence."""
+        separator, items = self.reading.dialect.delimiter, _unranked(" ".join(self.lines)).split()
+        self.reading.source.check_size(self.first, len(items))
+        if self.reading.width > 2:
+            return list(map(list, zip(*map(self._parts, items))))
+        words, tags = [], []
+        for item in items:
+            word, _, tag = item.rpartition(separator)
+            if not (word and tag) or separator in word:
+                word, tag = self._parts(item)
+            words.append(word)
+            tags.append(tag)
+        return [words, tags]
 
     def _parts(self, item: str) -> list[str]:
-        """Those of an item that has more separators than its tags need, or is malformed."""
         separator, width = self.reading.dialect.delimiter, self.reading.width
         parts, confidence = item.split(separator), self.reading.confidence
         if len(parts) > width and confidence and confidence.fullmatch(parts[-1]):
