@@ -24,6 +24,7 @@ from ..storage.table import (
     read_table,
     unguarded,
 )
+from ..tables import quantity
 from ..unicode import composed
 from .json_keys import Row, is_rejected, json_lines
 from .text_columns import Column, Wanted, choose, is_header
@@ -312,7 +313,8 @@ class LabelledTexts:
             has_no_header = file.label and not file.label.is_named
             if has_no_header and next(iter(counts.values()), 0) == 1:
                 first += " No other has that label; if that row is a header, name its columns."
-            self._reports.append(f"{read}.\n{counts.total():,} texts{left_out}.{first}")
+            size = quantity(counts.total(), "text")
+            self._reports.append(f"{read}.\n{size}{left_out}.{first}")
 
     def __str__(self) -> str:
         return "\n".join(self._reports)
