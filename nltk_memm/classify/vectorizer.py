@@ -366,8 +366,8 @@ class FeatureIndex:
                 if value:  # a zero is left out, since its weight may be -inf
                     row += column
                     values.append(value)
-            elif name not in in_block and (column := self._column_of(name, value)) != b"":
-                row += column
+            elif name not in in_block and (category := self._column_of(name, value)) != b"":
+                row += category
                 values.append(1.0)
         return row
 
