@@ -39,7 +39,9 @@ def vectors():
     def to_objective(solver, target):
         """With the loosest tolerance that comes within 0.1% of ours."""
         for tolerance in 10.0 ** np.arange(-3, -7, -0.5):
-            model = LogisticRegression(C=SIGMA**2, solver=solver, tol=tolerance, max_iter=1000)
+            model = LogisticRegression(
+                alpha=1 / SIGMA**2, solver=solver, tol=tolerance, max_iter=1000
+            )
             if objective(model.fit(X, y)) <= 1.001 * target:
                 break
         return Side(partial(model.fit, X, y), objective)

@@ -89,7 +89,7 @@ def tf_idf(name):
     target, peers = objective(ours.job()), {}
     for solver in ["lbfgs", "newton-cg", *(["liblinear"] if is_binary else [])]:
         for tolerance in np.logspace(-1 if solver == "liblinear" else -3, -7, 13):
-            peer = LogisticRegression(C=C, solver=solver, tol=tolerance, max_iter=1000)
+            peer = LogisticRegression(alpha=1 / C, solver=solver, tol=tolerance, max_iter=1000)
             if objective(peer.fit(X, y)) <= 1.001 * target:  # the loosest that gets as far
                 break
         peers[solver] = Side(partial(peer.fit, X, y), objective)

@@ -70,7 +70,7 @@ class MaxentEstimator(ClassifierMixin, BaseEstimator):
         self.max_iter, self.tolerance, self.numeric = max_iter, tolerance, numeric
 
     @all_or_nothing()  # a search must not go on to score half a model
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "MaxentEstimator":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> MaxentEstimator:
         """Learn the labels `y` of the examples `X`."""
         X = self._checked(X, reset=True)
         y, weights = _checked_labels(X, y, sample_weight)
@@ -183,7 +183,7 @@ class _Table:
     declared: dict[Any, bool]  # the `numeric` of `train`. In a column of objects, floats decide
 
     @classmethod
-    def of(cls, X: Any) -> "_Table":
+    def of(cls, X: Any) -> _Table:
         if _is_frame(X):
             names = list(X.columns)
             categories = {number for number, kind in enumerate(X.dtypes) if not _is_numeric(kind)}

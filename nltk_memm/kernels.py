@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -29,7 +29,6 @@ from numpy.typing import NDArray
 from .progress import is_watched
 
 Array = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {
     "_nrt": False,  # no reference counts: their atomic updates cost more than the arithmetic
@@ -41,7 +40,7 @@ _OPTIONS = {
 _TAKES_SHORT_CUTS = numba.version_info.short <= (0, 68)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile `function` when it is first called, and keep the result on disk if possible."""
     if numba.config.DISABLE_JIT:  # as compiled code does, let hashes overflow in silence
         return cast(Function, np.errstate(all="ignore")(function))
@@ -53,7 +52,7 @@ def kernel(function: Function) -> Function:
     return compiled
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """Make `function` a part of the kernels that call it."""
     return register_jitable(forceinline=True, **_options_for(_InlineCompiler))(function)
 

@@ -17,14 +17,12 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import AbstractContextManager
 from functools import lru_cache, partial
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config, wrap_non_picklable_objects
 from joblib.parallel import get_active_backend
 
 from .threads import n_threads, one_thread
-
-Result = TypeVar("Result")
 
 _CAN_FORK = sys.platform == "linux"
 _MOST_WORKERS = 4  # by default: one process reads for all, and cannot keep many more busy
@@ -33,7 +31,7 @@ _WATCH_SECONDS = 0.2  # how often a worker looks for its parent
 _job: Callable[[Any], Any]  # in a worker
 
 
-def in_processes(
+def in_processes[Result](
     job: Callable[[Any], Result], items: Iterable[Any], n_jobs: int | None, is_stream: bool = True
 ) -> Iterator[Result]:
     """`map(job, items)` on joblib's workers. An item is taken only when it is soon to be run.
@@ -81,7 +79,7 @@ def _in_rounds(parallel: Parallel, tasks: Iterator[Any], size: int) -> Iterator[
     yield from done
 
 
-def in_forks(
+def in_forks[Result](
     job: Callable[[Any], Result], batches: Iterable[Any], n_jobs: int | None
 ) -> Iterator[Result]:
     """`map(job, batches)`, in order, on `n_jobs` cores. None leaves their number to us."""
@@ -96,7 +94,7 @@ def in_forks(
         yield from _in_workers(alone, chain([second], batches), n_workers)
 
 
-def _in_workers(
+def _in_workers[Result](
     job: Callable[[Any], Result], batches: Iterator[Any], n_workers: int
 ) -> Iterator[Result]:
     context = multiprocessing.get_context("fork" if _CAN_FORK else "spawn")
@@ -116,7 +114,7 @@ def _in_workers(
         yield from (future.result() for future in running)
 
 
-def _on_one_core(job: Callable[[Any], Result], batch: Any) -> Result:
+def _on_one_core[Result](job: Callable[[Any], Result], batch: Any) -> Result:
     with one_thread():
         return job(batch)
 

@@ -10,11 +10,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
-
-Result = TypeVar("Result")
 
 _is_alone = ContextVar("is_alone", default=False)
 
@@ -40,7 +38,7 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS - 1, "nltk_memm")
 
 
-def run_all(function: Callable[[Any], Result], items: Sequence[Any]) -> list[Result]:
+def run_all[Result](function: Callable[[Any], Result], items: Sequence[Any]) -> list[Result]:
     """`[function(item) for item in items]`, in this thread and any of the pool's that are free.
 
     The first item is always this thread's, so Ctrl-C can reach it. No work outlives the call.

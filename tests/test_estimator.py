@@ -33,7 +33,7 @@ def test_a_given_sigma_is_logistic_regression(container, n_classes, C):
     X, y = make_classification(200, 6, n_informative=4, n_classes=n_classes, random_state=0)
     weights = np.arange(200) % 3
     ours = MaxentEstimator(0.5, class_weight={0: 2}).fit(container(X), y, weights)
-    theirs = LogisticRegression(C=C, class_weight={0: 2}, tol=1e-9).fit(X, y, weights)
+    theirs = LogisticRegression(alpha=1 / C, class_weight={0: 2}, tol=1e-9).fit(X, y, weights)
     assert ours.coef_ == pytest.approx(theirs.coef_, abs=2e-3)
     assert ours.intercept_ == pytest.approx(theirs.intercept_, abs=2e-3)
     for test in (X, csr_matrix(X)):
@@ -149,7 +149,7 @@ def test_features_of_one_example_get_scikit_learns_weights():
     X = random.normal(size=(60, 400)) * (random.random((60, 400)) < 0.02)
     y = random.integers(4, size=60)
     assert {0, 1, 2} <= set(np.count_nonzero(X, axis=0))
-    theirs = LogisticRegression(C=4, tol=1e-9).fit(X, y)
+    theirs = LogisticRegression(alpha=1 / 4, tol=1e-9).fit(X, y)
     assert MaxentEstimator(2).fit(csr_matrix(X), y).coef_ == pytest.approx(theirs.coef_, abs=2e-3)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import islice
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from nltk.classify.maxent import FunctionBackedMaxentFeatureEncoding
@@ -47,7 +47,6 @@ from .saving import (
 )
 from .training import train_encoding, train_model
 
-Self = TypeVar("Self", bound="MaxentClassifier")
 _BATCH = 1024  # featuresets: enough to hide the overhead of a call to the kernels
 
 
@@ -80,7 +79,7 @@ class MaxentClassifier(Saveable, NltkMaxentClassifier):
 
     @classmethod
     def train(
-        cls: type[Self],
+        cls,
         train_toks: Iterable[Any],
         algorithm: str | None = None,
         trace: int = 3,
@@ -121,7 +120,7 @@ class MaxentClassifier(Saveable, NltkMaxentClassifier):
         return classifier
 
     @classmethod
-    def from_nltk(cls: type[Self], model: Any) -> Self:
+    def from_nltk(cls, model: Any) -> Self:
         """Convert a trained `MaxentClassifier` or `NaiveBayesClassifier`; probabilities stay."""
         if isinstance(model, NaiveBayesClassifier):
             return cls.from_model(from_naive_bayes(model), None)
@@ -130,7 +129,7 @@ class MaxentClassifier(Saveable, NltkMaxentClassifier):
         return cls(model._encoding, model.weights(), model._logarithmic)
 
     @classmethod
-    def from_model(cls: type[Self], model: DictModel, training: Training | None) -> Self:
+    def from_model(cls, model: DictModel, training: Training | None) -> Self:
         """Give NLTK's interface to a model."""
         classifier = cls(ModelEncoding(model), model.weights)
         classifier.training = training

@@ -13,8 +13,7 @@ from decimal import Decimal
 from itertools import accumulate, repeat
 from numbers import Real
 from operator import is_
-from types import MappingProxyType
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +25,6 @@ from ..storage.markers import Marker  # pickles name it here
 Featureset = Mapping[Any, Any]
 Feature = tuple[Any, Any]
 Place = Callable[[int], str]  # from the number of a featureset to its name in errors
-Row = TypeVar("Row")
 
 FLOATS = (float, np.floating)
 NUMBERS: tuple[type, ...] = (Real, Decimal, np.bool_)
@@ -86,11 +84,11 @@ def as_vector(value: Any) -> Array:
     return vector
 
 
-def read_each(
+def read_each[Row](
     read: Callable[[Featureset], Row],
     featuresets: Iterable[Featureset],
     place: Place,
-    magnitudes: Mapping[Hashable, int | None] = MappingProxyType({}),
+    magnitudes: Mapping[Hashable, int | None] = frozendict(),
 ) -> list[Row]:
     """What `read` gives for each featureset. One is checked only if reading it fails."""
     rows: list[Row] = []
@@ -104,7 +102,7 @@ def read_each(
 
 
 def check_featureset(
-    featureset: Any, place: str, magnitudes: Mapping[Hashable, int | None] = MappingProxyType({})
+    featureset: Any, place: str, magnitudes: Mapping[Hashable, int | None] = frozendict()
 ) -> None:
     """Raise an error that names what is wrong with `featureset`, if anything is.
 

@@ -28,7 +28,7 @@ def inputs_of(
                 raise TypeError
             given, label = example
             hash(label)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             expected = f"expected a ({kind}, label) pair with a hashable label"
             place = example_place(len(labels))
             raise TypeError(f"{place}: {expected}, got {brief(example)}") from None
@@ -70,11 +70,11 @@ class Outputs(NamedTuple):
     parts: Parts
 
     @classmethod
-    def plain(cls, labels: Sequence[Hashable]) -> "Outputs":
+    def plain(cls, labels: Sequence[Hashable]) -> Outputs:
         return cls(list(labels), Parts.plain(len(labels)))
 
     @classmethod
-    def shared(cls, labels: Sequence[Hashable], old: "Outputs | None" = None) -> "Outputs":
+    def shared(cls, labels: Sequence[Hashable], old: Outputs | None = None) -> Outputs:
         """The labels' parts, if that pays. The outputs of an `old` model keep their numbers."""
         by_label = list(map(_label_parts, labels))
         if old:

@@ -44,7 +44,7 @@ class Vectors:
     _dtype: type = np.float32
 
     @classmethod
-    def like(cls, value: Any, is_declared: bool) -> "Vectors":
+    def like(cls, value: Any, is_declared: bool) -> Vectors:
         if isinstance(value, list):
             as_vector(value)  # a list of words is no vector of any length
         if not (length := np.size(value)):

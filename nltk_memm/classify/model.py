@@ -42,7 +42,7 @@ class DictModel:
         has_bias: bool,
         outputs: Outputs,
         evidence: Evidence | None = None,
-    ) -> "DictModel":
+    ) -> DictModel:
         """A model that waits for `with_weights`. Its zeros take no memory."""
         zeros, bias = np.broadcast_to(0.0, len(layout.outputs)), np.zeros(len(labels))
         linear = LinearModel(layout, zeros, bias, outputs.parts, evidence)
@@ -63,7 +63,7 @@ class DictModel:
         weights, bias = self.linear.weights, self.linear.bias
         return np.append(weights, bias) if self.has_bias else weights
 
-    def with_weights(self, weights: Array) -> "DictModel":
+    def with_weights(self, weights: Array) -> DictModel:
         """The same model with other `weights`, which are not copied."""
         bias = weights[self.n_pairs :] if self.has_bias else np.zeros(len(self.labels))
         linear = replace(self.linear, weights=weights[: self.n_pairs], bias=bias)
@@ -93,7 +93,7 @@ class DictModel:
         outputs = map(self.outputs.names.__getitem__, layout.outputs[ids].tolist())
         return [(name, value, output) for (name, value), output in zip(features, outputs)]
 
-    def pruned(self) -> "DictModel":
+    def pruned(self) -> DictModel:
         """The model without its weights of zero, and the features that have no others."""
         linear, remains = prune(self.linear, self.index.features)
         index = FeatureIndex(list(compress(self.index.features, remains.tolist())))

@@ -120,7 +120,7 @@ def as_blank_model(encoding: Any) -> tuple[DictModel, Array] | None:
     return model, np.append(pairs, np.array(bias, np.intp))
 
 
-def as_model(encoding: Any, weights: Array) -> "DictModel | JointModel":
+def as_model(encoding: Any, weights: Array) -> DictModel | JointModel:
     """The fastest way to score by an encoding and its base-2 weights."""
     if isinstance(encoding, ModelEncoding):
         return encoding.model.with_weights(weights)
@@ -216,7 +216,7 @@ class Unconverted(dict[Feature, list[float]]):
         self.calls_left = 20_000 + len(weights) // 20
 
     @classmethod
-    def of(cls, encoding: Any, labels: list[Hashable], weights: Array) -> "Unconverted | None":
+    def of(cls, encoding: Any, labels: list[Hashable], weights: Array) -> Unconverted | None:
         """`None` for other encodings, and for infinite weights, which need care."""
         is_binary = type(encoding) is BinaryMaxentFeatureEncoding
         return cls(encoding, labels, weights) if is_binary and np.isfinite(weights).all() else None

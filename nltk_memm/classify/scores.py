@@ -29,7 +29,7 @@ class Scores(NamedTuple):
     f1: float
 
     @classmethod
-    def of(cls, n_gold: int, n_given: int, n_right: int) -> "Scores":
+    def of(cls, n_gold: int, n_given: int, n_right: int) -> Scores:
         """From how many there are, how many were given, and how many of those were right."""
         precision, recall = n_right / max(n_given, 1), n_right / max(n_gold, 1)
         return cls(precision, recall, 2 * n_right / max(n_gold + n_given, 1))

@@ -14,8 +14,8 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import compress, islice
-from typing import Any, NamedTuple, TypeVar
+from itertools import batched, compress
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -35,8 +35,6 @@ from ..sequence.hashing import (
 )
 from ..threads import run_all
 from ..unicode import composed
-
-Result = TypeVar("Result")
 
 UNKNOWN = 0  # the column of every term that training did not see
 
@@ -71,10 +69,11 @@ class Terms(NamedTuple):
     characters: Array  # the respelt texts, as code points
 
 
-def map_batches(function: Callable[[list[str]], Result], texts: Iterable[str]) -> Iterator[Result]:
+def map_batches[Result](
+    function: Callable[[list[str]], Result], texts: Iterable[str]
+) -> Iterator[Result]:
     """The result for each batch of the texts, in order. Threads share a few batches at a time."""
-    batches = _in_batches(texts)
-    while some := list(islice(batches, _BATCHES_AT_ONCE)):
+    for some in batched(_in_batches(texts), _BATCHES_AT_ONCE, strict=False):
         yield from run_all(function, some)
 
 
@@ -153,7 +152,7 @@ class TermIndex:
         self.n_columns = n_columns
         return Rows(terms.starts, columns, terms.counts.copy())  # not a view of a larger buffer
 
-    def only(self, stays: Array) -> "TermIndex":
+    def only(self, stays: Array) -> TermIndex:
         """The terms of the columns where the mask is true."""
         if stays.all():
             return self

@@ -1,7 +1,7 @@
 """`TextClassifier`: from labelled strings to a model that holds its own tokenising."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from nltk.classify import ClassifierI
@@ -29,8 +29,6 @@ from .terms import TermIndex, are_short, count_terms, find_terms, map_batches, w
 from .text_training import STEPS, Texts, fit_calibrated
 from .training import weights_of_examples
 from .vectorizer import FeatureIndex
-
-Self = TypeVar("Self", bound="TextClassifier")
 
 KIND = "text classifier"
 # Texts have unit length, so a term's value is small and its weight must be large.
@@ -85,7 +83,7 @@ class TextClassifier(Saveable, ClassifierI):
 
     @classmethod
     def train(
-        cls: type[Self],
+        cls,
         labelled_texts: Iterable[tuple[str, Hashable]],
         *,
         trace: int = 3,

@@ -66,7 +66,7 @@ class Texts:
     labels: Sequence[Hashable]
     has_runs: bool  # of letters, among the terms
 
-    def only(self, chosen: Array) -> "Texts":
+    def only(self, chosen: Array) -> Texts:
         """The texts where the mask is true."""
         starts, columns, values = self.counts
         lengths = np.diff(starts).astype(np.intp)
@@ -82,7 +82,7 @@ class Texts:
         is_common[UNKNOWN] = True
         return is_common
 
-    def knowing(self, stays: Array) -> "Texts":
+    def knowing(self, stays: Array) -> Texts:
         """The same texts, with the terms outside the mask unknown and the others renumbered."""
         if stays.all():
             return self

@@ -178,7 +178,7 @@ def weights_of_examples(targets: Array, labels: Sequence[Hashable], options: Opt
         example_weights *= factors[targets]
     elif isinstance(by_label, str) and by_label == "balanced":
         totals = np.bincount(targets, example_weights)
-        share = totals.sum() / max(np.count_nonzero(totals), 1)
+        share = totals.sum() / max(int(np.count_nonzero(totals)), 1)
         example_weights *= share / np.where(totals, totals, 1)[targets]
     elif by_label is not None:
         raise TypeError(f"class_weights must be a dict or 'balanced', got {brief(by_label)}")

@@ -12,6 +12,9 @@ from ..corpus.text_columns import Wanted
 from ..processes import workers_ending_with_us
 from ..storage import check_writable
 from .io import Input, column_name, delimiter_option, label_column_option, text_column_option
+lazy from .. import experiments
+lazy from ..experiments.results import FORMATS, PLOT_SUFFIXES, suffix_of
+lazy from ..experiments.splits import Folds, choose_splits
 
 Option = Callable[[Any], Any]
 
@@ -110,8 +113,6 @@ def _add(name: str, summary: str, *options: Option) -> None:
 
 
 def _run(name: str, format: str, output: Path | None, plot: Path | None, **given: Any) -> None:
-    from .. import experiments
-
     _check_files(output, plot)
     settings = {key: value for key, value in given.items() if value is not None}
     details = settings.pop("details", False)
@@ -166,8 +167,6 @@ def _take_tagged(settings: dict[str, Any]) -> Any:
 
 
 def _take_splits(settings: dict[str, Any], cross_validate: bool) -> Any:
-    from ..experiments.splits import Folds, choose_splits
-
     if "folds" in settings and settings.keys() & {"splits", "test_size"}:
         raise click.UsageError("--folds goes with neither --splits nor --test-size")
     given = {name: settings.pop(name, None) for name in ("splits", "folds", "test_size", "seed")}
@@ -176,8 +175,6 @@ def _take_splits(settings: dict[str, Any], cross_validate: bool) -> Any:
 
 def _check_files(output: Path | None, plot: Path | None) -> None:
     """Refuse what cannot be written before the experiment runs, not after."""
-    from ..experiments.results import FORMATS, PLOT_SUFFIXES, suffix_of
-
     for path, suffixes in (output, FORMATS), (plot, PLOT_SUFFIXES):
         if path:
             suffix_of(path, suffixes)

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from statistics import fmean, stdev
-from typing import Any, TypeVar
+from typing import Any
 
 from ..classify.scores import Evaluation
 from ..tables import Report, Table
 from ..tag.evaluation import TagEvaluation
+lazy from ..experiments import Folds
 
-Item = TypeVar("Item")
 
-
-def cross_validate(
+def cross_validate[Item](
     items: Sequence[Item],
     n_folds: int,
     content: Callable[[Item], Hashable],
@@ -21,8 +20,6 @@ def cross_validate(
 
     Items with the same `content` share a fold, or learning them by heart would seem to pay.
     """
-    from ..experiments import Folds
-
     numbers: dict[Hashable, int] = {}
     groups = [numbers.setdefault(content(item), len(numbers)) for item in items]
     results = []

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -170,7 +169,7 @@ class Input:
             columns = self.word_column, self.pos_column, self.tag_column or ()
             facts = annotator.facts if annotator else None
             settings = Settings(self.format, *columns, pairs, needs_tags, facts)
-            found = chain.from_iterable(self._read(x, settings, annotator) for x in self.sources)
+            found = (*self._read(x, settings, annotator) for x in self.sources)
         return _sliced(found, self.part) if self.part else found
 
     def texts(self, wanted: Wanted) -> LabelledTexts:

@@ -64,7 +64,7 @@ class Annotator:
     chosen: Mapping[str, Any] = field(default_factory=dict)  # the columns that it was told to read
 
     @classmethod
-    def from_state(cls, saved: State, source: object) -> "Annotator":
+    def from_state(cls, saved: State, source: object) -> Annotator:
         """The tagger or chunker in a model file."""
         if saved.get("needs") or saved.get("tokens") == "dicts":
             raise ValueError(f"{source} needs features of your own, so use it from Python")

@@ -141,12 +141,12 @@ class Column:
         has_runs = 1 < len(self.changes) == len(self.filled) < len(self.cells)
         return has_runs and all(re.search(r"\d", cell) for cell in self.filled)
 
-    def is_lemma_of(self, words: "Column") -> bool:
+    def is_lemma_of(self, words: Column) -> bool:
         """Whether most of its cells start as their word does."""
         pairs = [(a, b) for a, b in zip(words.cells, self.cells) if len(a) > 2 and a.isalpha()]
         return most([a[:3].lower() == b[:3].lower() for a, b in pairs])
 
-    def is_unrelated_to(self, words: "Column") -> bool:
+    def is_unrelated_to(self, words: Column) -> bool:
         """Whether a word that comes again has the same cell hardly more often than by chance."""
         latest, repeats = dict[str, str](), []
         for word, cell in zip(words.cells, self.cells):
@@ -155,7 +155,7 @@ class Column:
         chance = sum((n / len(self.cells)) ** 2 for n in Counter(self.cells).values())
         return len(repeats) >= _ENOUGH_REPEATS and mean(repeats) - chance < (1 - chance) / 4
 
-    def is_nested_in(self, outer: "Column") -> bool:
+    def is_nested_in(self, outer: Column) -> bool:
         """Whether it marks only some of the tokens that another column of IOB tags marks."""
         ours, theirs = ({n for n, x in enumerate(c.cells) if x not in "Oo"} for c in (self, outer))
         return ours < theirs

@@ -24,7 +24,7 @@ def is_jsonl(source: Source, settings: Settings) -> bool:
     return (settings.format or format_of(source)) == "jsonl"
 
 
-def read_records(source: Source, settings: Settings) -> Iterator["Record"]:
+def read_records(source: Source, settings: Settings) -> Iterator[Record]:
     """A file's records, one at a time."""
     rows = json_lines(source) if source.head else iter(())  # the head stays, for `keys_of`
     if not (first := next(rows, None)):

@@ -67,7 +67,7 @@ def _mapped(name: str, method: Any, fileids: list[str], tagset: str) -> Any:
     try:
         sentences = method(fileids, tagset=tagset)
         tags = {item[1] for sentence in islice(sentences, 20) for item in sentence}
-    except (AttributeError, LookupError, OSError, TypeError):
+    except AttributeError, LookupError, OSError, TypeError:
         tags = set()
     if tags <= {"X", "UNK", "."}:
         raise ValueError(f"NLTK has no mapping from the tags of {name} to the {tagset} tagset")

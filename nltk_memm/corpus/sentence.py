@@ -39,7 +39,7 @@ class Sentence(ABC):
     lines: list[str]
 
     @classmethod
-    def split(cls, reading: Reading, knows: Knows) -> Iterator["Sentence"]:
+    def split(cls, reading: Reading, knows: Knows) -> Iterator[Sentence]:
         """The file's sentences; unless a format says otherwise, one to a line."""
         lines = reading.source.lines()
         return (cls(reading, number, [line]) for number, line in lines if line.strip())

@@ -24,7 +24,7 @@ _MIXED = "texts with spans and tagged tokens are cut differently; train on one k
 
 def training_text(
     sentences: Iterable[Sentence], plain_tags: bool = False
-) -> "TrainingText | TrainingSpans":
+) -> TrainingText | TrainingSpans:
     """Whichever the first sentence is part of."""
     rest = iter(sentences)
     first = list(islice(rest, 1))

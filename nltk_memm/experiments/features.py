@@ -7,7 +7,7 @@ tokens. A token is a word or a (word, POS tag) pair, and one list may hold both.
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence, Set
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from nltk.corpus.reader.senseval import SensevalInstance
@@ -19,7 +19,7 @@ from ..kernels import Array
 from .checks import one_of, whole_number
 
 Token = str | tuple[str, str]
-Context: TypeAlias = SensevalInstance | Sequence[Token]
+type Context = SensevalInstance | Sequence[Token]
 
 RANKINGS = ("frequency", "chi-square", "mutual-information")
 MAX_WINDOW = 500

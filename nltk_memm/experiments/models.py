@@ -12,6 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from nltk.classify import NaiveBayesClassifier
 from scipy.sparse import csr_matrix
+lazy from sklearn.feature_extraction import DictVectorizer
+lazy from sklearn.linear_model import LogisticRegression
+lazy from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from ..classify.classifier import MaxentClassifier
 from ..classify.featuresets import Featureset
@@ -109,10 +112,6 @@ def _maxent(trial: Trial) -> Iterator[list[Any]]:
 
 def _scikit_learn(trial: Trial) -> Iterator[list[Any]]:
     """Its logistic regression, left to converge, on the matrix that `SklearnClassifier` makes."""
-    from sklearn.feature_extraction import DictVectorizer
-    from sklearn.linear_model import LogisticRegression
-    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
-
     labels = in_stable_order(trial.labels)
     targets = number_labels(trial.labels, labels, example_place)
     vectorizer = DictVectorizer(separator="\0")  # it calls a column name + separator + value

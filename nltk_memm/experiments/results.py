@@ -4,7 +4,6 @@ import csv
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -16,6 +15,7 @@ from ..tables import Markdown, as_markdown, escaped, quantity
 from .checks import one_of
 from .outcomes import Difference, Outcome, Setting, difference
 from .panels import Key, Panel, panels_of, score_tables, spread
+lazy from . import plots  # matplotlib is optional, and slow to import
 
 FORMATS = {".txt": "table", ".md": "table", ".csv": "csv", ".json": "json"}
 PLOT_SUFFIXES = (".png", ".pdf", ".svg")
@@ -70,7 +70,7 @@ class Results:
     def evaluation(self, **setting: Any) -> Evaluation:
         """Each label's precision and recall, and the confusions, of one setting over all splits."""
         outcomes = self._outcomes_of(setting)
-        return evaluate(chain.from_iterable(zip(each.gold, each.given) for each in outcomes))
+        return evaluate([*zip(each.gold, each.given) for each in outcomes])
 
     def difference(self, **setting: Any) -> Difference:
         """Whether one setting really beats another: give one axis as a pair, the rest as in `mean`.
@@ -141,8 +141,6 @@ class Results:
     def plot(self, path: FilePath | None = None) -> Any:
         """A matplotlib figure, which is also saved if a .png, .pdf or .svg `path` is given."""
         suffix = None if path is None else suffix_of(path, PLOT_SUFFIXES)
-        from . import plots  # matplotlib is optional, and slow to import
-
         figure = plots.draw(self.chart, self.title, self.axes, self.scores)
         if path is not None and suffix:
             with replacing(path) as file:

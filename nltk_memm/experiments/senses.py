@@ -167,7 +167,7 @@ class Grid(NamedTuple):
     @classmethod
     def of(
         cls, sizes: Iterable[int] | int, windows: Iterable[int] | int, tags: bool, by: str
-    ) -> "Grid":
+    ) -> Grid:
         """The grid of these settings, once they are checked."""
         sizes = whole_numbers("size", sizes)
         windows = whole_numbers("window", windows, most=features.MAX_WINDOW)

@@ -34,7 +34,7 @@ class Continued(Task):
     @classmethod
     def of(
         cls, initial: LinearModel, dataset: Dataset, penalty: Penalty, solver: Solver
-    ) -> "Continued":
+    ) -> Continued:
         """The `initial` model's features and labels are the first of the dataset's."""
         initial = initial.renumbered(np.arange(initial.layout.n_features), dataset.n_features)
         old = initial.evidence

@@ -44,13 +44,13 @@ class Matrix(NamedTuple):
         magnitudes[columns] = ((dense != 0) & (dense != 1)).any(axis=0)
         return magnitudes
 
-    def only(self, keep: Array) -> "Matrix":
+    def only(self, keep: Array) -> Matrix:
         """The examples in the mask."""
         rows = self.sparse.select(keep[self.sparse.examples()])
         rows = rows._replace(starts=rows.starts[np.append(keep, True)])
         return Matrix(rows, self.dense[keep], self.dense_columns)
 
-    def with_dense(self, wanted: Array) -> "Matrix":
+    def with_dense(self, wanted: Array) -> Matrix:
         """The same matrix, with just the features of the mask in its dense block."""
         sparse, dense, columns = self
         stays = wanted[columns]
@@ -145,7 +145,7 @@ class Dataset:
         fill: bool = True,
         layout: Layout | None = None,
         ties: Array | None = None,
-    ) -> "Dataset":
+    ) -> Dataset:
         """From `X` [example, feature] and the label numbers `y` [example].
 
         :param X: a dense or SciPy matrix; or a `Matrix` or `Rows`, with `n_features` or a `layout`.
@@ -177,7 +177,7 @@ class Dataset:
     def n_features(self) -> int:
         return len(self.counts)
 
-    def without_weightless(self) -> "Dataset":
+    def without_weightless(self) -> Dataset:
         """Examples of weight 0 must have no say in the units, the layout or the folds."""
         keep = self.weights != 0
         if keep.all():

@@ -25,7 +25,7 @@ class Evidence(NamedTuple):
     prior: tuple[float, str] | None = None  # the sigma of any magnitudes, and its units
 
     @classmethod
-    def of(cls, total: float, counts: Array, units: Array, means: Array | None) -> "Evidence":
+    def of(cls, total: float, counts: Array, units: Array, means: Array | None) -> Evidence:
         with np.errstate(divide="ignore"):
             logarithms = np.log2(np.array([counts, units]))
         log_counts, log_units = (np.round(4 * logarithms) / 4).astype(np.float16)
@@ -47,12 +47,12 @@ class Evidence(NamedTuple):
             return means
         return np.where(self.dense_means != 0, self.dense_means, means)
 
-    def only(self, keep: Array) -> "Evidence":
+    def only(self, keep: Array) -> Evidence:
         """For the features in the mask."""
         means = None if self.dense_means is None else self.dense_means[keep]
         return Evidence(self.total, self.log_counts[keep], self.log_units[keep], means, self.prior)
 
-    def renumbered(self, columns: Array, n_features: int) -> "Evidence":
+    def renumbered(self, columns: Array, n_features: int) -> Evidence:
         """Among `n_features` features, where feature f is now `columns[f]`."""
 
         def placed(values: Array, others: float) -> Array:
@@ -105,7 +105,7 @@ class LinearModel:
         """The weights of each dense block that has been scored. There is seldom more than one."""
         return {}
 
-    def pruned(self, needed: Array | None = None) -> tuple["LinearModel", Array]:
+    def pruned(self, needed: Array | None = None) -> tuple[LinearModel, Array]:
         """The model without its weights of zero, and a mask of the features that remain.
 
         Those in the mask `needed` remain even with no weights.
@@ -117,7 +117,7 @@ class LinearModel:
         evidence = self.evidence and self.evidence.only(remains)
         return LinearModel(layout, self.weights[keep], self.bias, self.parts, evidence), remains
 
-    def renumbered(self, columns: Array, n_features: int) -> "LinearModel":
+    def renumbered(self, columns: Array, n_features: int) -> LinearModel:
         """The same model among `n_features` features, where feature f is now `columns[f]`."""
         owners = columns[self.layout.columns()]
         order = np.argsort(owners, kind="stable")

@@ -54,12 +54,12 @@ class TrainingSet:
     dense_outputs: ClassVar[slice] = slice(None)  # those that the dense block has weights for
 
     @classmethod
-    def of(cls, dataset: Dataset, layout: Layout) -> "TrainingSet":
+    def of(cls, dataset: Dataset, layout: Layout) -> TrainingSet:
         rows, dense, columns = dataset.matrix
         targets, parts, has_bias = dataset.targets, dataset.parts, dataset.has_bias
         return cls(rows, _NO_BASE, dense, columns, targets, parts, layout, has_bias)
 
-    def without_block(self) -> "TrainingSet":
+    def without_block(self) -> TrainingSet:
         """The same, with the dense block's values in the sparse rows."""
         rows, dense, columns = as_matrix(as_rows(Matrix(self.rows, self.dense, self.dense_columns)))
         return replace(self, rows=rows, dense=dense, dense_columns=columns)

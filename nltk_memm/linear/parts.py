@@ -24,12 +24,12 @@ class Parts(NamedTuple):
     additions: Array  # [node - n_outputs, 2]: the two earlier nodes that it is the sum of
 
     @classmethod
-    def plain(cls, n_labels: int) -> "Parts":
+    def plain(cls, n_labels: int) -> Parts:
         """Each label is its own output."""
         return cls(n_labels, n_labels, np.empty((0, 2), np.uint32))
 
     @classmethod
-    def of(cls, members: Sequence[Sequence[int]], n_outputs: int) -> "Parts":
+    def of(cls, members: Sequence[Sequence[int]], n_outputs: int) -> Parts:
         """Label k has the parts `members[k]`: two or more outputs, in rising order."""
         nodes: dict[tuple[int, ...], int] = {(output,): output for output in range(n_outputs)}
         additions: list[tuple[int, int]] = []

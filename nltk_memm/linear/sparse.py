@@ -33,7 +33,7 @@ class Rows(NamedTuple):
         _count(self.columns, counts)
         return counts
 
-    def select(self, entries: Array) -> "Rows":
+    def select(self, entries: Array) -> Rows:
         """The same examples, with only the entries where the mask is true."""
         values = self.values[entries] if len(self.values) else ONES
         return Rows(offsets(entries)[self.starts], self.columns[entries], values)
@@ -59,7 +59,7 @@ class Layout(NamedTuple):
     outputs: Array  # uint32
 
     @classmethod
-    def of_pairs(cls, columns: Array, outputs: Array, n_features: int) -> "Layout":
+    def of_pairs(cls, columns: Array, outputs: Array, n_features: int) -> Layout:
         """The layout of pairs that are sorted by column, then output."""
         starts = offsets(np.bincount(columns, minlength=n_features))
         return cls(starts.astype(np.uint32), outputs.astype(np.uint32))

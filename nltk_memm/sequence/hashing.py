@@ -26,7 +26,7 @@ class Strings(NamedTuple):
     starts: Array
 
     @classmethod
-    def of(cls, strings: Sequence[str]) -> "Strings":
+    def of(cls, strings: Sequence[str]) -> Strings:
         starts = np.fromiter(accumulate(map(len, strings), initial=0), np.int64, len(strings) + 1)
         return cls(code_points("".join(strings)), starts)
 

@@ -67,7 +67,7 @@ class Scorer(NamedTuple):
     @classmethod
     def of(
         cls, templates: Templates, keys: Array, model: LinearModel, tag_ids: Array, words: Array
-    ) -> "Scorer":
+    ) -> Scorer:
         """The `keys` are the model's last features. `words` is the text to sum scores for."""
         layout, weights = _filled(model)
         starts = layout.starts[-len(keys) - 1 :].astype(np.int64)
@@ -85,7 +85,7 @@ class Scorer(NamedTuple):
         _sum_word_scores(scorer, np.pad(words, [(2 * GAP, 2 * GAP), (0, 0)]), scorer.workspace())
         return scorer
 
-    def workspace(self) -> "Workspace":
+    def workspace(self) -> Workspace:
         n_nodes = self.word_scores.shape[2] + len(self.additions)
         return Workspace(np.zeros((4, n_nodes)), np.empty((3, len(self.readers) + WINDOW), np.intp))
 

@@ -2,11 +2,9 @@
 
 from pathlib import Path
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 
 from .saveable import Saveable
-
-Model = TypeVar("Model", bound=Saveable)
 
 _FOLDER = Path(__file__).parent.parent / "english"
 READY_MADE = {
@@ -19,7 +17,7 @@ _loaded: dict[str, Any] = {}
 _LOADING = Lock()
 
 
-def shared(kind: type[Model], name: str) -> Model:
+def shared[Model: Saveable](kind: type[Model], name: str) -> Model:
     """The one copy that all threads use, and that nothing may change."""
     if name not in _loaded:
         with _LOADING:

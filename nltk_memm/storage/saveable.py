@@ -1,13 +1,11 @@
 """`Saveable`: files and pickles for every kind of model."""
 
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self
 
 from ..kernels import collector_paused
 from . import modelfile
 from .files import FilePath
 from .migrations import State, migrate, migrate_code
-
-Self = TypeVar("Self", bound="Saveable")
 
 
 class Saveable:
@@ -37,7 +35,7 @@ class Saveable:
         modelfile.write(path, self.to_state())
 
     @classmethod
-    def load(cls: type[Self], path: FilePath, *code: Any, **named_code: Any) -> Self:
+    def load(cls, path: FilePath, *code: Any, **named_code: Any) -> Self:
         """Read a model file.
 
         Give again any `encoding`, `feature_detector` or `extra_features` that it was trained with.
@@ -46,9 +44,7 @@ class Saveable:
             return cls.from_state(modelfile.read(path, cls.KIND), path, *code, **named_code)
 
     @classmethod
-    def from_state(
-        cls: type[Self], saved: State, source: object, *code: Any, **named_code: Any
-    ) -> Self:
+    def from_state(cls, saved: State, source: object, *code: Any, **named_code: Any) -> Self:
         """The inverse of `to_state`. Errors name the `source`."""
         model = cls.__new__(cls)
         model._restore(saved, source, *code, **named_code)

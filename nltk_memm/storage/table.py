@@ -102,7 +102,7 @@ class Dialect(NamedTuple):
 
     def _quoting_in(
         self, source: Source, lines: list[str], is_all: bool, first: int, width: int
-    ) -> "Dialect":
+    ) -> Dialect:
         quoted, plain = self._replace(quoted=True), self._replace(quoted=False)
         try:
             rows = _filled(_sample(quoted.rows(source, lines, first), is_all))

@@ -27,7 +27,7 @@ class Arguments:
     beam: int | None
     options: Options
 
-    def continuing(self, initial: Decoder) -> "Arguments":
+    def continuing(self, initial: Decoder) -> Arguments:
         """With an initial tagger's order and functions. A function given again replaces the old."""
         code: dict[str, Any] = initial.features.code
         if self.order not in (None, initial.order):
@@ -38,7 +38,7 @@ class Arguments:
         extra = self.extra or code.get("extra_features")
         return replace(self, detector=detector, extra=extra, order=initial.order)
 
-    def checked(self) -> "Arguments":
+    def checked(self) -> Arguments:
         """With the default order. Raises an error unless all are right, and go together."""
         for name, function in ("feature_detector", self.detector), ("extra_features", self.extra):
             if function is not None and not callable(function):
@@ -56,7 +56,7 @@ class Arguments:
         check_beam(order, self.beam)
         return replace(self, order=order)
 
-    def for_text(self, sentences: list[Tokens]) -> "Arguments":
+    def for_text(self, sentences: list[Tokens]) -> Arguments:
         """With any `example_weights`, which may be an iterator, as a list: one for each token."""
         if self.options.example_weights is None:
             return self

@@ -29,7 +29,7 @@ class States:
         self._spellings: dict[Scheme, dict[str, str]] = {}  # each state's tag
 
     @classmethod
-    def of_types(cls, types: Iterable[str]) -> "States":
+    def of_types(cls, types: Iterable[str]) -> States:
         """Four for each type of chunk, after O."""
         return cls(["O", *(STATES.tag(letter, label) for label in types for letter in "BIES")])
 

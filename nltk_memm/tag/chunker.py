@@ -4,7 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, product
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self
 
 from nltk.chunk import ChunkParserI, ChunkScore
 from nltk.probability import DictionaryProbDist
@@ -43,8 +43,6 @@ from .spans import (
     tree_to_spans,
 )
 from .tagger import MEMMTagger
-
-Self = TypeVar("Self", bound="MEMMChunker")
 
 _IOB2 = Scheme("IOB2")
 _NEGLIGIBLE = 1e-6  # a probability
@@ -91,7 +89,7 @@ class MEMMChunker(Saveable, ChunkParserI):
 
     @classmethod
     def train(
-        cls: type[Self],
+        cls,
         chunk_trees: Iterable[Tree],
         feature_detector: Detector | None = None,
         **options: Any,
@@ -111,7 +109,7 @@ class MEMMChunker(Saveable, ChunkParserI):
 
     @classmethod
     def train_tagged(
-        cls: type[Self],
+        cls,
         tagged_sents: Iterable[Any],
         feature_detector: Detector | None = None,
         **options: Any,
@@ -131,7 +129,7 @@ class MEMMChunker(Saveable, ChunkParserI):
 
     @classmethod
     def train_spans(
-        cls: type[Self],
+        cls,
         examples: Iterable[tuple[str, Iterable[tuple[int, int, str]]]],
         feature_detector: Detector | None = None,
         **options: Any,
@@ -155,7 +153,7 @@ class MEMMChunker(Saveable, ChunkParserI):
         return chunker
 
     @classmethod
-    def english(cls: type[Self]) -> Self:
+    def english(cls) -> Self:
         """The chunker behind `ne_chunk`. It is read once, but each call's settings are its own."""
         chunker = shared(MEMMChunker, "english-entities")
         return cls(MEMMTagger.sharing(chunker.tagger), chunker.scheme, chunker.tokenizing)
@@ -309,11 +307,11 @@ class MEMMChunker(Saveable, ChunkParserI):
 
     @classmethod
     def _train(
-        cls: type[Self],
+        cls,
         sentences: list[Tagged],
         scheme: Scheme | None,
         feature_detector: Detector | None,
-        initial: "MEMMChunker | None" = None,
+        initial: MEMMChunker | None = None,
         labels: Iterable[str] | None = None,
         **options: Any,
     ) -> Self:

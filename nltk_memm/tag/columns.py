@@ -50,7 +50,7 @@ class Columns:
                 expected = f"a tuple of {', '.join(self.names)}"
                 raise ValueError(f"{place}: expected {expected}, got {brief(tag)}")
 
-    def continuing(self, names: tuple[str, ...]) -> "Columns":
+    def continuing(self, names: tuple[str, ...]) -> Columns:
         """The columns of a model that continues from one with these."""
         if names and names != self.names and (len(names) > 1 or LEMMA in names or self.names):
             raise ValueError(f"the initial model has the columns {self.names}, not {names}")
@@ -112,7 +112,7 @@ class Columns:
         tags: list[Sequence[Any]],
         weights: Iterable[float] | None,
         lexicons: Sequence[Lexicon],
-    ) -> "Columns":
+    ) -> Columns:
         """The same columns, whose lemmatizer has also learnt from this text."""
         if LEMMA not in self.names:
             return self

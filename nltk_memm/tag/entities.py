@@ -62,7 +62,7 @@ class MarkedText(NamedTuple):
     spans: list[Span]
 
     @classmethod
-    def checked(cls, text: Any, spans: Any) -> "MarkedText":
+    def checked(cls, text: Any, spans: Any) -> MarkedText:
         """White space around a span or label is dropped, and a repeated span counts once."""
         text = checked_text(text)
         if not is_listable(spans) or isinstance(spans, dict):
@@ -93,7 +93,7 @@ class MarkedText(NamedTuple):
         return kept, misfits
 
     def tagged(
-        self, tokenizing: str, misfits: "Misfits", place: str, scheme: Scheme = _IOB2
+        self, tokenizing: str, misfits: Misfits, place: str, scheme: Scheme = _IOB2
     ) -> list[Tagged]:
         """Its passages to learn from. The tokens of a span that is left out are unlabelled."""
         found = list(passages(self.text, tokenizing))

@@ -81,7 +81,7 @@ def evaluate(
     tagged_sents: Iterable[TaggedSentence],
     knows: Callable[[Any], bool],
     columns: Sequence[str] = (),
-    entities: "EntityCounts | None" = None,
+    entities: EntityCounts | None = None,
 ) -> TagEvaluation:
     """Compare two taggings, each read once. A gold tag of None is unlabelled, and is not counted.
 

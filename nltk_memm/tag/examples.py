@@ -96,7 +96,7 @@ def tabulate(
     order = np.argsort(distinct, kind="stable")
     starts_beside_repeats = _starts(sizes[order])[np.argsort(order)]
 
-    all_tags = list(chain.from_iterable(tags[number] for number in sources))
+    all_tags = [*tags[number] for number in sources]
     is_labelled = np.array([tag is not None for tag in all_tags]) | none_is_a_tag
     if not is_labelled.any():
         raise ValueError("there are no tagged tokens to train on")

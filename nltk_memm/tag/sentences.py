@@ -61,7 +61,7 @@ def split_tagged(tagged_sents: Iterable[Any]) -> tuple[list[Tokens], Labels]:
                 _check_pairs(pairs, number)
             tokens, its_tags = zip(*pairs, strict=True) if pairs else ((), ())
             hash(its_tags)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             _check_pairs(pairs, number)
             raise
         sentences.append(tokens)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from threading import local
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from nltk.metrics import ConfusionMatrix, accuracy
@@ -36,7 +36,6 @@ from .search import TOKENS_AT_ONCE, Decoder, batches_of
 from .sentences import Tagged, Tokens, as_list, in_batches, split_tagged, word_of
 from .training import continue_builtin, train_builtin, train_with_detector
 
-Self = TypeVar("Self", bound="MEMMTagger")
 Runs = Iterable[tuple[int, Sequence[Hashable]]]  # each is an index, and the tags from there on
 
 _TOKENS = "a list of tokens"
@@ -60,14 +59,14 @@ class MEMMTagger(Saveable, TaggerI):
 
     @classmethod
     def train(
-        cls: type[Self],
+        cls,
         tagged_sents: Iterable[Any],
         feature_detector: Detector | None = None,
         *,
         extra_features: ExtraFeatures | None = None,
         lexicons: Iterable[Lexicon] = (),
         columns: Sequence[str] | None = None,
-        initial: "MEMMTagger | None" = None,
+        initial: MEMMTagger | None = None,
         order: int | None = None,
         beam: int | None = 3,
         trace: int = 3,
@@ -292,7 +291,7 @@ class MEMMTagger(Saveable, TaggerI):
     tag_one = choose_tag
 
     @property
-    def _taggers(self) -> list["MEMMTagger"]:
+    def _taggers(self) -> list[MEMMTagger]:
         return [self]
 
     def classifier(self) -> MaxentClassifier:
@@ -325,12 +324,12 @@ class MEMMTagger(Saveable, TaggerI):
         }
 
     @classmethod
-    def english(cls: type[Self]) -> Self:
+    def english(cls) -> Self:
         """The tagger behind `pos_tag`. It is read once, but each call's settings are its own."""
         return cls.sharing(shared(MEMMTagger, "english"))
 
     @classmethod
-    def sharing(cls: type[Self], other: "MEMMTagger") -> Self:
+    def sharing(cls, other: MEMMTagger) -> Self:
         """A tagger on another's arrays, whose settings and weights can be set apart from it."""
         old, tagger = other._decoder, cls.__new__(cls)
         classifier = MaxentClassifier.from_model(old.model, old.classifier.training)

@@ -179,7 +179,7 @@ def test_bad_input_is_named(call, message):
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("bcd")), min_size=1))
 def test_scores_are_scikit_learns(pairs):
     result, (gold, found) = evaluate(pairs), zip(*pairs)
-    wanted = metrics.precision_recall_fscore_support(gold, found, zero_division=0)
+    wanted = metrics.precision_recall_fscore_support(gold, found, average=None, zero_division=0)
     assert pytest.approx(np.array(wanted)) == np.array([scores[1:] for scores in result.labels]).T
     assert result.macro_f1 == pytest.approx(metrics.f1_score(gold, found, average="macro"))
     assert result.accuracy == pytest.approx(metrics.accuracy_score(gold, found))
@@ -223,7 +223,7 @@ def test_probabilities_are_calibrated(size, flipped, kept, copies):
     chance.shuffle(examples)
     train, test = examples[:size] * copies, examples[-3000:]
     model, (texts, gold) = TextClassifier.train(train), zip(*test)
-    peer = make_pipeline(TfidfVectorizer(), LogisticRegression(C=10)).fit(*zip(*train))
+    peer = make_pipeline(TfidfVectorizer(), LogisticRegression(alpha=0.1)).fit(*zip(*train))
     assert abs(overconfidence(model, test)) < 0.05
     assert log_loss(model, test) < metrics.log_loss(gold, peer.predict_proba(texts)) + 0.01
 

@@ -148,7 +148,7 @@ def test_scikit_learn_agrees(kind, algorithm, n_labels):
     example_weights = np.random.default_rng(0).uniform(0.5, 2, len(examples))
     matrix = DictVectorizer(sparse=False).fit_transform(featuresets)
     c = 0.7**2 * (2 if n_labels == 2 else 1)  # for two labels it keeps one vector of weights
-    peer = LogisticRegression(C=c, solver="newton-cg", tol=1e-9).fit(
+    peer = LogisticRegression(alpha=1 / c, solver="newton-cg", tol=1e-9).fit(
         matrix, labels, example_weights
     )
     ours = train(

@@ -101,7 +101,7 @@ class Sentence(NamedTuple):
         is_run_together = len(words) == len(parts)  # as "dont" is
         return heads[0] if is_run_together else heads[-1]
 
-    def anonymous(self) -> "Sentence":
+    def anonymous(self) -> Sentence:
         """With made-up handles and addresses, in its text as in its words and lemmas."""
         text, words = self.text, []
         for word in self.words:

@@ -47,7 +47,7 @@ class Marked(NamedTuple):
     spans: list[Span]
     text: str = ""  # before it was tokenised, if the corpus says
 
-    def with_nltks_tokens(self) -> "Marked":
+    def with_nltks_tokens(self) -> Marked:
         """An entity that is only part of a token, as in "Oslo-based", is lost."""
         text = self.text or re.sub(r'" (.*?) "', r'"\1"', " ".join(self.words).replace(" - ", "-"))
         forms = ["".join(word.split()) for word in self.words]
@@ -63,7 +63,7 @@ class Marked(NamedTuple):
         ]
         return Marked(tokens, spans, text)
 
-    def with_bare_names(self, nationalities: Container[str]) -> "Marked":
+    def with_bare_names(self, nationalities: Container[str]) -> Marked:
         """As in Universal NER, "the" and "'s" lie outside a name, and "Danish" is none."""
         spans = []
         for start, end, label in self.spans:

@@ -14,7 +14,7 @@ from ...classify.labels import head
 from ...unicode import composed
 from .dictionary import WordTags
 
-ABSENT = object()  # a value that gives no feature
+ABSENT = sentinel("ABSENT")  # a value that gives no feature
 BOUNDARY = "<boundary>"  # every attribute's value beyond the ends of a sentence
 
 # The spellings, with those of "McCoy-2". A word may lack any of the last four.
@@ -61,7 +61,7 @@ class Attribute(NamedTuple):
     columns: Sequence[Sequence[Part]]
 
     @classmethod
-    def of(cls, *parts: Part) -> "Attribute":
+    def of(cls, *parts: Part) -> Attribute:
         return cls([parts])
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+lazy from scipy.cluster.vq import kmeans2, vq  # slow to import, and tagging does not need it
 
 from ...checks import brief, is_listable
 from ...kernels import Array
@@ -112,8 +113,6 @@ def _embed(pairs: Any, contexts: Any, cases: Array) -> Array:
 
 def _k_means(vectors: Array, k: int) -> Array:
     """Lloyd's algorithm on a sample that favours the first vectors. Returns each one's cluster."""
-    from scipy.cluster.vq import kmeans2, vq  # slow to import, and tagging does not need it
-
     places = np.linspace(0, 1, _SAMPLE, endpoint=False) ** 2 * len(vectors)
     sample = vectors[np.unique(places.astype(int))]
     distinct = list({vector.tobytes(): vector for vector in sample}.values())

@@ -57,7 +57,7 @@ class Lexicon:
         self._fill(pairs, read(pairs))
 
     @classmethod
-    def read(cls, path: FilePath, encoding: str = "utf-8", layout: str = "auto") -> "Lexicon":
+    def read(cls, path: FilePath, encoding: str = "utf-8", layout: str = "auto") -> Lexicon:
         """Read a word list, a table of entries and classes, Brown paths, or word2vec or GloVe text.
 
         :param layout: "words", "entry-class", "class-entry", "brown" or "vectors". A file that
@@ -68,7 +68,7 @@ class Lexicon:
         return lexicon._fill(*entries)
 
     @classmethod
-    def from_text(cls, sentences: Iterable[Sequence[str]]) -> "Lexicon":
+    def from_text(cls, sentences: Iterable[Sequence[str]]) -> Lexicon:
         """Learn classes of words that have similar neighbours. The sentences are read once."""
         if not is_listable(sentences):
             raise TypeError(f"expected sentences, each a list of words, got {brief(sentences)}")
@@ -118,7 +118,7 @@ class Lexicon:
         return {"entries": list(self._numbers), "numbers": numbers, "classes": self._classes[1:]}
 
     @classmethod
-    def from_state(cls, state: State) -> "Lexicon":
+    def from_state(cls, state: State) -> Lexicon:
         """Call it within `storage.checking`, which reports a damaged state."""
         lexicon, numbers, classes = cls.__new__(cls), state["numbers"], state["classes"]
         require(numbers.min() >= 1 and numbers.max() <= len(classes), "a lexicon lacks a class")
@@ -147,7 +147,7 @@ class Lexicon:
             classes = "/".join(f"{count:,}" for count in counts) + " classes"
         return f"<Lexicon: {quantity(len(self), 'entry', 'entries')} in {classes}>"
 
-    def _fill(self, keys: Iterable[Any], values: list[Hashable] | Array) -> "Lexicon":
+    def _fill(self, keys: Iterable[Any], values: list[Hashable] | Array) -> Lexicon:
         entries = list(map(_entry, keys))
         rows: Sequence[Classes]
         if isinstance(values, np.ndarray):
@@ -236,7 +236,7 @@ def _vectors_in(pairs: dict[Any, Any]) -> Array:
     for vector, (key, value) in zip(vectors, pairs.items()):
         try:
             vector[:] = np.reshape(value, size)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             expected = f"a vector of {size} numbers, like the first entry"
             raise ValueError(f"{key!r} should have {expected}, got {brief(value)}") from None
     return vectors

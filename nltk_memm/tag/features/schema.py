@@ -72,7 +72,7 @@ class Schema:
             self._columns[name] = self.n_columns
             self.n_columns += self.width(name)
 
-    def extended(self, more_lexicons: Iterable[Lexicon], order: int) -> "Schema":
+    def extended(self, more_lexicons: Iterable[Lexicon], order: int) -> Schema:
         """A copy to train, which also reads these lexicons, and at most `order` earlier tags.
 
         Old values keep their ids, and the templates of new lexicons come last.

@@ -51,7 +51,7 @@ class Known(NamedTuple):
         edits: Sequence[tuple[str, str]],
         additions: Sequence[tuple[str, str]],
         listed: Sequence[str],
-    ) -> "Known":
+    ) -> Known:
         """`edits` are (ending, addition), and `additions` (ending's first letter, addition)."""
         lemma = Strings.of(lemmas).hashes()
         ending = Strings.of([ending for ending, _ in edits]).hashes()
@@ -94,7 +94,7 @@ class Candidates(NamedTuple):
         pos: Array,
         prefix_edits: Array,
         lemmas: Sequence[str] = (),
-    ) -> "Candidates":
+    ) -> Candidates:
         """In training, each word's own lemma and edit are left out of what is known."""
         answers = Strings.of(lemmas).hashes() if lemmas else np.full(len(words), -1, np.int64)
         room = len(words) * _MOST_CANDIDATES

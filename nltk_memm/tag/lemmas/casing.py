@@ -3,13 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from itertools import filterfalse
-from typing import TypeVar
 from unicodedata import combining, normalize
 
 from .candidates import LONGEST_WORD
 from .edits import shared_start
 
-Key = TypeVar("Key")
 Amount = tuple[int, float]  # a number of tokens, and the total of their example weights
 
 _LOWER, _CAPITALISED, _SHORT_CAPITALS, _CAPITALS, _MIXED = range(5)  # the shapes of words
@@ -82,7 +80,7 @@ def has_dotless_i(text: str) -> bool:
     return text.count(_DOTLESS_I) > text.count("I")
 
 
-def _rising(totals: Mapping[Key, float]) -> list[Key]:
+def _rising[Key](totals: Mapping[Key, float]) -> list[Key]:
     """The keys, with the highest total last. A tie goes to the later."""
     return sorted(totals, key=totals.__getitem__)
 

@@ -75,10 +75,10 @@ class Lemmatizer:
         words: Sequence[str],
         tags: Sequence[Tags],
         lemmas: Sequence[str | None],
-        initial: "Lemmatizer | None" = None,
+        initial: Lemmatizer | None = None,
         example_weights: Iterable[float] | None = None,
         lexicons: Sequence[Lexicon] = (),
-    ) -> "Lemmatizer":
+    ) -> Lemmatizer:
         """Learn from a text's tokens, and from the tokens and lexicons that `initial` had.
 
         A token teaches nothing if its lemma is None or empty, or if its weight is 0.
@@ -129,7 +129,7 @@ class Lemmatizer:
         }
 
     @classmethod
-    def from_state(cls, state: State, lexicons: Sequence[Lexicon] = ()) -> "Lemmatizer":
+    def from_state(cls, state: State, lexicons: Sequence[Lexicon] = ()) -> Lemmatizer:
         """Call it within `storage.checking`, which reports a damaged state."""
         tags = map(state["tags"].__getitem__, state["word_tags"].tolist())
         analyses = zip(state["words"], tags, state["lemmas"], strict=True)
