@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 from itertools import count
+from operator import call
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +23,8 @@ _FIRST_SQUARE = 0.01  # damps a weight's first updates
 _NEGLIGIBLE = 0.01  # residuals below this cause no update
 _REVIEW = 0.25  # the share of the examples that caused none that the next pass looks at
 _NOISY_DROPOUT = 0.25  # from here, one run is noisy enough to be worth averaging with a second
-_BLOCK = 1 << 14  # examples between returns to Python, for Ctrl-C
+_SEEDED = 1 << 14  # examples whose dropout has one seed
+_BATCH = 100_000  # entries: they stay in cache, and Ctrl-C gets its turn
 
 
 class _Pass(NamedTuple):
@@ -29,6 +32,7 @@ class _Pass(NamedTuple):
     targets: Array
     example_weights: Array
     layout: Layout
+    n_outputs: int
     additions: Array  # see `Parts`
     step: float
     dropout: float
@@ -40,11 +44,20 @@ class _State(NamedTuple):
     base: Array  # the scores that all examples share, learnt as if they were one feature
     base_squares: Array
     losses: Array  # each example's, when it was last seen
-    full: Array  # scratch: where an example's full rows start, for its values of 1
-    others: Array  # scratch: its other entries
     zeros: Array  # [output]
     nodes: Array  # scratch: the scores, and then the residuals, of the outputs and labels
     active: Array  # scratch: the outputs whose residuals matter
+
+
+class _Batch(NamedTuple):
+    """Some examples in the order of learning, and where the weights of their features are."""
+
+    examples: Array
+    full_starts: Array  # [example + 1]: in `full`
+    full: Array  # where a full row of weights starts, for each value of 1
+    other_starts: Array  # [example + 1]: in `values`
+    values: Array  # of the other features
+    bounds: Array  # [2 * value]: where its weights start, and where they end
 
 
 def epochs(objective: Objective, start: Array, dropout: float) -> Iterator[tuple[Array, float]]:
@@ -69,16 +82,22 @@ def _run(
     # A label's score moves with each of its parts, so more parts take shorter steps.
     step /= np.mean(np.array(list(map(len, data.parts.members())))[data.targets]) ** 0.25
     example_weights, parts = objective.example_weights / unit, data.parts
-    job = _Pass(rows, data.targets, example_weights, data.layout, parts.additions, step, dropout)
-    longest = int(np.diff(rows.starts).max())
+    job = _Pass(
+        rows,
+        data.targets,
+        example_weights,
+        data.layout,
+        parts.n_outputs,
+        parts.additions,
+        step,
+        dropout,
+    )
     state = _State(
         start.astype(np.float32),
         np.full(len(start), _FIRST_SQUARE, np.float32),
         data.base_scores(start).astype(np.float32),
         np.full(n_labels, _FIRST_SQUARE if data.has_bias else np.inf, np.float32),
         np.full(rows.size, np.inf),
-        np.empty(longest + 1, np.intp),
-        np.empty(longest + 1, np.uint64),
         np.zeros(parts.n_outputs, np.float32),
         np.empty(parts.n_nodes, np.float32),
         np.empty(parts.n_nodes, np.uint32),
@@ -87,8 +106,7 @@ def _run(
     for epoch in count(1):
         due = (state.losses > _NEGLIGIBLE) | (random.random(rows.size) < _REVIEW)
         order = random.permutation(np.flatnonzero(due))
-        for first in range(0, len(order), _BLOCK):
-            _learn(job, state, order[first : first + _BLOCK], int(random.integers(1 << 62)))
+        _make_pass(job, state, _batches(job, order, random))
         current = _apply_prior(objective, state, step / unit)
         if objective.l1 is None:  # averaging would undo its zeros
             current -= average
@@ -96,6 +114,35 @@ def _run(
             current += average
         average = current
         yield average, float((state.losses * objective.example_weights).sum())
+
+
+def _make_pass(job: _Pass, state: _State, batches: Iterator[_Batch]) -> None:
+    """Steps must follow one another, but a second thread can fetch the next batch meanwhile."""
+    fetch = partial(next, batches, None)
+    batch = fetch()
+    while batch:
+        _, batch = run_all(call, [partial(_learn, job, state, batch), fetch])
+
+
+def _batches(job: _Pass, order: Array, random: np.random.Generator) -> Iterator[_Batch]:
+    starts = job.rows.starts
+    for first in range(0, len(order), _SEEDED):
+        seeded, seed = order[first : first + _SEEDED], int(random.integers(1 << 62))
+        lengths = starts[seeded + 1] - starts[seeded]
+        size = len(seeded) // (int(lengths.sum()) // _BATCH + 1) + 1
+        for start in range(0, len(seeded), size):
+            examples = seeded[start : start + size]
+            room = int(lengths[start : start + size].sum())
+            batch = _Batch(
+                examples,
+                np.zeros(len(examples) + 1, np.uint64),
+                np.empty(room, np.intp),
+                np.zeros(len(examples) + 1, np.uint64),
+                np.empty(room),
+                np.empty(2 * room, np.uint32),
+            )
+            _list_kept(job, seed, batch)
+            yield batch
 
 
 def _apply_prior(objective: Objective, state: _State, step: float) -> Array:
@@ -139,26 +186,26 @@ def _update(weights: Array, squares: Array, place: Any, gradient: float, step: f
 
 
 @kernel
-def _learn(job: _Pass, state: _State, examples: Array, seed: int) -> None:
+def _learn(job: _Pass, state: _State, batch: _Batch) -> None:
     """One step for each example, in order (Duchi, Hazan and Singer, 2011).
 
     With g = (P(output) - [the target has it]) * value, each weight of the example's features takes
 
         squares += g * g;  weight -= step * g / sqrt(squares)
     """
-    rows, layout, weights, squares = job.rows, job.layout, state.weights, state.squares
-    base, nodes = state.base, state.nodes
-    by_output, by_label = nodes[: len(state.zeros)], nodes[len(nodes) - len(base) :]
+    weights, squares, base, nodes = state.weights, state.squares, state.base, state.nodes
+    layout = Layout(batch.bounds, job.layout.outputs)  # in which a batch's value i has column 2i
+    by_output, by_label = nodes[: job.n_outputs], nodes[len(nodes) - len(base) :]
     boost = np.float32(1 / (1 - job.dropout))  # so that a score keeps its mean under dropout
-    for number, example in enumerate(examples):
-        _look_ahead(job, examples, number)
-        n_full, n_others = _list_kept(job, state, example, seed)
-        full, others = state.full[:n_full], state.others[:n_others]
+    for number, example in enumerate(batch.examples):
+        _look_ahead(job, state, batch, min(number + 1, len(batch.examples) - 1))
+        full = batch.full[batch.full_starts[number] : batch.full_starts[number + 1]]
+        first, stop = batch.other_starts[number], batch.other_starts[number + 1]
 
         sum_rows(state.zeros, weights, full, by_output)
-        for entry in others:
-            value: Any = np.float32(value_at(rows, entry))
-            add_feature(layout, weights, rows.columns[entry], value, by_output)
+        for other in range(first, stop):
+            value: Any = np.float32(batch.values[other])
+            add_feature(layout, weights, other + other, value, by_output)
         add_up(job.additions, nodes)
         for label in range(len(base)):
             by_label[label] = boost * by_label[label] + base[label]
@@ -174,8 +221,8 @@ def _learn(job: _Pass, state: _State, examples: Array, seed: int) -> None:
             gradient = weight * boost * by_output[output]
             for start in full:
                 _update(weights, squares, np.uint64(start + output), gradient, job.step)
-        for entry in others if len(active) else others[:0]:
-            column, amount = rows.columns[entry], weight * boost * value_at(rows, entry)
+        for other in range(first, stop if len(active) else first):
+            column, amount = other + other, weight * boost * batch.values[other]
             for place in range(layout.starts[column], layout.starts[column + np.uint32(1)]):
                 residual = by_output[layout.outputs[place]]
                 if abs(residual) > _NEGLIGIBLE:
@@ -183,33 +230,39 @@ def _learn(job: _Pass, state: _State, examples: Array, seed: int) -> None:
 
 
 @inline
-def _look_ahead(job: _Pass, examples: Array, number: int) -> None:
-    """The order is random, so ask memory early for each thing that coming examples will need."""
-    rows, last = job.rows, len(examples) - 1
-    prefetch(rows.starts, examples[min(number + 6, last)])
-    first = np.int64(rows.starts[examples[min(number + 3, last)]])
-    for entry in range(first, first + 48, 16):  # a cache line holds 16
-        prefetch(rows.columns, entry)
-    example = examples[min(number + 1, last)]
-    for entry in range(rows.starts[example], rows.starts[example + 1]):
-        prefetch(job.layout.starts, rows.columns[entry])
+def _look_ahead(job: _Pass, state: _State, batch: _Batch, number: int) -> None:
+    """The order is random, so ask memory early for what an example will need."""
+    prefetch(job.targets, batch.examples[number])
+    prefetch(job.example_weights, batch.examples[number])
+    for start in batch.full[batch.full_starts[number] : batch.full_starts[number + 1]]:
+        prefetch(state.weights, start)
+        prefetch(state.weights, start + job.n_outputs - 1)
+    for other in range(batch.other_starts[number], batch.other_starts[number + 1]):
+        prefetch(state.weights, batch.bounds[other + other])
+        prefetch(state.squares, batch.bounds[other + other])
+        prefetch(job.layout.outputs, batch.bounds[other + other])
 
 
-@inline
-def _list_kept(job: _Pass, state: _State, example: int, seed: int) -> tuple[int, int]:
-    """List the entries that escape dropout in `full` and `others`, with no branch to mispredict."""
+@kernel
+def _list_kept(job: _Pass, seed: int, batch: _Batch) -> None:
+    """Fill in the batch with the entries that escape dropout, with no branch to mispredict."""
     rows, starts, threshold = job.rows, job.layout.starts, int(job.dropout * 65536)
     n_full = n_others = 0
-    for entry in range(rows.starts[example], rows.starts[example + 1]):
-        is_kept = threshold == 0 or mix(mix(seed, np.int64(entry)), 0) & 65535 >= threshold
-        start, end = starts[rows.columns[entry]], starts[rows.columns[entry] + np.uint32(1)]
-        prefetch(state.weights, start)
-        prefetch(job.layout.outputs, start)
-        is_full = (end - start == len(state.zeros)) & (value_at(rows, entry) == 1)
-        state.full[np.uint64(n_full)], state.others[np.uint64(n_others)] = start, entry
-        n_full += is_kept & is_full
-        n_others += is_kept & (not is_full)
-    return n_full, n_others
+    for number, example in enumerate(batch.examples):
+        coming = np.int64(rows.starts[batch.examples[min(number + 3, len(batch.examples) - 1)]])
+        for offset in range(0, 64, 16):  # a cache line holds 16
+            prefetch(rows.columns, coming + offset)
+        for entry in range(rows.starts[example], rows.starts[example + 1]):
+            is_kept = threshold == 0 or mix(mix(seed, np.int64(entry)), 0) & 65535 >= threshold
+            column, value = rows.columns[entry], value_at(rows, entry)
+            start, end = starts[column], starts[column + np.uint32(1)]
+            is_full = (end - start == job.n_outputs) & (value == 1)
+            batch.full[np.uint64(n_full)], batch.values[np.uint64(n_others)] = start, value
+            batch.bounds[np.uint64(2 * n_others)] = start
+            batch.bounds[np.uint64(2 * n_others + 1)] = end
+            n_full += is_kept & is_full
+            n_others += is_kept & (not is_full)
+        batch.full_starts[number + 1], batch.other_starts[number + 1] = n_full, n_others
 
 
 @inline
