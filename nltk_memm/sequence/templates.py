@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels import Array, inline, kernel
+from ..kernels import Array, inline, kernel, prefetch
 from ..linear import Rows
 from ..linear.sparse import offsets
 from ..threads import run_all
-from .hashing import KEY, VALUE, find_slot
+from .hashing import KEY, VALUE, find_slot, first_slot
 
 NO_ID, BOUNDARY_ID, FIRST_ID = range(3)  # a template that reads NO_ID does not fire
 GAP = 2  # boundaries around each sentence of a text: as far as a template may look
@@ -79,7 +79,8 @@ class Templates:
         def encode_shard(shard: Array) -> tuple[Array, Array]:
             lengths = np.empty(len(shard), np.uint32)
             columns = np.empty(len(shard) * len(self.readers) + 1, np.uint32)
-            used = _encode(self.readers, slots, text, history, shard, lengths, columns)
+            keys = np.empty(len(self.readers), np.int64)
+            used = _encode(self.readers, slots, text, history, shard, keys, lengths, columns)
             return lengths, columns[:used]
 
         shards = np.array_split(positions, len(positions) // _SHARD + 1)
@@ -175,6 +176,7 @@ def _list_keys(readers: Array, text: Array, history: Array, positions: Array, ke
     used = 0
     for reader in readers:
         for position in positions:
+            prefetch(text, (position + 16) * text.shape[1] + reader[_TEXT])
             keys[np.uint64(used)] = _key(reader, text, history, position)
             used += _fires(reader, text, history, position)
     return used
@@ -187,18 +189,22 @@ def _encode(
     text: Array,
     history: Array,
     positions: Array,
+    keys: Array,
     lengths: Array,
     columns: Array,
 ) -> int:
     """Fill in the `lengths` [position] and `columns` of sparse rows, and count the columns.
 
-    A key with NO_ID among its digits is in no table, so needs no test.
+    A key with NO_ID among its digits is in no table, so needs no test. `keys` is scratch.
     """
     used = 0
     for number, position in enumerate(positions):
         first = used
-        for reader in readers:
-            slot = find_slot(slots, _key(reader, text, history, position))
+        for place, reader in enumerate(readers):
+            keys[place] = _key(reader, text, history, position)
+            prefetch(slots, 2 * np.int64(first_slot(slots, keys[place])))
+        for key in keys:
+            slot = find_slot(slots, key)
             columns[np.uint64(used)] = slots[slot, VALUE]
             used += slots[slot, KEY] != 0
         lengths[number] = used - first
