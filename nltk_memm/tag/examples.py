@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count, groupby
-from operator import itemgetter
+from operator import is_not_none, itemgetter
 
 import numpy as np
 
@@ -97,7 +97,7 @@ def tabulate(
     starts_beside_repeats = _starts(sizes[order])[np.argsort(order)]
 
     all_tags = [*tags[number] for number in sources]
-    is_labelled = np.array([tag is not None for tag in all_tags]) | none_is_a_tag
+    is_labelled = np.fromiter(map(is_not_none, all_tags), bool, len(rows)) | none_is_a_tag
     if not is_labelled.any():
         raise ValueError("there are no tagged tokens to train on")
     table = TokenTable(
@@ -111,7 +111,8 @@ def tabulate(
         positions=rows + GAP * (version_of + 1),
         folds=(starts_beside_repeats[sentence_of] + indices) * _N_FOLDS // sizes.sum(),
     )
-    examples = TokenTable(*(column[is_labelled] for column in vars(table).values()))
+    labelled = slice(None) if is_labelled.all() else is_labelled  # a slice copies nothing
+    examples = TokenTable(*(column[labelled] for column in vars(table).values()))
     return TrainingText(kind, sentences, versions, table, examples)
 
 
