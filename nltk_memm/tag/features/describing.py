@@ -5,9 +5,9 @@ else ~number in a list of objects, such as tags and classes. Hashed, the parts l
 id. Only training and display turn them into Python's values.
 """
 
+import codecs
 import sys
 import unicodedata
-from array import array
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain, count
 from typing import Any, NamedTuple
@@ -33,6 +33,8 @@ from .schema import Schema
 
 _NOTHING = ~0  # the part that is ABSENT, the first object. Also any blank field of a plan
 _SHORTEST_ROOT, _LONGEST_ROOT = 3, 19  # letters
+_UTF_32 = "utf-32-le" if sys.byteorder == "little" else "utf-32-be"
+_encode = codecs.getencoder(_UTF_32)  # `str.encode` would look it up for each call
 _HYPHEN, _NEWLINE = ord("-"), ord("\n")
 
 # The fields of a plan: a `Part`, and its attribute's first column.
@@ -181,11 +183,10 @@ class Describer:
         values = np.empty((n_words if keeps_values else 1, n_columns, _KEY + 1), np.int64)
         symbols = np.empty((n_words, 2), np.int64)
         sizes = np.array(lengths, np.int64)
-        codes = np.frombuffer(letters, np.uint32)
         n_symbols, used = _describe(
-            tuple(knowledge), codes, lower, room, sizes, tokens, spans, text, values, symbols
+            tuple(knowledge), letters, lower, room, sizes, tokens, spans, text, values, symbols
         )
-        kept = letters[:used].tounicode() if keeps_values else ""
+        kept = str(letters[:used].data, _UTF_32, "surrogatepass") if keeps_values else ""
         return _Described(text, symbols[:n_symbols], values, kept)
 
     def _numbers_and_facts(self, dictionary: Entries) -> tuple[Array, Array]:
@@ -244,7 +245,7 @@ def _table(keys_and_values: list[tuple[Array, Array]]) -> Array:
     return hash_table(*map(np.concatenate, zip((none, none), *keys_and_values)))
 
 
-def _letters_of(words: Sequence[str]) -> tuple[array[str], int, int]:
+def _letters_of(words: Sequence[str]) -> tuple[Array, int, int]:
     """The words, then their lower case, then room for other spellings; and where those two start.
 
     A separator follows each word. It is neither a letter nor an accent, so changes no neighbour.
@@ -257,10 +258,10 @@ def _letters_of(words: Sequence[str]) -> tuple[array[str], int, int]:
         joined = separator.join(words)
     written = composed(joined) + separator
     both = written + written.lower()
-    letters = array("w", both)
-    letters.frombytes(bytes(8 * len(both) + 16 * len(words)))
+    room = bytes(8 * len(both) + 16 * len(words))
+    letters = np.frombuffer(bytearray().join([_encode(both, "surrogatepass")[0], room]), np.uint32)
     if not both.isascii():
-        codes = np.frombuffer(letters, np.uint32, len(both))
+        codes = letters[: len(both)]
         _meet(set(codes[_characters[codes, _CAPITAL_SIZE] == 0].tolist()))
     return letters, len(written), len(both)
 
