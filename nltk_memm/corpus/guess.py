@@ -135,7 +135,10 @@ def _text_in_each_row(file: _File) -> str | None:
     if table.is_table and table.holds_texts():
         return "texts"
     is_settled = settings.columns or settings.model or not settings.needs_tags
-    is_unbroken = len(table.starts) == 1 and len(table.rows) > _LONG_SENTENCE
+    # Tokens between tabs, or under a header that names them, may be a single sentence.
+    may_be_sentence = table.dialect == TABS or any(x.role == "word" for x in table.columns)
+    is_sentence = may_be_sentence and len(table.rows) <= _LONG_SENTENCE
+    is_unbroken = len(table.starts) == 1 and not is_sentence
     if table.is_table and not settings.columns and table.may_hold_texts():
         cause = f"{file.source}: the cells are long for words, so each row may be a text or a token"
         raise NeedsSetting(cause, "format texts", "format conll")

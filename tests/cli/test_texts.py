@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from nltk_memm import TextClassifier
 from nltk_memm.cli import main
+from nltk_memm.corpus import read_tagged
 from nltk_memm.corpus.text_columns import Wanted
 from nltk_memm.corpus.texts import LabelledTexts
 from nltk_memm.storage import Source
@@ -294,3 +295,9 @@ def test_a_delimiter_may_be_given(cli):
     write("a.tsv", table(["text", "label"], ROWS, ";"))
     assert "give --delimiter" in cli("classify m a.tsv", fails=True)
     assert cli("classify m a.tsv --delimiter ;").startswith("text;label;predicted;")
+
+
+def test_a_few_rows_of_one_word_are_not_taken_for_a_sentence(tmp_path):
+    (table := tmp_path / "names.csv").write_text("surname,origin\nRossi,it\nSmith,en\nConti,it\n")
+    with pytest.raises(ValueError, match="each row may be a text or a token"):
+        list(read_tagged(table))
