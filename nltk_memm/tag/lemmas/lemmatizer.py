@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import compress
+from operator import is_none
 from typing import Any
 
 import numpy as np
@@ -98,21 +99,17 @@ class Lemmatizer:
         """The lemma of each word. Many at once are much faster than one at a time."""
         cache = self._cache
         lemmas: list[Any] = list(map(cache.get, zip(words, tags)))
-        places = [place for place, lemma in enumerate(lemmas) if lemma is None]
-        if not places:
+        if all(lemmas):
             return lemmas
-        keys = [(words[place], tags[place]) for place in places]
-        distinct = dict.fromkeys(keys)
+        distinct = dict.fromkeys(compress(zip(words, tags), map(is_none, lemmas)))
         new_words, new_tags = zip(*distinct)
         if composed(joined := " ".join(new_words)) != joined:
             return self.lemmatize(list(map(composed, words)), tags)
         new = dict(zip(distinct, self._of_new(new_words, new_tags)))
-        for place, key in zip(places, keys):
-            lemmas[place] = new[key]
         cache.update(compress(new.items(), [len(word) <= LONGEST_WORD for word in new_words]))
         if len(cache) > len(self._known) + _CACHED:
             self._cache = self._known.copy()  # other threads may still read the old one
-        return lemmas
+        return list(map(new.get, zip(words, tags), lemmas))
 
     def to_state(self) -> State:
         numbers, (keys, weights) = dict[Tags, int](), self._editor.weights
