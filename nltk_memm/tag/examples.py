@@ -12,7 +12,7 @@ from ..kernels import Array
 from ..sequence.templates import BOUNDARY_ID, GAP, NO_ID
 from ..unicode import composed
 from .features.describing import Describer
-from .features.dictionary import NO_WORDS, TagCounts, TagDictionary
+from .features.dictionary import NO_WORDS, TagCounts, TagDictionary, numbered
 from .features.schema import Schema
 from .sentences import Labels, Tokens, count_positions, words_of
 
@@ -139,9 +139,7 @@ def describe_by_folds(
     ids = np.full((count_positions(text.versions), schema.n_columns), BOUNDARY_ID, np.int32)
     if text.kind == "dicts":
         return ids, NO_WORDS
-    written = words_of(table.tokens.tolist(), text.kind)
-    distinct = dict(zip(dict.fromkeys(written), count()))
-    forms = np.fromiter(map(distinct.__getitem__, written), np.intp)
+    forms, distinct = numbered(words_of(table.tokens.tolist(), text.kind))
     words = np.fromiter(map(composed, distinct), object)
 
     is_counted = table.is_labelled & ~table.is_copy
@@ -150,9 +148,10 @@ def describe_by_folds(
     describer = Describer(schema, {})
     for fold in range(_N_FOLDS):
         in_fold = table.folds == fold
-        chosen, places = np.unique(forms[in_fold], return_inverse=True)
+        is_chosen = np.bincount(forms[in_fold], minlength=len(words)) > 0
         others = counts.without(in_fold[is_counted])
-        ids[table.positions[in_fold]] = describer.learn(words[chosen].tolist(), others)[places]
+        by_word = describer.learn(words[is_chosen].tolist(), others)
+        ids[table.positions[in_fold]] = by_word[is_chosen.cumsum()[forms[in_fold]] - 1]
     is_new = _are_new(words.tolist(), forms, table.folds, known.entries)
     is_old = np.fromiter(map(known.entries.__contains__, words), bool)[forms]
     rows = np.flatnonzero(is_counted)

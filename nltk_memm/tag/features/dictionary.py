@@ -1,6 +1,7 @@
 """The tag dictionary: which tags each word has in the training text."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, repeat
 from typing import NamedTuple
@@ -30,6 +31,12 @@ class TagDictionary:
 NO_WORDS = TagDictionary({}, np.empty(0, np.int64))
 
 
+def numbered(words: Iterable[str]) -> tuple[Array, list[str]]:
+    """The number of each word among the distinct ones, and those in the order that they come."""
+    numbers = defaultdict[str, int](count().__next__)
+    return np.fromiter(map(numbers.__getitem__, words), np.int64), list(numbers)
+
+
 class TagCounts:
     """How often each word has each tag, among some tokens and in an `old` dictionary.
 
@@ -41,16 +48,16 @@ class TagCounts:
         self, words: list[str], targets: Array, tags: Sequence[Hashable], old: TagDictionary
     ) -> None:
         self._tags = tags
-        word_numbers = dict(zip(dict.fromkeys(chain(old.entries, words)), count()))
+        numbers, distinct = numbered(chain(old.entries, words))
         tag_numbers = dict(zip(tags, count()))
-        self._words = np.fromiter(word_numbers, object, len(word_numbers))
+        self._words = np.fromiter(distinct, object, len(distinct))
         # A (word, tag) pair is numbered word * len(tags) + tag.
         old_pairs = [
             number * len(tags) + tag_numbers[tag]
             for number, entry in enumerate(old.entries.values())
             for tag in entry.tags
         ]
-        pairs = np.fromiter(map(word_numbers.__getitem__, words), np.int64) * len(tags) + targets
+        pairs = numbers[len(old.entries) :] * len(tags) + targets
         self._pairs, places = np.unique(
             np.append(pairs, np.array(old_pairs, np.int64)), return_inverse=True
         )
