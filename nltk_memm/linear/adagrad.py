@@ -1,7 +1,7 @@
 """AdaGrad: stochastic descent in which each weight has its own shrinking step."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
 from operator import call
@@ -16,7 +16,7 @@ from .objective import Objective
 from .parts import add_up, hand_down
 from .simd import sum_rows
 from .softmax import softmax
-from .sparse import Layout, Rows, add_feature, value_at
+from .sparse import Layout, Rows, add_feature, prefetch_row, value_at
 
 _REACH = 0.7  # the length of an example's first step, shared among its features
 _FIRST_SQUARE = 0.01  # damps a weight's first updates
@@ -58,6 +58,13 @@ class _Batch(NamedTuple):
     other_starts: Array  # [example + 1]: in `values`
     values: Array  # of the other features
     bounds: Array  # [2 * value]: where its weights start, and where they end
+
+    @classmethod
+    def empty(cls, examples: Array, n_entries: int) -> _Batch:
+        full_starts, other_starts = np.zeros((2, len(examples) + 1), np.uint64)
+        full, values = np.empty(n_entries, np.intp), np.empty(n_entries)
+        bounds = np.empty(2 * n_entries, np.uint32)
+        return cls(examples, full_starts, full, other_starts, values, bounds)
 
 
 def epochs(objective: Objective, start: Array, dropout: float) -> Iterator[tuple[Array, float]]:
@@ -106,7 +113,7 @@ def _run(
     for epoch in count(1):
         due = (state.losses > _NEGLIGIBLE) | (random.random(rows.size) < _REVIEW)
         order = random.permutation(np.flatnonzero(due))
-        _make_pass(job, state, _batches(job, order, random))
+        _make_pass(job, state, order, random)
         current = _apply_prior(objective, state, step / unit)
         if objective.l1 is None:  # averaging would undo its zeros
             current -= average
@@ -116,33 +123,21 @@ def _run(
         yield average, float((state.losses * objective.example_weights).sum())
 
 
-def _make_pass(job: _Pass, state: _State, batches: Iterator[_Batch]) -> None:
-    """Steps must follow one another, but a second thread can fetch the next batch meanwhile."""
-    fetch = partial(next, batches, None)
-    batch = fetch()
-    while batch:
-        _, batch = run_all(call, [partial(_learn, job, state, batch), fetch])
-
-
-def _batches(job: _Pass, order: Array, random: np.random.Generator) -> Iterator[_Batch]:
-    starts = job.rows.starts
+def _make_pass(job: _Pass, state: _State, order: Array, random: np.random.Generator) -> None:
+    """Steps must follow one another, but a second thread can fill the next batch meanwhile."""
+    rows, learning = job.rows, list[Callable[[], None]]()
     for first in range(0, len(order), _SEEDED):
         seeded, seed = order[first : first + _SEEDED], int(random.integers(1 << 62))
-        lengths = starts[seeded + 1] - starts[seeded]
-        size = len(seeded) // (int(lengths.sum()) // _BATCH + 1) + 1
-        for start in range(0, len(seeded), size):
-            examples = seeded[start : start + size]
-            room = int(lengths[start : start + size].sum())
-            batch = _Batch(
-                examples,
-                np.zeros(len(examples) + 1, np.uint64),
-                np.empty(room, np.intp),
-                np.zeros(len(examples) + 1, np.uint64),
-                np.empty(room),
-                np.empty(2 * room, np.uint32),
-            )
-            _list_kept(job, seed, batch)
-            yield batch
+        n_batches = min(_count_entries(rows, seeded) // _BATCH + 1, len(seeded))
+        for examples in np.array_split(seeded, n_batches):
+            batch = _Batch.empty(examples, _count_entries(rows, examples))
+            run_all(call, [*learning, partial(_fill, job, seed, batch)])
+            learning = [partial(_learn, job, state, batch)]
+    run_all(call, learning)
+
+
+def _count_entries(rows: Rows, examples: Array) -> int:
+    return int((rows.starts[examples + 1] - rows.starts[examples]).sum())
 
 
 def _apply_prior(objective: Objective, state: _State, step: float) -> Array:
@@ -210,18 +205,19 @@ def _learn(job: _Pass, state: _State, batch: _Batch) -> None:
         for label in range(len(base)):
             by_label[label] = boost * by_label[label] + base[label]
         state.losses[example] = softmax(by_label, job.targets[example])
+        if state.losses[example] <= _NEGLIGIBLE:  # then so is every residual
+            continue
         by_label[job.targets[example]] -= 1
 
         weight = job.example_weights[example]
         for label in state.active[: _list_active(by_label, state.active)]:
             _update(base, state.base_squares, label, weight * by_label[label], job.step)
         hand_down(job.additions, nodes, len(base))
-        active = state.active[: _list_active(by_output, state.active)]
-        for output in active:
+        for output in state.active[: _list_active(by_output, state.active)]:
             gradient = weight * boost * by_output[output]
             for start in full:
                 _update(weights, squares, np.uint64(start + output), gradient, job.step)
-        for other in range(first, stop if len(active) else first):
+        for other in range(first, stop):
             column, amount = other + other, weight * boost * batch.values[other]
             for place in range(layout.starts[column], layout.starts[column + np.uint32(1)]):
                 residual = by_output[layout.outputs[place]]
@@ -244,14 +240,12 @@ def _look_ahead(job: _Pass, state: _State, batch: _Batch, number: int) -> None:
 
 
 @kernel
-def _list_kept(job: _Pass, seed: int, batch: _Batch) -> None:
-    """Fill in the batch with the entries that escape dropout, with no branch to mispredict."""
+def _fill(job: _Pass, seed: int, batch: _Batch) -> None:
+    """List the entries that escape dropout, with no branch to mispredict."""
     rows, starts, threshold = job.rows, job.layout.starts, int(job.dropout * 65536)
     n_full = n_others = 0
     for number, example in enumerate(batch.examples):
-        coming = np.int64(rows.starts[batch.examples[min(number + 3, len(batch.examples) - 1)]])
-        for offset in range(0, 64, 16):  # a cache line holds 16
-            prefetch(rows.columns, coming + offset)
+        prefetch_row(rows, batch.examples, number + 3)
         for entry in range(rows.starts[example], rows.starts[example + 1]):
             is_kept = threshold == 0 or mix(mix(seed, np.int64(entry)), 0) & 65535 >= threshold
             column, value = rows.columns[entry], value_at(rows, entry)

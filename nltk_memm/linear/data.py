@@ -7,7 +7,7 @@ import numpy as np
 
 from ..kernels import Array, kernel
 from .parts import Parts
-from .sparse import ONES, Layout, Rows, join_rows, offsets
+from .sparse import ONES, Layout, Rows, join_rows, offsets, prefetch_row
 
 _NO_COLUMNS = np.empty(0, np.uint32)
 _SMALL_TABLE = 250_000  # up to this many weights, every feature can afford every label
@@ -235,7 +235,9 @@ def _list_pairs(rows: Rows, examples: Rows, last: Array, cursors: Array, outputs
     `last` [feature] is the last output that the feature has met.
     """
     for output in range(len(examples.starts) - 1):
-        for example in examples.columns[examples.starts[output] : examples.starts[output + 1]]:
+        its_examples = examples.columns[examples.starts[output] : examples.starts[output + 1]]
+        for number, example in enumerate(its_examples):
+            prefetch_row(rows, its_examples, number + 4)
             for entry in range(rows.starts[example], rows.starts[example + 1]):
                 column = rows.columns[entry]
                 if last[column] < output:

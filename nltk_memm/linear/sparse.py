@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels import Array, inline, kernel
+from ..kernels import Array, inline, kernel, prefetch
 
 ONES = np.empty(0)  # stands for values that are all 1
+_CACHED_WEIGHTS = 200_000  # about so many stay in a core's own cache
 
 
 class Rows(NamedTuple):
@@ -122,6 +123,14 @@ def value_at(rows: Rows, entry: int) -> float:
 
 
 @inline
+def prefetch_row(rows: Rows, examples: Array, number: int) -> None:
+    """Ask memory early for the first columns of `examples[number]`, or else of the last one."""
+    first = np.int64(rows.starts[examples[min(number, len(examples) - 1)]])
+    for entry in range(first, first + 64, 16):  # a cache line holds 16
+        prefetch(rows.columns, entry)
+
+
+@inline
 def add_feature(layout: Layout, weights: Array, column: int, value: float, scores: Array) -> None:
     """scores += value * weights[column, :]"""
     start, end = layout.starts[column], layout.starts[column + np.uint32(1)]
@@ -145,6 +154,10 @@ def add_example(rows: Rows, example: int, layout: Layout, weights: Array, scores
 def gather(rows: Rows, first: int, layout: Layout, weights: Array, scores: Array) -> None:
     """scores += rows[first:first + len(scores)] @ weights"""
     for index in range(len(scores)):
+        if len(weights) > _CACHED_WEIGHTS:
+            for entry in range(rows.starts[first + index], rows.starts[first + index + 1]):
+                prefetch(weights, layout.starts[rows.columns[entry]])
+                prefetch(layout.outputs, layout.starts[rows.columns[entry]])
         add_example(rows, first + index, layout, weights, scores[index])
 
 

@@ -85,6 +85,20 @@ def test_labels_may_share_the_weights_of_a_dense_block(algorithm):
     assert np.mean(model.scores(X).argmax(axis=1) == y) > 0.97
 
 
+@pytest.mark.parametrize("entries", [1, 50])
+@pytest.mark.parametrize("dropout", [0, 0.15, 0.5])
+def test_adagrad_learns_the_same_in_batches_of_any_size(monkeypatch, entries, dropout):
+    random = np.random.default_rng(0)
+    X = random.choice([0, 1, 2.5], (200, 40), p=[0.95, 0.04, 0.01])  # some rows are empty
+    dataset = Dataset.of(csr_matrix(X), random.integers(6, size=200), fill=False)
+    solver = Solver("adagrad", max_iter=3, dropout=dropout)
+    whole, _ = fit(dataset, Penalty(1), solver)
+    monkeypatch.setattr("nltk_memm.linear.adagrad._BATCH", entries)
+    in_batches, _ = fit(dataset, Penalty(1), solver)
+    assert whole.weights.any()
+    assert np.array_equal(in_batches.weights, whole.weights)
+
+
 def test_pruning_and_renumbering_keep_scores_and_evidence():
     X, y = examples()
     model, _ = fit(Dataset.of(X, y), penalty=Penalty(1, l1=5, raw=True))
