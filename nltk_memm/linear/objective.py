@@ -78,6 +78,17 @@ class TrainingSet:
         return slice(len(self.layout.outputs), None)
 
     @cached_property
+    def bias_row(self) -> Array:
+        """Where the bias starts, as a list of one or none."""
+        return self.layout.starts[-1:][: self.has_bias]
+
+    @cached_property
+    def full_rows(self) -> Array:
+        """Where each run of parameters starts that has one for every label."""
+        starts = self.layout.starts
+        return np.append(starts[:-1][np.diff(starts) == self.n_labels], self.bias_row)
+
+    @cached_property
     def dense_places(self) -> Array:
         """[j, dense output]: where the dense block's weights are among the parameters."""
         width = len(range(self.parts.n_outputs)[self.dense_outputs])
@@ -259,15 +270,9 @@ class Objective:
         alone.
         """
         if self.data.ties is None and not self.data.parts.are_shared:
-            _centre_rows(self._full_rows, self.data.n_labels, step)
+            rows = self.data.full_rows if self.l1 is None else self.data.bias_row
+            _centre_rows(rows, self.data.n_labels, step)
         return self.data.tied(step)
-
-    @cached_property
-    def _full_rows(self) -> Array:
-        """Where each run of parameters starts that has one for every label, and no L1 penalty."""
-        data = self.data
-        is_full = (np.diff(data.layout.starts) == data.n_labels) & (self.l1 is None)
-        return data.layout.starts[np.append(is_full, data.has_bias)]
 
 
 def summed(results: list[tuple[Any, ...]]) -> list[Any]:

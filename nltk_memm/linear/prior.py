@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from .model import Evidence
 from .objective import Objective, TrainingSet, dot
 from .optimize import Solver
 from .scaling import Units
+from .softmax import softmax_rows
 from .sparse import Layout
 
 _BIAS_SIGMA = 30.0  # only to keep the bias of a label without examples finite
@@ -29,6 +30,7 @@ _FOLDS = 5
 _FEWEST_TO_SEARCH = 10  # examples: two for each fold
 _ENOUGH_HELD_OUT = 700  # examples: more folds seldom change the choice
 _GRID = 2.5 ** np.arange(16)  # times the narrowest sigma. Half-way between two costs about 2%
+_FIRST = 2  # the place in a grid where its search starts: narrower sigmas are seldom the best
 _TIE = 1.01  # times the best Brier score: of like sigmas, the narrowest extrapolates most safely
 _OVERFITTED = 1.03  # times the best Brier score so far: wider sigmas are not tried
 _ROUGH_TOLERANCE, _ROUGH_STEPS = 1e-2, 50  # enough to tell one sigma's score from the next
@@ -172,7 +174,7 @@ def _magnitudes_grids(task: Task, categories: float) -> list[list[Prior]]:
 class _Trial(NamedTuple):
     score: float
     prior: Prior
-    weights: Array  # learnt without the first fold
+    models: list[Array]  # [fold]: the weights learnt without it
 
 
 def _cross_validate(
@@ -188,34 +190,45 @@ def _cross_validate(
     if not solver.is_adagrad and (solver.max_iter is None or solver.max_iter > _ROUGH_STEPS):
         rough = replace(rough, max_iter=_ROUGH_STEPS)
 
-    def best_of(grid: list[Prior]) -> _Trial:
-        trials: list[_Trial] = []
-        models: list[Any] = [None] * len(folds)  # each is the warm start for the next sigma
-        for prior in grid:
-            whole = task.objective(prior)
-            parts = (replace(whole, example_weights=example_weights - fold) for fold in folds)
-            models = [solve(prior, part, rough, nearby) for part, nearby in zip(parts, models)]
-            score = sum(map(partial(_squared_error, data), models, folds)) / np.sum(folds)
-            trials.append(_Trial(score, prior, models[0]))
-            least = min(trial.score for trial in trials)
-            if score < _PERFECT or score > _OVERFITTED * least:
-                break
-        return next(trial for trial in trials if trial.score <= _TIE * least)
+    def try_prior(prior: Prior, neighbour: _Trial | None) -> _Trial:
+        """Each fold starts from its model in the `neighbour`, or else from the last fold's."""
+        whole, models, nearby = task.objective(prior), [], None
+        for number, fold in enumerate(folds):
+            part = replace(whole, example_weights=example_weights - fold)
+            nearby = solve(prior, part, rough, neighbour.models[number] if neighbour else nearby)
+            models.append(nearby)
+        score = sum(map(partial(_squared_error, data), models, folds)) / np.sum(folds)
+        return _Trial(score, prior, models)
 
-    _, prior, weights = min(map(best_of, grids), key=lambda trial: trial.score)
-    return prior, weights
+    best = min((_search(grid, try_prior) for grid in grids), key=lambda trial: trial.score)
+    return best.prior, best.models[0]
+
+
+def _search(grid: list[Prior], try_prior: Callable[[Prior, _Trial | None], _Trial]) -> _Trial:
+    """The narrowest prior that ties with the best: widen until it overfits, and then narrow."""
+    trials = [try_prior(grid[_FIRST], None)]  # narrowest first
+
+    def is_within(factor: float, trial: _Trial) -> bool:
+        return trial.score <= max(factor * min(other.score for other in trials), _PERFECT)
+
+    for wider in grid[_FIRST + 1 :]:
+        if trials[-1].score < _PERFECT or not is_within(_OVERFITTED, trials[-1]):
+            break
+        trials.append(try_prior(wider, trials[-1]))
+    for narrower in reversed(grid[:_FIRST]):
+        if not is_within(_TIE, trials[0]):
+            break
+        trials.insert(0, try_prior(narrower, trials[0]))
+    return next(trial for trial in trials if is_within(_TIE, trial))
 
 
 def _squared_error(data: TrainingSet, weights: Array, example_weights: Array) -> float:
     """Of the labels' probabilities, summed over the examples."""
-    total, base = 0.0, data.base_scores(weights)
-    for examples, scores in data.all_scores(weights):
-        judged = np.flatnonzero(example_weights[examples])
-        scores = scores[judged] + base
-        errors = np.exp(scores - scores.max(axis=1, keepdims=True))
-        errors /= errors.sum(axis=1, keepdims=True)
-        errors[np.arange(len(judged)), data.targets[examples][judged]] -= 1
-        total += dot((errors**2).sum(axis=1), example_weights[examples][judged])
+    total, base, roots = 0.0, data.base_scores(weights), np.sqrt(example_weights)
+    for batch, scores in data.all_scores(weights):
+        errors, unwanted = scores.ravel(), (np.empty(len(scores)), np.zeros(data.n_labels))
+        softmax_rows(scores, errors, base, data.targets[batch], roots[batch], False, *unwanted)
+        total += dot(errors, errors)
     return total
 
 
