@@ -5,6 +5,7 @@ In training, a `Collector` numbers features as they come. Later, a `FeatureIndex
 
 import math
 import reprlib
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -90,8 +91,9 @@ class Collector:
             keys.append((name, value))
         numbers = map(pack, count())
         self._columns = defaultdict(numbers.__next__, zip(keys, numbers))
+        self._words, self._numbers = _ByName(self._columns, True), _ByName(self._columns, _NUMBER)
         self._category_types = set(_PLAIN_TYPES)
-        self._floats = bytearray()  # the value of each entry that is a `_NUMBER`, in order
+        self._floats = array("d")  # the value of each entry that is a `_NUMBER`, in order
         self._reference: tuple[list[Hashable], list[Any], list[int], bytearray] | None = None
 
     def read(
@@ -116,11 +118,11 @@ class Collector:
         return with_magnitudes(features, rows, self._vectors, labels, self._place)
 
     def _read_rows(self, featuresets: Iterable[Featureset]) -> Rows:
-        """`_read_mixed` can read any dict. The branches before it are short cuts to its result."""
+        """`_read_any` can read any dict. The branches before it are short cuts to its result."""
         packed: list[bytearray] = []
         column_of, no_floats = self._columns.__getitem__, self._category_types.issuperset
-        column_of_word, width = _ByName(self._columns, True).__getitem__, -1
-        column_of_number = _ByName(self._columns, _NUMBER).__getitem__
+        column_of_word, column_of_number = self._words.__getitem__, self._numbers.__getitem__
+        width = -1
         # Where names decide the kinds, each must be looked at.
         floats_decide = self._for_all is not False and all(self._is_numeric.values())
         only_floats = (_FLOAT_TYPES if floats_decide else frozenset()).issuperset
@@ -133,13 +135,13 @@ class Collector:
                     packed.append(join(map(column_of_word, featureset)))
                 elif width == last_width >= WIDE and (row := self._read_changes(featureset)):
                     packed.append(row)
-                elif no_floats(map(type, featureset.values())):
+                elif width == last_width and no_floats(map(type, featureset.values())):
                     packed.append(join(map(column_of, featureset.items())))
                 elif only_floats(map(type, featureset.values())):
-                    self._floats += pack_floats(featureset.values())
+                    self._floats.frombytes(pack_floats(featureset.values()))
                     packed.append(join(map(column_of_number, featureset)))
                 else:
-                    packed.append(self._read_mixed(featureset, len(packed)))
+                    packed.append(self._read_any(featureset, len(packed)))
             except BAD_INPUT:
                 lengths = {name: vectors.length for name, vectors in self._vectors.items()}
                 check_featureset(featureset, self._place(len(packed)), lengths)
@@ -167,27 +169,30 @@ class Collector:
             row[4 * place : 4 * place + 4] = self._columns[names[place], value]
         return row
 
-    def _read_mixed(self, featureset: Featureset, example: int) -> bytearray:
-        row, floats, columns, types = bytearray(), [], self._columns, self._category_types
-        is_numeric, default = self._is_numeric.get, self._for_all is not False
-        for name, value in featureset.items():
-            if type(value) in types:
-                pass
-            elif isinstance(value, FLOATS):
-                if is_numeric(name, default):
-                    floats.append(value)
-                    value = _NUMBER
-            elif isinstance(value, VECTORS):
-                if name not in self._vectors:
-                    self._vectors[name] = Vectors.like(value, bool(is_numeric(name, self._for_all)))
-                self._vectors[name].append(example, value)
-                continue
-            else:
-                types.add(type(value))
-            row += columns[name, value]
-        if floats:
-            self._floats += pack_floats(floats)
-        return row
+    def _read_any(self, featureset: Featureset, example: int) -> bytearray:
+        words, columns, types = self._words, self._columns, self._category_types
+        return join([
+            words[name] if value is True
+            else columns[name, value] if type(value) in types
+            else self._read_other(name, value, example)
+            for name, value in featureset.items()
+        ])  # fmt: skip
+
+    def _read_other(self, name: Hashable, value: Any, example: int) -> bytes:
+        """The column of a float, or of a category of a new type. A vector is kept apart."""
+        if isinstance(value, FLOATS):
+            if self._is_numeric.get(name, self._for_all is not False):
+                self._floats.append(value)  # type: ignore[arg-type]
+                return self._numbers[name]
+        elif isinstance(value, VECTORS):
+            if name not in self._vectors:
+                is_declared = bool(self._is_numeric.get(name, self._for_all))
+                self._vectors[name] = Vectors.like(value, is_declared)
+            self._vectors[name].append(example, value)
+            return b""
+        else:
+            self._category_types.add(type(value))
+        return self._columns[name, value]
 
     def _check_declared(self, features: list[Feature]) -> None:
         """A misspelt name in `numeric` would silently leave a count as a category."""
