@@ -14,7 +14,7 @@ from nltk.classify import NaiveBayesClassifier
 from scipy.sparse import csr_matrix
 lazy from sklearn.feature_extraction import DictVectorizer
 lazy from sklearn.linear_model import LogisticRegression
-lazy from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+lazy from threadpoolctl import threadpool_limits
 
 from ..classify.classifier import MaxentClassifier
 from ..classify.featuresets import Featureset

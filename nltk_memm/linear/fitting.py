@@ -1,7 +1,7 @@
 """The one trainer: scale the examples, choose the prior, solve, and unscale the weights."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels import Array
+from .blas import one_blas_thread
 from .continuing import Continued
 from .data import Dataset, choose_layout
 from .model import LinearModel
@@ -68,8 +69,9 @@ def fit(
         return solution.weights
 
     try:
-        prior, nearby = choose_prior(task, solver, run)
-        run(prior, task.objective(prior), solver, nearby)
+        with one_blas_thread() if task.data.dense.size else nullcontext():
+            prior, nearby = choose_prior(task, solver, run)
+            run(prior, task.objective(prior), solver, nearby)
         assert latest
         prior, objective, solution = latest
     except KeyboardInterrupt:  # during the search, this gives the last model that it tried

@@ -6,8 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import coo_matrix, csc_array, csr_matrix
 from scipy.special import log_softmax
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from nltk_memm.linear import Dataset, Parts, Penalty, Solver, as_matrix, as_rows, fit
+from nltk_memm.linear.blas import one_blas_thread
 
 
 def examples(seed=0, size=200, n_labels=3):
@@ -109,3 +111,18 @@ def test_pruning_and_renumbering_keep_scores_and_evidence():
     restored = pruned.renumbered(np.flatnonzero(remains), 8)
     assert restored.scores(X) == pytest.approx(model.scores(X))
     assert restored.evidence.counts == pytest.approx(np.count_nonzero(X, 0) * remains, rel=0.1)
+
+
+def test_blas_gets_its_threads_back_when_the_last_fit_ends():
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    first, second = one_blas_thread(), one_blas_thread()
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        during = threads()
+        second.__exit__(None, None, None)
+        assert (1 in during, threads()) == (bool(before), before)
