@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 from ..kernels import Array, kernel
 from ..threads import run_all
@@ -254,8 +255,7 @@ def _ridge(data: TrainingSet, hessian: Array, mass: float) -> Array:
 def _inverse_factor(matrix: Array, diagonal: Array) -> Array:
     """The triangular F for which F' F is the inverse of matrix + diag(diagonal)."""
     hessian = matrix + np.diag(diagonal)
-    size = np.sqrt(np.abs(hessian.diagonal()))
-    try:  # SciPy has a quicker triangular inverse, but its BLAS threads would fight NumPy's
-        return np.linalg.inv(np.linalg.cholesky(hessian / size / size[:, np.newaxis])) / size
-    except np.linalg.LinAlgError:  # a poor preconditioner only costs steps
-        return np.diag(1 / size)
+    lower, failure = lapack.dpotrf(hessian, lower=True)
+    if failure:  # a poor preconditioner only costs steps
+        return np.diag(np.abs(hessian.diagonal()) ** -0.5)
+    return lapack.dtrtri(lower, lower=True, overwrite_c=True)[0]

@@ -30,7 +30,7 @@ _FOLDS = 5
 _FEWEST_TO_SEARCH = 10  # examples: two for each fold
 _ENOUGH_HELD_OUT = 700  # examples: more folds seldom change the choice
 _GRID = 2.5 ** np.arange(16)  # times the narrowest sigma. Half-way between two costs about 2%
-_FIRST = 2  # the place in a grid where its search starts: narrower sigmas are seldom the best
+_PLENTY, _SKIPPED = 10, 2  # with so many examples a feature, the narrowest sigmas seldom win
 _TIE = 1.01  # times the best Brier score: of like sigmas, the narrowest extrapolates most safely
 _OVERFITTED = 1.03  # times the best Brier score so far: wider sigmas are not tried
 _ROUGH_TOLERANCE, _ROUGH_STEPS = 1e-2, 50  # enough to tell one sigma's score from the next
@@ -200,22 +200,25 @@ def _cross_validate(
         score = sum(map(partial(_squared_error, data), models, folds)) / np.sum(folds)
         return _Trial(score, prior, models)
 
-    best = min((_search(grid, try_prior) for grid in grids), key=lambda trial: trial.score)
+    first = _SKIPPED if len(example_weights) >= _PLENTY * task.dataset.n_features else 0
+    best = min((_search(grid, first, try_prior) for grid in grids), key=lambda trial: trial.score)
     return best.prior, best.models[0]
 
 
-def _search(grid: list[Prior], try_prior: Callable[[Prior, _Trial | None], _Trial]) -> _Trial:
-    """The narrowest prior that ties with the best: widen until it overfits, and then narrow."""
-    trials = [try_prior(grid[_FIRST], None)]  # narrowest first
+def _search(
+    grid: list[Prior], first: int, try_prior: Callable[[Prior, _Trial | None], _Trial]
+) -> _Trial:
+    """The narrowest prior that ties with the best: from `first`, widen and then narrow."""
+    trials = [try_prior(grid[first], None)]  # narrowest first
 
     def is_within(factor: float, trial: _Trial) -> bool:
         return trial.score <= max(factor * min(other.score for other in trials), _PERFECT)
 
-    for wider in grid[_FIRST + 1 :]:
+    for wider in grid[first + 1 :]:
         if trials[-1].score < _PERFECT or not is_within(_OVERFITTED, trials[-1]):
             break
         trials.append(try_prior(wider, trials[-1]))
-    for narrower in reversed(grid[:_FIRST]):
+    for narrower in reversed(grid[:first]):
         if not is_within(_TIE, trials[0]):
             break
         trials.insert(0, try_prior(narrower, trials[0]))
