@@ -9,6 +9,8 @@ features. The dense block has its whole covariance, so correlated magnitudes cos
 Inverting the last term by Sherman-Morrison centres the features without making them dense.
 """
 
+import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -39,9 +41,9 @@ def preconditioner(objective: Objective, weights: Array, is_slow: bool) -> Preco
     if parts.are_shared:  # then a bias belongs to no output, and stands alone
         mass = np.append(parts.to_outputs(mass[np.newaxis]), mass)
         owners += parts.n_outputs
-    owners = np.append(data.layout.outputs, owners)
+    owners = np.concatenate([data.layout.outputs, owners])
     mass += 1e-9
-    mean = sums / mass[owners]
+    mean = sums / mass.take(owners)
     variance = np.maximum(squares - sums * mean, 0)
     if len(data.base.columns):
         scatter(data.base, 0, data.layout, np.ones((1, parts.n_outputs)), mean)
@@ -198,25 +200,32 @@ def _inverse_covariances(
     data, precision = objective.data, objective.precision
     curvatures = curvatures[:, data.dense_outputs]
     drawn, factors = _draw(data, curvatures, data.dense.shape[1])
-    curvatures = curvatures[drawn] * factors[:, np.newaxis]
-    mass = curvatures.sum(axis=0) + 1e-9
-    ranks = np.round(np.log(mass.max() / mass) / np.log(4)).clip(max=8)
+    curvatures = curvatures.take(drawn, axis=0) * factors[:, np.newaxis]
+    mass = np.einsum("ij->j", curvatures) + 1e-9
+    total, roots = mass.sum(), np.sqrt(np.einsum("ij->i", curvatures))[:, np.newaxis]
     width = min(_WIDEST, max(len(drawn), 128))  # few examples cannot pay for more
     for first in range(0, data.dense.shape[1], width):
         block = data.dense[drawn, first : first + width].astype(float, copy=False)
         places = data.dense_places[first : first + width]
         means = block.T @ curvatures / np.sqrt(mass)
-        block *= np.sqrt(curvatures.sum(axis=1, keepdims=True))
+        block *= roots
         covariance = block.T @ block
-        ridge = _ridge(data, covariance, mass.sum())
+        ridge = _ridge(data, covariance, total)
         covariance -= means @ means.T
         _uncouple(covariance, objective, weights, places)
-        mean_precision = precision[places].mean(axis=1)
-        for rank in set(ranks.tolist()):
-            alike = ranks == rank
-            share = mass[alike].mean() / mass.sum()
+        mean_precision = precision[places].sum(axis=1) / len(mass)
+        for outputs, share in _alike(mass.tolist()):
             factor = _inverse_factor(covariance, ridge + mean_precision / share)
-            yield _Inverse(places[:, alike], factor / np.sqrt(share))
+            yield _Inverse(places.take(outputs, axis=1), factor / math.sqrt(share))
+
+
+def _alike(mass: list[float]) -> Iterator[tuple[list[int], float]]:
+    """Groups of outputs within a factor of 4 in `mass`, each with its members' mean share of it."""
+    groups, most, total = defaultdict(list), max(mass), sum(mass)
+    for output, own in enumerate(mass):
+        groups[min(round(math.log(most / own, 4)), 8)].append(output)
+    for outputs in groups.values():
+        yield outputs, sum(mass[output] for output in outputs) / len(outputs) / total
 
 
 def _uncouple(hessian: Array, objective: Objective, weights: Array, places: Array) -> None:
