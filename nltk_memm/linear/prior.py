@@ -221,7 +221,8 @@ def _search(
     for narrower in reversed(grid[:first]):
         if not is_within(_TIE, trials[0]):
             break
-        trials.insert(0, try_prior(narrower, trials[0]))
+        # Afresh, since a rough solve would keep the wider model, and so its score.
+        trials.insert(0, try_prior(narrower, None))
     return next(trial for trial in trials if is_within(_TIE, trial))
 
 
