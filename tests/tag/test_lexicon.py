@@ -325,3 +325,10 @@ def test_new_names_are_found_though_every_name_in_training_recurs(is_listed):
     assert not any(map(chunker.entities, others))
     if is_listed:  # or nothing tells these new words from cities
         assert not chunker.entities("open the door now")
+
+
+@pytest.mark.parametrize("token", ["dog", ("dog", "NN")])
+def test_a_lexicon_is_joined_with_style_only_where_the_tagger_reads_that(token):
+    tagger = MEMMTagger.train([[(token, "N")]], lexicons=[Lexicon(["dog"])], trace=0)
+    features = tagger.feature_detector([token], 0, [])
+    assert ("lexicon1_class1[0]+style[0]" in features) == (token == "dog")

@@ -28,7 +28,8 @@ _PATH_PREFIXES = 4, 6, 10, 20  # the lengths that Ratinov and Roth use for Brown
 
 # Templates, in which @ stands for the lexicon's prefix.
 _EACH_LEVEL = "@class{0}[-1]  @class{0}[0]  @class{0}[1]"
-_COARSEST = "@class1[0]+case[0]  @class1[0]+style[0]"
+_COARSEST = "@class1[0]+case[0]"
+_STYLE = "@class1[0]+style[0]"  # for lone words, which have no context to go by
 _CLUSTERS = "@class3[-2]  @class3[2]  @class3[-1]+@class3[0]  @class3[0]+@class3[1]"
 _PHRASES = "@phrase[0]  @phrase[0]+case[0]  @phrase[-1]  @phrase[1]"
 
@@ -102,11 +103,11 @@ class Lexicon:
         }
         return attributes | {f"{prefix}phrase": ContextAttribute(self._find_phrases)}
 
-    def templates(self, prefix: str) -> list[str]:
-        """The features that a tagger takes from `attributes`."""
+    def templates(self, prefix: str, has_style: bool) -> list[str]:
+        """The features that a tagger takes from `attributes`; more if it reads `style` itself."""
         levels = range(1, len(self._classes[0]) + 1)
         templates = [name.format(level) for level in levels for name in _EACH_LEVEL.split()]
-        templates += _COARSEST.split()
+        templates += [_COARSEST, _STYLE] if has_style else [_COARSEST]
         if 3 in levels:
             templates += _CLUSTERS.split()
         if self._phrase_lengths:

@@ -78,9 +78,10 @@ class Schema:
         Old values keep their ids, and the templates of new lexicons come last.
         """
         templates, lexicons = self.templates.copy(), self.lexicons.copy()
+        has_style = "style" in self.of_context
         for lexicon in more_lexicons:
             if lexicon not in lexicons:
-                templates += lexicon.templates(_lexicon_prefix(len(lexicons)))
+                templates += lexicon.templates(_lexicon_prefix(len(lexicons)), has_style)
                 lexicons.append(lexicon)
         return Schema(up_to_order(templates, order), lexicons, self.values())
 
