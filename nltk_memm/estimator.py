@@ -34,7 +34,7 @@ try:
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     advice = "run: pip install --upgrade scikit-learn"
-    raise ImportError(f"MaxentEstimator needs scikit-learn 1.6 or later; {advice}") from error
+    raise ImportError(f"MaxentEstimator needs scikit-learn 1.10 or later; {advice}") from error
 
 _VECTOR = ("numbers",)  # the name of the feature that holds a table's complete numeric columns
 _MOST_COPIES = 25  # of a row: enough for each fold of the search to have some

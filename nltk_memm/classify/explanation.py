@@ -12,8 +12,7 @@ from .featuresets import Feature
 from .model import DictModel
 from .nltk_models import JointModel
 
-_SHORT = reprlib.Repr()
-_SHORT.maxstring = _SHORT.maxother = 70  # characters of a text
+_SHORT = reprlib.Repr(maxstring=70, maxother=70)  # characters of a text
 
 
 class WeightedFeature(NamedTuple):

@@ -80,7 +80,7 @@ class _MappingWithMagnitudes(dict[Any, int]):
         return super().__iter__()
 
     def items(self) -> ItemsView[Any, int]:  # type: ignore[override]
-        self._refuse("tupdict2tab")  # older releases of NLTK begin here
+        self._refuse("tupdict2tab")  # NLTK 3.10.0 begins here
         return super().items()
 
     def _refuse(self, function: str) -> None:

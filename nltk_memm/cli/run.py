@@ -26,13 +26,11 @@ class Script(BaseException):
         _patch_children(self.patches)
         path = os.path.join(os.getcwd(), self.argv[0])
         sys.argv[:] = self.argv
-        if not getattr(sys.flags, "safe_path", sys.flags.isolated):
+        if not sys.flags.safe_path:
             sys.path[0] = os.path.dirname(os.path.realpath(path))
         module = sys.modules["__main__"] = ModuleType("__main__")
         loader = SourceFileLoader("__main__", path)
-        vars(module).update(
-            __file__=path, __cached__=None, __loader__=loader, __builtins__=builtins
-        )
+        vars(module).update(__file__=path, __loader__=loader, __builtins__=builtins)
         try:
             exec(compile(self.code, path, "exec", dont_inherit=True), vars(module))
         except Exception as error:

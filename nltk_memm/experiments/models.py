@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from nltk.classify import NaiveBayesClassifier
 from scipy.sparse import csr_matrix
+from threadpoolctl import threadpool_limits
 lazy from sklearn.feature_extraction import DictVectorizer
 lazy from sklearn.linear_model import LogisticRegression
-lazy from threadpoolctl import threadpool_limits
 
 from ..classify.classifier import MaxentClassifier
 from ..classify.featuresets import Featureset

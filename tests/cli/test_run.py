@@ -12,6 +12,7 @@ class Mine:
     pass
 
 print(sys.argv, sys.path[0], __file__, __name__, __spec__, __package__, __doc__, input())
+print(sorted(globals()))
 print(vars(__main__) is globals(), type(__builtins__), click.get_current_context(silent=True))
 atexit.register(lambda: print(type(pickle.loads(pickle.dumps(Mine()))), sys.argv))
 """

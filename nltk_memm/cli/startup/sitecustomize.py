@@ -1,10 +1,9 @@
 """Patches NLTK in each Python process that descends from `nltk-memm run`.
 
 `run` puts this folder on PYTHONPATH, so Python runs this file as it starts. The patch waits until
-the process imports NLTK, so one that never does pays nothing.
+the process imports NLTK, so one that never does pays nothing. It may be an older Python,
+so this file keeps to old syntax.
 """
-
-from __future__ import annotations  # the child may be an older Python
 
 import os
 import sys
