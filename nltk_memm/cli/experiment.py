@@ -10,8 +10,14 @@ import click
 from ..corpus.senses import read_senses
 from ..corpus.text_columns import Wanted
 from ..processes import workers_ending_with_us
-from ..storage import check_writable
-from .io import Input, column_name, delimiter_option, label_column_option, text_column_option
+from .io import (
+    Input,
+    check_replaceable,
+    column_name,
+    delimiter_option,
+    label_column_option,
+    text_column_option,
+)
 lazy from .. import experiments
 lazy from ..experiments.results import FORMATS, PLOT_SUFFIXES, suffix_of
 lazy from ..experiments.splits import Folds, choose_splits
@@ -113,15 +119,13 @@ def _add(name: str, summary: str, *options: Option) -> None:
 
 
 def _run(name: str, format: str, output: Path | None, plot: Path | None, **given: Any) -> None:
-    _check_files(output, plot)
+    _check_files(output, plot, given.get("data"))
     settings = {key: value for key, value in given.items() if value is not None}
     details = settings.pop("details", False)
     if details and format != "table":
         raise click.UsageError("--details goes with --format table")
     if name != "optimizers":
         settings["splits"] = _take_splits(settings, cross_validate=name == "rich")
-    if output and settings.get("data") and output.exists() and output.samefile(settings["data"]):
-        raise ValueError(f"the output would replace the input {output}")
     data = _take_tagged(settings) if name == "taggers" else _take_senses(settings)
     if data is not None:
         settings["data"] = data
@@ -173,12 +177,12 @@ def _take_splits(settings: dict[str, Any], cross_validate: bool) -> Any:
     return choose_splits(**given, usual=Folds() if cross_validate else None)
 
 
-def _check_files(output: Path | None, plot: Path | None) -> None:
+def _check_files(output: Path | None, plot: Path | None, data: str | None) -> None:
     """Refuse what cannot be written before the experiment runs, not after."""
     for path, suffixes in (output, FORMATS), (plot, PLOT_SUFFIXES):
         if path:
             suffix_of(path, suffixes)
-            check_writable(path)
+            check_replaceable(path, [data] if data else [])
     if plot:
         try:
             from ..experiments import plots  # noqa: F401

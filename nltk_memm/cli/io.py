@@ -276,7 +276,7 @@ def check_model_output(output: str, sources: list[Source]) -> None:
     """With the model's name forgotten, `train -o *.pos` names a corpus file as the output."""
     if is_stream(output):
         return
-    _check_replaceable(output, [source.path for source in sources])
+    check_replaceable(output, [source.path for source in sources])
     if Path(output).exists() and Path(output).stat().st_size and not modelfile.is_model(output):
         raise ValueError(f"{output} is not a model, so it is kept; give another --output")
 
@@ -288,7 +288,7 @@ def check_text_output(output: str, sources: list[Source], model: str) -> None:
             if Path(source.path).is_file() and is_open_as(source.path, _STANDARD_OUTPUT):
                 raise ValueError(f"the output would be added to the input {source}")
         return
-    _check_replaceable(output, [model, *(source.path for source in sources)])
+    check_replaceable(output, [model, *(source.path for source in sources)])
     if Path(output).exists() and modelfile.is_model(output):
         raise ValueError(f"{output} is a model, so it is kept; give another --output")
 
@@ -307,7 +307,8 @@ def writing(output: str) -> Iterator[IO[bytes]]:
             yield file
 
 
-def _check_replaceable(output: str, inputs: list[FilePath]) -> None:
+def check_replaceable(output: FilePath, inputs: list[FilePath]) -> None:
+    """Refuse an output that is one of the inputs, or that cannot be written."""
     for path in inputs if Path(output).exists() else ():
         if path == "-" and is_open_as(output, _STANDARD_INPUT):
             raise ValueError(f"the output would replace {output}, which is standard input")

@@ -95,6 +95,12 @@ def test_own_tagged_text(run, tmp_path):
     assert result.stdout.startswith("Tagging 8 sentences")
 
 
+def test_data_from_standard_input_may_go_to_an_existing_output(cli, tmp_path):
+    (tmp_path / "out.md").write_text("old")
+    command = "experiment taggers --data - --splits 1 -j 1 -o out.md"
+    assert cli(command, "a/X b/Y\nb/Y c/Z\n" * 5) == (tmp_path / "out.md").read_text("utf-8")
+
+
 def test_output_is_utf8_whatever_the_locale(python, tmp_path):
     (tmp_path / "bank.csv").write_text(SENSES)
     command = f"-m nltk_memm experiment bow {OWN} --models majority -o out.md"
