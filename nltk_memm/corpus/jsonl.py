@@ -12,7 +12,7 @@ from ..storage import Source
 from ..tables import quantity
 from ..tag.chunker import Chunk
 from ..tag.entities import PARAGRAPHS, MarkedText, Misfits, Passage, passages
-from ..tag.tokenizing import Knows, Span
+from ..tag.tokenizing import Knows, Offsets
 from .json_keys import PREDICTED, Keys, Row, is_rejected, json_lines, keys_of, span_parts
 from .reading import Reading, Settings
 from .sentence import Sentence, Tagging, slashed
@@ -199,7 +199,7 @@ class _Part(Sentence):
     def render(self, tagging: Tagging) -> str:
         return slashed(self.words(), tagging)
 
-    def located(self) -> tuple[int, str, list[Span]]:
+    def located(self) -> tuple[int, str, list[Offsets]]:
         return 0, self.lines[0], self.passage.places
 
 

@@ -38,7 +38,7 @@ class CorpusSentence(Sentence):
 
 
 def read_corpus(
-    name: str, pairs: bool, patterns: Sequence[str] = (), tagset: str | None = None
+    name: str, pairs: bool, patterns: Sequence[str], tagset: str | None
 ) -> Iterator[Sentence]:
     """The sentences of the corpus's files that match `patterns`, or else of all its files.
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..tag.tokenizing import Knows, Span, fine_spans, sentence_ends, token_spans, tokenize
+from ..tag.tokenizing import Knows, Offsets, fine_spans, sentence_ends, token_spans, tokenize
 from .reading import Reading
 from .sentence import Sentence, Tagging, slashed
 
@@ -32,7 +32,7 @@ class TokenLine(Sentence):
     def render(self, tagging: Tagging) -> str:
         return slashed(self._words, tagging)
 
-    def located(self) -> tuple[int, str, list[Span]]:
+    def located(self) -> tuple[int, str, list[Offsets]]:
         text = self.lines[0]
         return self.offset, text, [match.span() for match in re.finditer(r"\S+", text)]
 
@@ -46,7 +46,7 @@ class TokenLine(Sentence):
 class Line(TokenLine):
     """A sentence of plain text, on a line of its own."""
 
-    def located(self) -> tuple[int, str, list[Span]]:
+    def located(self) -> tuple[int, str, list[Offsets]]:
         return self.offset, self.lines[0], token_spans(self.lines[0], self._words)
 
     @cached_property
@@ -80,7 +80,7 @@ class Text(Line):
 class FineLine(TokenLine):
     """A line, as a model that learnt from spans cuts it."""
 
-    def located(self) -> tuple[int, str, list[Span]]:
+    def located(self) -> tuple[int, str, list[Offsets]]:
         text = self.lines[0]
         return self.offset, text, fine_spans(text, 0, len(text))
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ..storage import Source
 from ..storage.source import CHARACTER_LIMIT
 from ..tag.columns import BLANK, FEATS, LEMMA
-from ..tag.tokenizing import Knows, Span
+from ..tag.tokenizing import Knows, Offsets
 from .columns import role_of
 from .reading import FIELDS, Reading
 
@@ -70,7 +70,7 @@ class Sentence(ABC):
         """The tokens with their tags."""
         return list(zip(self.tokens(), self.tags()))
 
-    def located(self) -> tuple[int, str, list[Span]] | None:
+    def located(self) -> tuple[int, str, list[Offsets]] | None:
         """For plain text: the offset of its text in the file, that text, and each token's span."""
         return None
 

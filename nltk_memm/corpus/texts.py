@@ -122,7 +122,7 @@ def _table(source: Source, wanted: Wanted) -> TextFile:
     if top and len(top[0]) == 1 and not any(len(x) > 1 and wanted.is_named_by(x) for x in top):
         header, rows = _one_column(source, dialect, wanted)
     else:
-        _, header, rows = read_table(source, lambda cells: is_header(cells, top, wanted), dialect)
+        header, rows = read_table(source, dialect, lambda cells: is_header(cells, top, wanted))
     first = list(islice(rows, len(top) - bool(header)))
     form = "a table with a header" if header else "a table with no header"
     if not first and not header:

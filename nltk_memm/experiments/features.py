@@ -15,10 +15,10 @@ from nltk.stem import PorterStemmer
 from scipy.special import rel_entr
 
 from ..checks import brief
+from ..corpus.senses import Token
 from ..kernels import Array
 from .checks import one_of, whole_number
 
-Token = str | tuple[str, str]
 type Context = SensevalInstance | Sequence[Token]
 
 RANKINGS = ("frequency", "chi-square", "mutual-information")

@@ -125,9 +125,7 @@ QuotingError: type[Exception] = _CSV.Error
 ONE_COLUMN = Dialect("", quoted=False)
 
 
-def dialect_of(
-    source: Source, is_header: IsHeader | None = None, delimiters: str = DELIMITERS
-) -> Dialect:
+def dialect_of(source: Source, is_header: IsHeader, delimiters: str = DELIMITERS) -> Dialect:
     """The source's delimiter wins, then its suffix, then a header, then the one even shape.
 
     If none of the `delimiters` divides the first row, the table has one column.
@@ -138,7 +136,7 @@ def dialect_of(
     headed = [
         dialect
         for dialect, rows in tops.items()
-        if is_header and any(len(cells) > 1 and is_header(cells) for _, cells in rows)
+        if any(len(cells) > 1 and is_header(cells) for _, cells in rows)
     ]
     if len(headed) == 1:
         return headed[0]
@@ -157,23 +155,17 @@ def dialect_of(
     raise source.error(tops[wide[0]][0][0], cause, "delimiter")
 
 
-class Table(NamedTuple):
-    """A table's column names, if it has any, and the rows below them, which can be read once."""
+def read_table(
+    source: Source, dialect: Dialect, is_header: IsHeader
+) -> tuple[list[str] | None, Iterator[Row]]:
+    """A table's header, if it has one, and the rows below it, which can be read once.
 
-    dialect: Dialect
-    header: list[str] | None
-    rows: Iterator[Row]
-
-
-def read_table(source: Source, is_header: IsHeader, dialect: Dialect | None = None) -> Table:
-    """The header is the first of the top rows for which `is_header(cells)` holds.
-
-    Titles above it and empty rows are left out. A row of another width is refused.
+    The header is the first of the top rows for which `is_header(cells)` holds. Titles above it and
+    empty rows are left out. A row of another width is refused.
     """
-    dialect = dialect or dialect_of(source, is_header)
     start, header = next((row for row in _top(source, dialect) if is_header(row[1])), (0, None))
     rows = (row for row in dialect.rows(source) if row[0] > start)
-    return Table(dialect, header, even(source, rows, len(header or ())))
+    return header, even(source, rows, len(header or ()))
 
 
 def head_rows(source: Source, dialect: Dialect) -> list[Row]:

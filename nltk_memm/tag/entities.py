@@ -12,7 +12,7 @@ from ..checks import brief, checked_text, is_listable
 from ..tables import quantity
 from .sentences import Tagged
 from .spans import Scheme, Span
-from .tokenizing import PARAGRAPH, Knows, fine_spans, sentence_spans, token_spans, tokenize
+from .tokenizing import PARAGRAPH, Knows, Offsets, fine_spans, sentence_spans, token_spans, tokenize
 
 # How a chunker cuts a text: as English, or else into fine tokens, a line or a paragraph at a time.
 ENGLISH, LINES, PARAGRAPHS = TOKENIZINGS = "english", "lines", "paragraphs"
@@ -36,9 +36,9 @@ class Passage(NamedTuple):
     """What a model tags at once: some words, and the characters of the text that each stands at."""
 
     words: list[str]
-    places: list[tuple[int, int]]
+    places: list[Offsets]
 
-    def characters(self, start: int, end: int) -> tuple[int, int]:
+    def characters(self, start: int, end: int) -> Offsets:
         """Where `words[start:end]` stand."""
         return self.places[start][0], self.places[end - 1][1]
 
@@ -65,7 +65,7 @@ class MarkedText(NamedTuple):
     def checked(cls, text: Any, spans: Any) -> MarkedText:
         """White space around a span or label is dropped, and a repeated span counts once."""
         text = checked_text(text)
-        if not is_listable(spans) or isinstance(spans, dict):
+        if not is_listable(spans):
             raise TypeError(f"expected a list of (start, end, label), got {brief(spans)}")
         return cls(text, sorted({_checked_span(text, span) for span in spans}))
 
@@ -120,7 +120,7 @@ def tokenizing_for(texts: Iterable[MarkedText]) -> str:
     return PARAGRAPHS if runs_on else LINES
 
 
-def _tokens_under(places: Sequence[tuple[int, int]], spans: Iterable[Span]) -> Iterator[int]:
+def _tokens_under(places: Sequence[Offsets], spans: Iterable[Span]) -> Iterator[int]:
     """The indexes of the tokens that these spans of characters touch."""
     for start, end, _ in spans:
         first = bisect_right(places, start, key=lambda place: place[1])

@@ -193,7 +193,7 @@ class MEMMTagger(Saveable, TaggerI):
         best = decoder.preference[table.take(decoder.preference, axis=1).argmax(axis=1)].tolist()
         labels = decoder.model.labels
         return [
-            (token, Distribution(labels, table, best[index], index, False))
+            (token, Distribution(labels, table, best[index], index, log=False))
             for index, token in enumerate(tokens)
         ]
 

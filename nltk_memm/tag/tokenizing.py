@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 import regex
 
 Knows = Callable[[str], bool]  # whether the tagger's training text had a word
-Span = tuple[int, int]  # the offsets of a first character, and of the one after the last
+Offsets = tuple[int, int]  # of a first character, and of the one after the last
 
 PARAGRAPH = re.compile(r"\S[^\r\n]*(?:(?:\r\n?|\n)[^\S\r\n]*\S[^\r\n]*)*")
 
@@ -83,7 +83,7 @@ _FUSED = {  # where each is split
 }
 
 
-def sentence_spans(text: str, knows: Knows) -> list[Span]:
+def sentence_spans(text: str, knows: Knows) -> list[Offsets]:
     """Where a text's sentences stand, without the white space around them."""
     spans = []
     for paragraph in PARAGRAPH.finditer(text):
@@ -135,7 +135,7 @@ def tokenize(sentence: str) -> list[str]:
     return tokens
 
 
-def token_spans(sentence: str, tokens: list[str], offset: int = 0) -> list[Span]:
+def token_spans(sentence: str, tokens: list[str], offset: int = 0) -> list[Offsets]:
     """Where each of the tokens from `tokenize` stands, if the sentence stands at `offset`."""
     text, spans, end = _straightened(sentence), [], 0
     for token in tokens:
@@ -147,7 +147,7 @@ def token_spans(sentence: str, tokens: list[str], offset: int = 0) -> list[Span]
     return spans
 
 
-def fine_spans(text: str, start: int, end: int) -> list[Span]:
+def fine_spans(text: str, start: int, end: int) -> list[Offsets]:
     """Where the runs of letters, runs of digits and other characters of `text[start:end]` stand.
 
     In scripts that are written without spaces, such as Chinese and Thai, each letter is a token.

@@ -8,9 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nltk_memm.storage import Source
-from nltk_memm.storage.table import Dialect, guarded, read_table, unguarded
+from nltk_memm.storage.table import Dialect, dialect_of, guarded, read_table, unguarded
 
 HEADER = ["text", "label"]
+
+
+def is_header(cells):
+    return "label" in cells
 
 
 @pytest.fixture(scope="module")
@@ -19,8 +23,9 @@ def table_in(tmp_path_factory):
 
     def table_in(content, name="table", delimiter=None):
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        table = read_table(Source(folder / name, delimiter=delimiter), lambda x: "label" in x)
-        return table.header, list(table.rows)
+        source = Source(folder / name, delimiter=delimiter)
+        header, rows = read_table(source, dialect_of(source, is_header), is_header)
+        return header, list(rows)
 
     return table_in
 

@@ -77,7 +77,7 @@ def _is_symbol(word: str) -> bool:
     return len(word) == 1 or not (word.isascii() or any(map(str.isalnum, word)))
 
 
-def is_straight_quote(token: Any) -> bool:
+def _is_straight_quote(token: Any) -> bool:
     """Whether a word, or the word of a (word, POS) pair, is one."""
     return token == '"' or (isinstance(token, tuple) and token[:1] == ('"',))
 
@@ -88,7 +88,7 @@ def with_paired_quotes(tokens: Sequence[Any]) -> list[Any]:
     An odd one at the very end closes a quotation from an earlier sentence.
     """
     paired = list(tokens)
-    places = [place for place, token in enumerate(tokens) if is_straight_quote(token)]
+    places = [place for place, token in enumerate(tokens) if _is_straight_quote(token)]
     for number, place in enumerate(places):
         mark = "``" if number % 2 == 0 and place < len(tokens) - 1 else "''"
         paired[place] = mark if tokens[place] == '"' else (mark, *tokens[place][1:])
