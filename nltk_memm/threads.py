@@ -1,5 +1,6 @@
-"""A thread pool for kernels. Work is split by its size alone, so results never depend on it.
+"""A thread pool for kernels.
 
+Work is split by its size alone, so results never depend on the number of threads.
 Numba's own `parallel=True` can abort a process that forks or calls from several threads.
 """
 

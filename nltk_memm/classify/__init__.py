@@ -1,1 +1,1 @@
-"""The MaxEnt classifier of feature dicts."""
+"""The MaxEnt classifiers of feature dicts and of texts."""

@@ -12,8 +12,8 @@ from .labels import in_given_order
 from .vectorizer import Numeric
 
 DEFAULT_SIGMA = 1.0
-# One iteration of NLTK's costs more than this many steps, and scripts ask for few to save time.
-_STEPS_FOR_NLTKS = 100
+# Scripts give NLTK a small `max_iter` to save time. Each of its iterations buys so many steps.
+_STEPS_PER_ITERATION = 100
 
 
 class _Algorithm(NamedTuple):
@@ -69,7 +69,7 @@ def parse_options(arguments: Mapping[str, Any], others: Collection[str]) -> Opti
     if dropout >= 1 or (dropout and algorithm.solver != "adagrad"):
         raise ValueError("dropout must be below 1, and needs algorithm='adagrad'")
     if algorithm.is_nltk and max_iter is not None:
-        max_iter = max(max_iter, 1) * _STEPS_FOR_NLTKS
+        max_iter = max(max_iter, 1) * _STEPS_PER_ITERATION
     steps = None if max_iter is None else int(min(max_iter, 1e9))
     return Options(
         solver=Solver(algorithm.solver, steps, _number(arguments, "tolerance"), dropout),

@@ -71,7 +71,7 @@ class Annotator:
         kind = MEMMChunker if saved["kind"] == "chunker" else MEMMTagger
         with checking(source):
             chosen = dict(saved.get("chosen_columns", {}))
-        # Text from a file is respelt even by a model of format 1, which does not do so in Python.
+        # In a file's text, even a model of format 1 reads unknown symbols as known ones.
         return cls(kind.from_state(saved | {"respells": True}, source), chosen)
 
     def save(self, path: FilePath) -> None:

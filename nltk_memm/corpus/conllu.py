@@ -71,7 +71,7 @@ class Conllu(Sentence):
                 for cells, tag in zip(rows, tags):
                     cells[place] = tag
         text = list(map("\t".join, lines))
-        if any(map(str.startswith, text, repeat("# logprob = "))):  # likewise
+        if any(map(str.startswith, text, repeat("# logprob = "))):  # an old tagging's notes
             text = [line for line in text if not _NOTE.match(line)]
         return "\n".join(_ranked(text, tagging) if tagging.notes and rows else text) + "\n\n"
 

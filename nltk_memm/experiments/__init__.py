@@ -1,4 +1,4 @@
-"""Word-sense features, and experiments on NLTK's corpora that each return `Results`."""
+"""Word-sense features, and experiments that each return `Results`."""
 
 from . import features
 from .others import names, optimizers, taggers

@@ -10,7 +10,7 @@ from ..tables import quantity
 from .checks import whole_number
 
 _MAX_COUNT = 1000
-_USUAL_TEST_SIZE = 500  # as in the lectures
+_USUAL_TEST_SIZE = 500  # as in the published results that docs/experiment-results.md repeats
 
 
 class Split(NamedTuple):

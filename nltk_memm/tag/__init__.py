@@ -1,1 +1,1 @@
-"""The MEMM tagger and chunker, their features, and tagged text in files."""
+"""The MEMM tagger and chunker, with their features, lemmas, tokenisers and scores."""

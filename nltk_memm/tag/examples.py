@@ -73,7 +73,10 @@ class TrainingText:
 def tabulate(
     sentences: list[Tokens], tags: Labels, kind: str, listed_tags: Sequence[Hashable] | None = None
 ) -> TrainingText:
-    """Some sentences with words gain a copy in another case. None is a tag only if it is listed."""
+    """A row for each token, with its tag, its fold and its position.
+
+    Some sentences of words gain a copy in another case. None is a tag only if it is listed.
+    """
     has_words, none_is_a_tag = kind in ("words", "pairs"), None in (listed_tags or ())
     numbers: dict[Hashable, int] = {}
     keys = sentences if has_words else range(len(sentences))
