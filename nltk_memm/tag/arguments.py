@@ -22,7 +22,7 @@ class Arguments:
     detector: Detector | None
     extra: ExtraFeatures | None
     lexicons: list[Lexicon]
-    by_characters: bool
+    templates: str
     order: int | None
     beam: int | None
     options: Options

@@ -32,6 +32,7 @@ from .entities import (
 )
 from .features.builtin import ExtraFeatures
 from .features.detector import Detector
+from .features.templates import CHARACTERS
 from .sentences import Tagged, Tokens, as_list, split_tagged
 from .spans import (
     Scheme,
@@ -325,7 +326,7 @@ class MEMMChunker(Saveable, ChunkParserI):
             scheme, options["initial"] = initial.scheme, initial.tagger
         states, scheme = States.of_types(types), scheme or _IOB2
         if not feature_detector and _chunks_are_spelt_out(sentences):
-            options["_by_characters"] = True
+            options["_templates"] = CHARACTERS
             options.setdefault("beam", _CHARACTERS_BEAM)
             if options.get("class_weights") is None:
                 options["class_weights"] = {scheme.tag("O"): _OUTSIDE_WEIGHT}

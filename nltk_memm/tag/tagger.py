@@ -70,7 +70,7 @@ class MEMMTagger(Saveable, TaggerI):
         order: int | None = None,
         beam: int | None = 3,
         trace: int = 3,
-        _by_characters: bool = False,  # a chunker's choice of features
+        _templates: str = "",  # a chunker's choice of features for plain words
         **options: Any,
     ) -> Self:
         """Train on sentences of (token, tag) pairs. Ctrl-C returns the best model so far.
@@ -94,7 +94,7 @@ class MEMMTagger(Saveable, TaggerI):
         settings = tagger_options({**options, "trace": trace})
         lexicons = as_list(lexicons, "lexicons to be a list")
         arguments = Arguments(
-            feature_detector, extra_features, lexicons, _by_characters, order, beam, settings
+            feature_detector, extra_features, lexicons, _templates, order, beam, settings
         )
         named, old = Columns(() if columns is None else column_names(columns)), None
         if initial is not None:

@@ -50,7 +50,7 @@ def train_builtin(arguments: Arguments, sentences: list[Tokens], tags: Labels) -
     text = tabulate(sentences, tags, kind, arguments.options.labels)
     options = text.weighted(arguments.options)
     labels, outputs = choose_labels(text.examples.tags.tolist(), options, None, share_parts=True)
-    templates = choose_templates(kind, sentences, outputs.parts.are_shared, arguments.by_characters)
+    templates = choose_templates(kind, sentences, outputs.parts.are_shared, arguments.templates)
 
     features, described = _describe(text, labels, outputs, arguments, Schema(templates))
     features.keys = _find_keys(features, described, options.count_cutoff)

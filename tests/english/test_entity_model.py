@@ -98,6 +98,21 @@ def test_articles_and_nationalities_are_no_part_of_names():
     assert names(sentence.with_bare_names({"Danish"})) == [("Alps", "GPE")]
 
 
+@pytest.mark.parametrize(
+    ("words", "label", "expected"),
+    [
+        ("Prime Minister Lee", "PERSON", "Lee"),
+        ("Prince of Wales", "PERSON", "Prince of Wales"),
+        ("King", "PERSON", "King"),
+        ("General Motors", "ORGANIZATION", "General Motors"),
+        ("# Oslo", "GPE", "Oslo"),
+    ],
+)
+def test_titles_and_hash_marks_are_no_part_of_names(words, label, expected):
+    sentence = marked(words, (0, len(words.split()), label))
+    assert names(sentence.with_bare_names(set())) == [(expected, label)]
+
+
 def test_fine_types_become_the_three(tmp_path):
     path = tmp_path / "music.txt"
     path.write_text("#1\tO\nABBA\tB-band\nSOS\tB-song\n\n\nSweden\tB-country\n")

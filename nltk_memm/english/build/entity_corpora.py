@@ -64,10 +64,12 @@ class Marked(NamedTuple):
         return Marked(tokens, spans, text)
 
     def with_bare_names(self, nationalities: Container[str]) -> Marked:
-        """As in Universal NER, "the" and "'s" lie outside a name, and "Danish" is none."""
+        """As in Universal NER, "the", "#", "'s" and titles are in no name. "Danish" is none."""
         spans = []
         for start, end, label in self.spans:
-            start += self.words[start] == "the"
+            start += self.words[start] in ("the", "#")
+            while label == PERSON and _starts_with_title(self.words[start:end]):
+                start += 1
             end -= self.words[end - 1] in ("'s", "’s")
             name = " ".join(self.words[start:end])
             if name and (label == PERSON or name not in nationalities):
@@ -136,6 +138,11 @@ def read_gum(paths: Iterable[Path]) -> list[Marked]:
                 sentence = Marked([row[1] for row in words], _converted(names), notes["text"])
                 documents.setdefault(document, []).append(sentence)
     return [sentence for document in sorted(documents) for sentence in documents[document]]
+
+
+def _starts_with_title(name: list[str]) -> bool:
+    """In "Prince of Wales", the title is the name."""
+    return len(name) > 1 and bool(_TITLE.fullmatch(name[0])) and name[1] != "of"
 
 
 def _mentions(rows: list[list[str]]) -> Iterator[Span]:

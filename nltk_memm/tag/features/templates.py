@@ -79,11 +79,11 @@ PARTS = "head[-1]  tag[-2]"
 
 
 def choose_templates(
-    kind: str, sentences: list[Tokens], has_parts: bool, by_characters: bool
+    kind: str, sentences: list[Tokens], has_parts: bool, for_words: str
 ) -> list[str]:
-    """Those that suit a training text."""
-    if kind == "words" and by_characters:
-        return CHARACTERS.split()
+    """Those that suit a training text. Any `for_words` replace the usual ones for plain words."""
+    if kind == "words" and for_words:
+        return for_words.split()
     templates = TEMPLATES[kind].split()
     if kind == "words" and _has_many_new_words(sentences):
         templates += SPELLING.split()
