@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ..kernels import Array, inline, kernel, prefetch
+from ..kernels import Array, inline, kernel
 from ..linear import Rows
 from ..linear.sparse import offsets
 from ..sequence.hashing import (
@@ -28,10 +28,10 @@ from ..sequence.hashing import (
     VALUE,
     code_points,
     find_slot,
-    first_slot,
     hash_letters,
     hash_spans,
     hash_table,
+    prefetch_slot,
 )
 from ..threads import run_all
 from ..unicode import composed
@@ -331,7 +331,7 @@ def _look_up(slots: Array, keys: Array, columns: Array, next_column: int) -> int
     """Find each key's column. Unless `next_column` is 0, new keys count on from it."""
     for term in range(len(keys)):
         upcoming = keys[min(term + 16, len(keys) - 1)]
-        prefetch(slots, 2 * np.int64(first_slot(slots, upcoming)))
+        prefetch_slot(slots, upcoming)
         slot = find_slot(slots, keys[term])
         if next_column and slots[slot, KEY] == 0:
             slots[slot, KEY], slots[slot, VALUE] = keys[term], next_column

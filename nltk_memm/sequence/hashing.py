@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..kernels import Array, inline, kernel
+from ..kernels import Array, inline, kernel, prefetch
 from ..linear.mixing import mix
 
 KEY, VALUE = range(2)
@@ -72,14 +72,20 @@ def hash_table(keys: Array, values: Array) -> Array:
 
 
 @inline
-def first_slot(slots: Array, key: int) -> Any:
+def _first_slot(slots: Array, key: int) -> Any:
     return np.uint64(key) * np.uint64(_GOLDEN) >> np.uint64(32) & np.uint64(len(slots) - 1)
+
+
+@inline
+def prefetch_slot(slots: Array, key: int) -> None:
+    """Ask memory early for the slot where the search for a key starts."""
+    prefetch(slots, 2 * np.int64(_first_slot(slots, key)))
 
 
 @inline
 def find_slot(slots: Array, key: int) -> int:
     """Where the key is, or else where it would go."""
-    slot, last = first_slot(slots, key), np.uint64(len(slots) - 1)
+    slot, last = _first_slot(slots, key), np.uint64(len(slots) - 1)
     for _ in range(2):  # most searches end in these steps, which have no branch to mispredict
         slot = (slot + np.uint64(_holds_other(slots, slot, key))) & last
     while _holds_other(slots, slot, key):

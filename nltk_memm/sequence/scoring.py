@@ -12,7 +12,7 @@ from ..linear.parts import add_up
 from ..linear.simd import sum_rows
 from ..linear.softmax import largest, only_one_reaching
 from ..linear.sparse import offsets
-from .hashing import first_slot, hash_table, lookup
+from .hashing import hash_table, lookup, prefetch_slot
 from .lattice import (
     BEST,
     NO_TAG,
@@ -200,18 +200,17 @@ def _decisive_tag(
 @inline
 def _look_ahead(scorer: Scorer, text: Array, position: int) -> None:
     """Scoring mostly waits for memory, so ask early for what a later position will need."""
-    _prefetch_slots(scorer, ACROSS, text, position)
+    _prefetch_group(scorer, ACROSS, text, position)
     if text[position, WORD_ROW] == NO_ID:
-        _prefetch_slots(scorer, GAP, text, position)
+        _prefetch_group(scorer, GAP, text, position)
 
 
 @inline
-def _prefetch_slots(scorer: Scorer, group: int, text: Array, position: int) -> None:
+def _prefetch_group(scorer: Scorer, group: int, text: Array, position: int) -> None:
     for number in range(scorer.groups[group], scorer.groups[group + 1]):
         reader = scorer.readers[np.uint64(number)]
         if may_fire(reader, text, position):
-            slot = first_slot(scorer.slots, text_key(reader, text, position))
-            prefetch(scorer.slots, 2 * np.int64(slot))
+            prefetch_slot(scorer.slots, text_key(reader, text, position))
 
 
 @inline

@@ -15,7 +15,7 @@ from ..kernels import Array, inline, kernel, prefetch
 from ..linear import Rows
 from ..linear.sparse import offsets
 from ..threads import run_all
-from .hashing import KEY, VALUE, find_slot, first_slot
+from .hashing import KEY, VALUE, find_slot, prefetch_slot
 
 NO_ID, BOUNDARY_ID, FIRST_ID = range(3)  # a template that reads NO_ID does not fire
 GAP = 2  # boundaries around each sentence of a text: as far as a template may look
@@ -202,7 +202,7 @@ def _encode(
         first = used
         for place, reader in enumerate(readers):
             keys[place] = _key(reader, text, history, position)
-            prefetch(slots, 2 * np.int64(first_slot(slots, keys[place])))
+            prefetch_slot(slots, keys[place])
         for key in keys:
             slot = find_slot(slots, key)
             columns[np.uint64(used)] = slots[slot, VALUE]

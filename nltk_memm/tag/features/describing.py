@@ -17,11 +17,11 @@ import numpy as np
 from ...kernels import Array, inline, kernel, prefetch
 from ...sequence.hashing import (
     Strings,
-    first_slot,
     hash_letters,
     hash_table,
     key_of,
     lookup,
+    prefetch_slot,
 )
 from ...sequence.scoring import WORD_ROW
 from ...sequence.templates import BOUNDARY_ID, FIRST_ID, GAP, NO_ID
@@ -416,7 +416,7 @@ def _find_values(
             key = key_of(first_column, first_hash, second_hash)
             for earlier in range(first_column, column):
                 key = 0 if values[earlier, _KEY] == key else key
-            prefetch(knowledge.ids, 2 * np.int64(first_slot(knowledge.ids, key)))
+            prefetch_slot(knowledge.ids, key)
         values[column, 0], values[column, 1], values[column, _KEY] = first, second, key
     for column in range(len(plan)):
         key = values[column, _KEY]

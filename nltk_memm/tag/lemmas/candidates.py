@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...kernels import Array, inline, kernel, prefetch
+from ...kernels import Array, inline, kernel
 from ...linear.sparse import Rows, offsets
-from ...sequence.hashing import Strings, first_slot, hash_letters, hash_table, key_of, lookup
+from ...sequence.hashing import Strings, hash_letters, hash_table, key_of, lookup, prefetch_slot
 
 LONGEST_WORD = 64  # longer tokens are addresses and the like, which do not inflect
 _MOST_CANDIDATES = 96  # for a word, which usually has about ten
@@ -223,7 +223,7 @@ def _choose(
     features, standings = found.features, found.standings
     for candidate in range(len(scores)):
         for key in features[min(candidate + 2, len(scores) - 1)]:
-            prefetch(weights, 2 * np.int64(first_slot(weights, key)))
+            prefetch_slot(weights, key)
         score, owner = 0, owners[found.words[candidate]]
         for feature in range(N_FEATURES):
             score += lookup(weights, features[candidate, feature])
